@@ -1,0 +1,9 @@
+//! Time-series forecasting with back-propagation networks, as a library and an HTTP service.
+//!
+//! Imports point down this list only: `cli`, `http`, `service`, `store`, `ingest`, `forecast`,
+//! `tabular`, `series`, `network`. Any of them may use `error`, `limits`, `options` and `progress`.
+
+pub mod error;
+pub mod limits;
+pub mod options;
+pub mod progress;

@@ -1,0 +1,79 @@
+//! What a running training and those who watch it share.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+/// Fractions are summed as integers, so that threads can add to them without a lock.
+const WHOLE: f64 = (1u64 << 48) as f64;
+
+#[derive(Debug, Default)]
+pub struct Progress {
+    done: AtomicU64,
+    canceled: AtomicBool,
+    losses: Mutex<Vec<f32>>,
+}
+
+impl Progress {
+    /// From 0 to 1.
+    pub fn fraction(&self) -> f64 {
+        (self.done.load(Relaxed) as f64 / WHOLE).min(1.0)
+    }
+
+    pub fn cancel(&self) {
+        self.canceled.store(true, Relaxed);
+    }
+
+    /// The loss curve so far, of the one network that reports it.
+    pub fn losses(&self) -> Vec<f32> {
+        self.losses.lock().clone()
+    }
+
+    pub fn whole(&self) -> Share<'_> {
+        Share { progress: self, size: 1.0, reports_loss: true }
+    }
+}
+
+/// A part of a training's work.
+#[derive(Debug, Clone, Copy)]
+pub struct Share<'a> {
+    progress: &'a Progress,
+    size: f64,
+    reports_loss: bool,
+}
+
+impl Share<'_> {
+    /// A fraction of this share.
+    pub fn part(self, fraction: f64) -> Self {
+        Self { size: self.size * fraction, ..self }
+    }
+
+    /// One of `count` equal parts. Only the first reports its loss, so curves do not interleave.
+    pub fn nth(self, index: usize, count: usize) -> Self {
+        Self { reports_loss: self.reports_loss && index == 0, ..self.part(1.0 / count as f64) }
+    }
+
+    /// The same share, kept out of the live loss curve.
+    pub fn quiet(self) -> Self {
+        Self { reports_loss: false, ..self }
+    }
+
+    /// Marks a fraction of this share as done.
+    pub fn advance(self, fraction: f64) {
+        self.progress.done.fetch_add((self.size * fraction * WHOLE) as u64, Relaxed);
+    }
+
+    /// Fails once the training is canceled. Call it every few milliseconds.
+    pub fn check(self) -> Result<()> {
+        if self.progress.canceled.load(Relaxed) { Err(Error::canceled()) } else { Ok(()) }
+    }
+
+    /// Shows `curve` to those who poll.
+    pub fn show_losses(self, curve: &[f32]) {
+        if self.reports_loss {
+            curve.clone_into(&mut self.progress.losses.lock());
+        }
+    }
+}
