@@ -7,3 +7,4 @@ pub mod error;
 pub mod limits;
 pub mod options;
 pub mod progress;
+pub mod series;
