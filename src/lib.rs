@@ -5,6 +5,8 @@
 
 pub mod error;
 pub mod limits;
+pub mod network;
 pub mod options;
 pub mod progress;
 pub mod series;
+pub mod tabular;

@@ -1,0 +1,141 @@
+//! Networks of one shape whose outputs are averaged.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+
+use super::kernels::{self, vectors};
+use super::samples::chunk_rows;
+use super::{Activation, Network, NetworkWeights, Shape, Workspace};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ensemble {
+    /// At least one.
+    pub networks: Vec<Network>,
+}
+
+impl Ensemble {
+    pub fn shape(&self) -> &Shape {
+        &self.networks[0].shape
+    }
+
+    /// From `[feature, row]` to `[output, row]`, for any number of rows.
+    pub fn predict(&self, inputs: ArrayView2<f32>) -> Array2<f32> {
+        let mut means = Array2::zeros((self.shape().outputs, inputs.ncols()));
+        let mut workspace = Workspace::default();
+        let rows = chunk_rows(self.shape().weight_count());
+        for (inputs, mut sums) in inputs.axis_chunks_iter(Axis(1), rows).zip(means.axis_chunks_iter_mut(Axis(1), rows))
+        {
+            self.networks.iter().for_each(|network| sums += &network.forward(inputs, &mut workspace));
+        }
+        means / self.networks.len() as f32
+    }
+
+    pub fn export(&self) -> Vec<NetworkWeights> {
+        self.networks.iter().map(Network::export).collect()
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.networks.len() * (size_of::<Network>() + self.shape().weight_count() * size_of::<f32>())
+    }
+}
+
+/// Past this, a copy of the weights for each lane costs more than it saves.
+const MOST_INTERLEAVED_WEIGHTS: usize = 2048;
+
+/// The mean output of some networks for one row at a time, as a recursion needs it.
+///
+/// One row leaves nothing to put in the SIMD lanes but the networks, so their weights are interleaved.
+#[derive(Debug)]
+pub struct Predictor<'a> {
+    networks: &'a [Network],
+    /// `[group of networks][weight][lane]`, or empty if each network runs as a batch of one row.
+    interleaved: Vec<f32>,
+    /// `[unit][lane]`: the inputs, and then each layer.
+    values: Vec<f32>,
+    /// `[group of networks][lane]`: each network's part in the mean.
+    parts: Vec<f32>,
+    workspace: Workspace,
+    means: Vec<f32>,
+}
+
+impl<'a> Predictor<'a> {
+    /// The networks have one shape, and there is at least one.
+    pub fn new(networks: &'a [Network]) -> Self {
+        let (shape, lanes) = (&networks[0].shape, kernels::lanes());
+        let (weights, slots) = (shape.weight_count(), networks.len().next_multiple_of(lanes));
+        let mut interleaved = Vec::new();
+        let is_element_wise = !matches!(shape.output_activation, Activation::Softmax | Activation::Step);
+        if weights <= MOST_INTERLEAVED_WEIGHTS && is_element_wise {
+            interleaved.resize(slots * weights, 0.0);
+            for (index, network) in networks.iter().enumerate() {
+                let group = interleaved[index / lanes * lanes * weights..].chunks_exact_mut(lanes);
+                group.zip(&network.weights).for_each(|(slot, weight)| slot[index % lanes] = *weight);
+            }
+        }
+        let mut parts = vec![0.0; slots];
+        parts[..networks.len()].fill(1.0 / networks.len() as f32);
+        let values = vec![0.0; (shape.inputs + shape.hidden.iter().sum::<usize>()) * lanes];
+        Self { networks, interleaved, values, parts, workspace: Workspace::default(), means: vec![0.0; shape.outputs] }
+    }
+
+    pub fn predict(&mut self, inputs: &[f32]) -> &[f32] {
+        assert_eq!(inputs.len(), self.networks[0].shape.inputs, "one value for each input");
+        self.means.fill(0.0);
+        if self.interleaved.is_empty() {
+            for (network, part) in self.networks.iter().zip(&self.parts) {
+                let outputs = network.forward(ArrayView1::from(inputs).insert_axis(Axis(1)), &mut self.workspace);
+                self.means.iter_mut().zip(outputs).for_each(|(mean, output)| *mean += part * output);
+            }
+        } else {
+            dispatch!(Level::new(), simd => self.run_interleaved(simd, inputs));
+        }
+        &self.means
+    }
+
+    #[inline(always)]
+    fn run_interleaved<S: Simd>(&mut self, simd: S, inputs: &[f32]) {
+        let (shape, lanes) = (&self.networks[0].shape, S::f32s::LEN);
+        for (slot, &input) in self.values.chunks_exact_mut(lanes).zip(inputs) {
+            S::f32s::splat(simd, input).store_slice(slot);
+        }
+        let skip = shape.skip_weights();
+        for (group, parts) in vectors(simd, &self.parts).enumerate() {
+            let weights = &self.interleaved[group * skip.end * lanes..];
+            let mut first_input = 0;
+            for index in 0..=shape.hidden.len() {
+                let layer = shape.layer(index);
+                let (earlier, later) = self.values.split_at_mut((first_input + layer.inputs) * lanes);
+                let input = &earlier[first_input * lanes..];
+                for unit in 0..layer.units {
+                    let own = &weights[(layer.weights().start + unit * (layer.inputs + 1)) * lanes..];
+                    let bias = S::f32s::from_slice(simd, &own[input.len()..][..lanes]);
+                    let mut sum = add_products(simd, bias, own, input);
+                    if layer.is_output && shape.skip {
+                        let own = &weights[(skip.start + unit * shape.inputs) * lanes..];
+                        sum += add_products(simd, S::f32s::splat(simd, 0.0), own, &earlier[..shape.inputs * lanes]);
+                    }
+                    let mut value = kernels::fire(simd, sum, layer.activation, shape.steepness);
+                    if layer.residual {
+                        value += S::f32s::from_slice(simd, &input[unit * lanes..][..lanes]);
+                    }
+                    if layer.is_output {
+                        self.means[unit] += (value * parts).reduce_sum();
+                    } else {
+                        value.store_slice(&mut later[unit * lanes..][..lanes]);
+                    }
+                }
+                first_input += layer.inputs;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_products<S: Simd>(simd: S, mut sum: S::f32s, weights: &[f32], values: &[f32]) -> S::f32s {
+    for (weight, value) in vectors(simd, weights).zip(vectors(simd, values)) {
+        sum = weight.mul_add(value, sum);
+    }
+    sum
+}

@@ -1,0 +1,239 @@
+//! The `trainer.*` options, and the defaults for those that are not given.
+
+use super::{Activation, Algorithm, Genetic, Schedule, Shape, Trainer};
+use crate::error::{Error, Result, Warning};
+use crate::options::Options;
+
+const ALGORITHMS: [(&str, Algorithm); 7] = [
+    ("lm", Algorithm::Lm),
+    ("bayesian", Algorithm::Bayesian),
+    ("adam", Algorithm::Adam),
+    ("batch", Algorithm::Batch),
+    ("online", Algorithm::Online),
+    ("genetic", Algorithm::Genetic),
+    ("perceptron", Algorithm::Perceptron),
+];
+/// The first five follow a gradient.
+const BACKPROP_ALGORITHMS: usize = 5;
+const SCHEDULES: [(&str, Schedule); 4] = [
+    ("ga_then_bp", Schedule::GaThenBp),
+    ("bp_then_ga", Schedule::BpThenGa),
+    ("interleaved", Schedule::Interleaved),
+    ("ga_only", Schedule::GaOnly),
+];
+const MOST_EPOCHS: usize = 10_000_000;
+/// Past this many weights an epoch of Adam is so much cheaper that it becomes the default.
+pub(super) const MOST_WEIGHTS_FOR_LM: usize = 600;
+const USUAL_VALIDATION: f32 = 0.15;
+
+#[derive(Debug, Clone)]
+pub(super) struct TrainerOptions {
+    pub algorithm: Option<Algorithm>,
+    pub learning_rate: Option<Vec<f32>>,
+    pub validation: Option<f32>,
+    epochs: Option<usize>,
+    goal: Option<f32>,
+    patience: Option<usize>,
+    decay: Option<f32>,
+    momentum: Option<f32>,
+    batch_size: Option<usize>,
+    damping: Option<f32>,
+    schedule: Option<Schedule>,
+    population: Option<usize>,
+    crossover_rate: Option<f32>,
+    mutation_rate: Option<f32>,
+    stall_window: Option<usize>,
+    rounds: Option<usize>,
+    backprop: Option<Algorithm>,
+    backprop_epochs: Option<usize>,
+}
+
+impl TrainerOptions {
+    pub fn take(options: &mut Options) -> Result<Self> {
+        let shorthand = options.choice("trainer", &ALGORITHMS)?;
+        let mut given = Self {
+            algorithm: options.choice("trainer.algorithm", &ALGORITHMS)?,
+            epochs: options.number("trainer.epochs", 1..=MOST_EPOCHS)?,
+            goal: options.number("trainer.goal", 0.0..=1e6)?,
+            patience: options.number("trainer.patience", 1..=MOST_EPOCHS)?,
+            validation: options.number("trainer.validation", 0.0..=0.5)?,
+            decay: options.number("trainer.decay", 0.0..=1e6)?,
+            learning_rate: options.numbers("trainer.learning_rate", 1e-9..=1e3)?.filter(|rates| !rates.is_empty()),
+            momentum: options.number("trainer.momentum", 0.0..=0.999)?,
+            batch_size: options.number("trainer.batch_size", 1..=1_000_000)?,
+            damping: options.number("trainer.damping", 1e-7..=1e9)?,
+            schedule: options.choice("trainer.schedule", &SCHEDULES)?,
+            population: options.number("trainer.population", 2..=1000)?,
+            crossover_rate: options.number("trainer.crossover_rate", 0.0..=1.0)?,
+            mutation_rate: options.number("trainer.mutation_rate", 0.0..=1.0)?,
+            stall_window: options.number("trainer.stall_window", 1..=MOST_EPOCHS)?,
+            rounds: options.number("trainer.rounds", 1..=1000)?,
+            backprop: options.choice("trainer.backprop", &ALGORITHMS[..BACKPROP_ALGORITHMS])?,
+            backprop_epochs: options.number("trainer.backprop_epochs", 1..=MOST_EPOCHS)?,
+        };
+        if shorthand.zip(given.algorithm).is_some_and(|(a, b)| a != b) {
+            return Err(Error::invalid("conflicting_option", "`trainer` and `trainer.algorithm` differ; give one"));
+        }
+        let evolves = given.schedule.is_some() || given.population.is_some() || given.backprop.is_some();
+        given.algorithm = given.algorithm.or(shorthand).or(evolves.then_some(Algorithm::Genetic));
+        Ok(given)
+    }
+
+    /// The gradient trainer that the other options point to, or that suits the network's size.
+    fn implied_algorithm(&self, shape: &Shape) -> Algorithm {
+        match self {
+            Self { momentum: Some(_), .. } => Algorithm::Batch,
+            Self { learning_rate: Some(_), .. } | Self { batch_size: Some(_), .. } => Algorithm::Adam,
+            _ if shape.weight_count() > MOST_WEIGHTS_FOR_LM && self.damping.is_none() => Algorithm::Adam,
+            _ => Algorithm::Lm,
+        }
+    }
+
+    pub fn resolve(&self, shape: &Shape, rows: usize) -> Trainer {
+        let algorithm = self.algorithm.unwrap_or_else(|| self.implied_algorithm(shape));
+        let genetic = (algorithm == Algorithm::Genetic).then(|| self.resolve_genetic(shape, rows));
+        let gradient = genetic.as_ref().map_or(Some(algorithm), |genetic| genetic.backprop);
+        let epochs = self.epochs.unwrap_or_else(|| match genetic.as_ref().map(|genetic| genetic.schedule) {
+            Some(Schedule::GaOnly) => 500,
+            Some(Schedule::GaThenBp) => 50,
+            Some(Schedule::BpThenGa) => 20,
+            Some(Schedule::Interleaved) => 8,
+            None => self.usual_epochs(algorithm, rows),
+        });
+        let validation = self.validation_fraction(algorithm, shape, rows);
+        let usual_patience = match algorithm {
+            Algorithm::Lm | Algorithm::Bayesian => (validation > 0.0).then_some(10),
+            Algorithm::Genetic => (validation > 0.0).then_some(epochs),
+            _ if self.has_goal() => Some(epochs),
+            _ => Some((self.usual_epochs(algorithm, rows) / 10).max(5)),
+        };
+        Trainer {
+            algorithm,
+            epochs,
+            goal: self.goal.unwrap_or(0.0),
+            patience: self.patience.or(usual_patience),
+            validation,
+            decay: self.decay.unwrap_or_else(|| self.usual_decay(algorithm, shape, rows)),
+            learning_rate: gradient
+                .filter(|gradient| !gradient.is_second_order())
+                .map(|gradient| self.learning_rate.clone().unwrap_or_else(|| usual_rates(gradient, shape))),
+            momentum: match gradient {
+                Some(Algorithm::Batch) => self.momentum.or(Some(0.9)),
+                Some(Algorithm::Online) => self.momentum.or(Some(0.5)),
+                _ => None,
+            },
+            batch_size: gradient.and_then(|gradient| self.batch_size_for(gradient, rows)),
+            damping: gradient
+                .filter(|gradient| gradient.is_second_order())
+                .map(|_| self.damping.unwrap_or(rows as f32 / 100.0)),
+            genetic,
+        }
+    }
+
+    fn resolve_genetic(&self, shape: &Shape, rows: usize) -> Genetic {
+        let schedule = self.schedule.unwrap_or(Schedule::GaThenBp);
+        let backprop =
+            (schedule != Schedule::GaOnly).then(|| self.backprop.unwrap_or_else(|| self.implied_algorithm(shape)));
+        // Every generation of the interleaved schedule trains its whole population.
+        let (population, brevity) = if schedule == Schedule::Interleaved { (6, 5) } else { (40, 1) };
+        Genetic {
+            schedule,
+            population: self.population.unwrap_or(population),
+            crossover_rate: self.crossover_rate.unwrap_or(0.7),
+            mutation_rate: self.mutation_rate.unwrap_or((1.0 / shape.weight_count() as f32).clamp(0.001, 0.1)),
+            stall_window: self.stall_window.unwrap_or(if schedule == Schedule::Interleaved { 2 } else { 10 }),
+            rounds: (schedule == Schedule::BpThenGa).then(|| self.rounds.unwrap_or(3)),
+            backprop,
+            backprop_epochs: backprop
+                .map(|backprop| self.backprop_epochs.unwrap_or_else(|| self.usual_epochs(backprop, rows) / brevity)),
+        }
+    }
+
+    fn has_goal(&self) -> bool {
+        self.goal.is_some_and(|goal| goal > 0.0)
+    }
+
+    fn batch_size_for(&self, algorithm: Algorithm, rows: usize) -> Option<usize> {
+        match algorithm {
+            Algorithm::Adam => self.batch_size.or(Some(if rows < 4096 { 32 } else { 256 })),
+            Algorithm::Online | Algorithm::Perceptron => Some(1),
+            _ => None,
+        }
+    }
+
+    fn usual_epochs(&self, algorithm: Algorithm, rows: usize) -> usize {
+        let steps = rows.div_ceil(self.batch_size_for(algorithm, rows).unwrap_or(rows).max(1)).max(1);
+        match algorithm {
+            Algorithm::Batch => 3000,
+            Algorithm::Adam => (20_000 / steps).clamp(20, 1000),
+            Algorithm::Online | Algorithm::Perceptron => (150_000 / steps).clamp(10, 1000),
+            _ if self.has_goal() => 1000,
+            Algorithm::Bayesian => 200,
+            _ => 100,
+        }
+    }
+
+    /// On squared error the second-order trainers need no rows held back, as their decay follows the noise.
+    fn validation_fraction(&self, algorithm: Algorithm, shape: &Shape, rows: usize) -> f32 {
+        let stops_early = match algorithm {
+            _ if self.patience.is_some() => rows >= 20,
+            _ if self.has_goal() || rows < 100 => false,
+            Algorithm::Adam | Algorithm::Batch | Algorithm::Online => true,
+            Algorithm::Lm => shape.uses_cross_entropy(),
+            Algorithm::Bayesian | Algorithm::Genetic | Algorithm::Perceptron => false,
+        };
+        self.validation.unwrap_or(if stops_early { USUAL_VALIDATION } else { 0.0 })
+    }
+
+    fn usual_decay(&self, algorithm: Algorithm, shape: &Shape, rows: usize) -> f32 {
+        // A sigmoid needs weights several times as large as tanh does for the same curve.
+        let is_sigmoid = shape.activation == Activation::Sigmoid && !shape.hidden.is_empty();
+        let scale = if is_sigmoid { (shape.steepness * shape.steepness / 8.0).min(1.0) } else { 1.0 };
+        match algorithm {
+            Algorithm::Perceptron => 0.0,
+            // Decay would hold the loss above a goal.
+            _ if self.has_goal() && algorithm != Algorithm::Bayesian => 0.0,
+            _ if shape.uses_cross_entropy() => 0.1 * scale,
+            _ => (1.0 + 4.0 * (shape.weight_count() as f32 / (rows * shape.outputs) as f32).min(1.0)) * scale,
+        }
+    }
+
+    /// Names what was given and has no effect. It is not an error, so that a retraining can change the algorithm.
+    pub fn unused(&self, trainer: &Trainer) -> Option<Warning> {
+        let genetic = trainer.genetic.as_ref();
+        let staged = genetic.is_some_and(|genetic| genetic.backprop.is_some());
+        let options = [
+            ("learning_rate", self.learning_rate.is_some(), trainer.learning_rate.is_some()),
+            ("momentum", self.momentum.is_some(), trainer.momentum.is_some()),
+            ("batch_size", self.batch_size.is_some(), trainer.batch_size == self.batch_size),
+            ("damping", self.damping.is_some(), trainer.damping.is_some()),
+            ("schedule", self.schedule.is_some(), genetic.is_some()),
+            ("population", self.population.is_some(), genetic.is_some()),
+            ("crossover_rate", self.crossover_rate.is_some(), genetic.is_some()),
+            ("mutation_rate", self.mutation_rate.is_some(), genetic.is_some()),
+            ("stall_window", self.stall_window.is_some(), genetic.is_some()),
+            ("rounds", self.rounds.is_some(), genetic.is_some_and(|genetic| genetic.rounds.is_some())),
+            ("backprop", self.backprop.is_some(), staged),
+            ("backprop_epochs", self.backprop_epochs.is_some(), staged),
+        ];
+        let unused = options.iter().filter(|(_, given, used)| *given && !used);
+        let names: Vec<_> = unused.map(|(name, ..)| format!("`trainer.{name}`")).collect();
+        (!names.is_empty())
+            .then(|| Warning::new("unused_option", format!("this trainer does not use {}", names.join(", "))))
+    }
+}
+
+/// The steepest curvature of a layer grows with its inputs, so plain descent must step less far in a wide one.
+fn usual_rates(algorithm: Algorithm, shape: &Shape) -> Vec<f32> {
+    let is_sigmoid = shape.activation == Activation::Sigmoid && !shape.hidden.is_empty();
+    let by_layer = |scale: f32| {
+        let scale = if is_sigmoid { 3.0 * scale } else { scale };
+        shape.layers().map(|layer| scale / (layer.inputs + 4) as f32).collect()
+    };
+    match algorithm {
+        Algorithm::Adam => vec![(0.15 / shape.hidden.iter().copied().max().unwrap_or(1) as f32).min(0.01)],
+        Algorithm::Batch => by_layer(1.0),
+        Algorithm::Online => by_layer(0.1),
+        _ => vec![1.0],
+    }
+}
