@@ -21,7 +21,7 @@ const MOST_ROWS: usize = 32;
 const NUDGE: f64 = 1e-6;
 
 /// Give it an untrained network: at a minimum the gradient is only rounding error.
-pub(super) fn check(network: &Network, samples: Samples, share: Share) -> Result<GradientCheck> {
+pub fn check_gradient(network: &Network, samples: Samples, share: Share) -> Result<GradientCheck> {
     let count = network.weights.len();
     let samples = samples.slice(0..samples.rows().min((1_000_000 / count).clamp(1, MOST_ROWS)));
     let (mut workspace, mut gradient) = (Workspace::default(), vec![0.0; count]);

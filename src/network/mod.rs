@@ -29,7 +29,7 @@ mod weights;
 pub use adam::Adam;
 pub use ensemble::{Ensemble, Predictor};
 pub use genetic::{Genetic, Schedule};
-pub use gradient_check::GradientCheck;
+pub use gradient_check::{GradientCheck, check_gradient};
 pub use lm::{Decay, Lm, LmSettings};
 pub use pass::Workspace;
 pub use recipe::{Fitted, Recipe, Report};

@@ -10,7 +10,7 @@ use super::samples::Split;
 use super::trainer_options::TrainerOptions;
 use super::{
     Activation, Algorithm, Candidate, Ensemble, GradientCheck, Lm, Network, Outcome, Samples, Shape, Stop, Trainer,
-    Workspace, gradient_check, search,
+    Workspace, check_gradient, search,
 };
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
@@ -50,6 +50,7 @@ pub struct Recipe {
     steepness: f32,
     trainer: TrainerOptions,
     repeats: Option<usize>,
+    most_repeats: usize,
     seed: u64,
     check_gradient: bool,
 }
@@ -106,6 +107,7 @@ impl Recipe {
         let losses = [("cross_entropy", Activation::Softmax), ("squared_error", Activation::Sigmoid)];
         let by_loss = options.choice("loss", &losses)?;
         let mut recipe = Self::take_any(options, by_loss.unwrap_or(Activation::Softmax))?;
+        recipe.trainer.classifies = true;
         let refuse = |detail| Err(Error::invalid("conflicting_option", detail));
         if by_loss == Some(Activation::Softmax) && recipe.output_activation != Activation::Softmax {
             return refuse("`loss=cross_entropy` has a softmax output; leave out `output_activation`");
@@ -135,6 +137,7 @@ impl Recipe {
             steepness: options.number("steepness", 0.01..=100.0)?.unwrap_or(1.0),
             trainer: TrainerOptions::take(options)?,
             repeats: options.number("repeats", 1..=1000)?,
+            most_repeats: usize::MAX,
             seed: options.number("seed", 0..=u64::MAX)?.unwrap_or(USUAL_SEED),
             check_gradient: options.flag("check_gradient")?.unwrap_or(false),
         };
@@ -164,6 +167,19 @@ impl Recipe {
         self.seed
     }
 
+    pub fn repeats_given(&self) -> Option<usize> {
+        self.repeats
+    }
+
+    pub fn checks_gradient(&self) -> bool {
+        self.check_gradient
+    }
+
+    /// A cheaper recipe, for side fits: fewer networks, and no gradient check.
+    pub fn with_at_most_repeats(&self, most_repeats: usize) -> Self {
+        Self { most_repeats, check_gradient: false, ..self.clone() }
+    }
+
     /// Where the targets must lie, if the output's activation cannot give every number.
     pub fn target_range(&self) -> Option<(f32, f32)> {
         match self.output_activation {
@@ -189,7 +205,7 @@ impl Recipe {
     fn repeats(&self, shape: &Shape, trainer: &Trainer, rows: usize) -> usize {
         let is_cheap = trainer.cost(shape.weight_count(), rows, shape.outputs) < 0.5;
         let is_worthwhile = trainer.algorithm.is_second_order() && !shape.hidden.is_empty() && is_cheap;
-        self.repeats.unwrap_or(if is_worthwhile { 5 } else { 1 })
+        self.repeats.unwrap_or(if is_worthwhile { 5 } else { 1 }).min(self.most_repeats)
     }
 
     /// Refuses a network that is past the limits.
@@ -261,7 +277,7 @@ impl Recipe {
         };
 
         let first = outcomes.swap_remove(0);
-        let check = || gradient_check::check(&Network::seeded(shape.clone(), self.seed, 1.0), samples, share);
+        let check = || check_gradient(&Network::seeded(shape.clone(), self.seed, 1.0), samples, share);
         let gradient_check = self.check_gradient.then(check).transpose()?;
         let loss = match trainer.batch_size {
             // An epoch of small batches reports the mean over weights that were changing.

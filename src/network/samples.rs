@@ -26,7 +26,7 @@ impl<'a> Samples<'a> {
         Self { inputs: cut(self.inputs), targets: cut(self.targets) }
     }
 
-    pub(super) fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {
+    pub fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {
         (0..self.rows()).step_by(rows).map(move |start| self.slice(start..self.rows().min(start + rows)))
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use ndarray::{Array2, Axis, array};
 
-use super::gradient_check::{self, plain_forward};
+use super::gradient_check::plain_forward;
 use super::*;
 use crate::error::{Kind, Result};
 use crate::limits::Limits;
@@ -126,8 +126,7 @@ fn one_hot(classes: usize, rows: usize) -> Array2<f32> {
 fn gradients_agree_with_central_differences() {
     for shape in shapes() {
         let data = Data(noise(shape.inputs, 11, 2), one_hot(shape.outputs, 11));
-        let check =
-            gradient_check::check(&busy_network(&shape, 3), data.samples(), Progress::default().whole()).unwrap();
+        let check = check_gradient(&busy_network(&shape, 3), data.samples(), Progress::default().whole()).unwrap();
         assert!(check.max_relative_error > 0.0 && check.max_relative_error < 2e-4, "{check:?} for {shape:?}");
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct TrainerOptions {
     pub algorithm: Option<Algorithm>,
     pub learning_rate: Option<Vec<f32>>,
     pub validation: Option<f32>,
+    /// Classes call for sharper outputs than the decay that suits numbers allows.
+    pub classifies: bool,
     epochs: Option<usize>,
     goal: Option<f32>,
     patience: Option<usize>,
@@ -52,6 +54,7 @@ impl TrainerOptions {
     pub fn take(options: &mut Options) -> Result<Self> {
         let shorthand = options.choice("trainer", &ALGORITHMS)?;
         let mut given = Self {
+            classifies: false,
             algorithm: options.choice("trainer.algorithm", &ALGORITHMS)?,
             epochs: options.number("trainer.epochs", 1..=MOST_EPOCHS)?,
             goal: options.number("trainer.goal", 0.0..=1e6)?,
@@ -100,7 +103,7 @@ impl TrainerOptions {
             Some(Schedule::Interleaved) => 8,
             None => self.usual_epochs(algorithm, rows),
         });
-        let validation = self.validation_fraction(algorithm, shape, rows);
+        let validation = self.validation_fraction(algorithm, rows);
         let usual_patience = match algorithm {
             Algorithm::Lm | Algorithm::Bayesian => (validation > 0.0).then_some(10),
             Algorithm::Genetic => (validation > 0.0).then_some(epochs),
@@ -173,13 +176,13 @@ impl TrainerOptions {
         }
     }
 
-    /// On squared error the second-order trainers need no rows held back, as their decay follows the noise.
-    fn validation_fraction(&self, algorithm: Algorithm, shape: &Shape, rows: usize) -> f32 {
+    /// On numbers the second-order trainers need no rows held back, as their decay follows the noise.
+    fn validation_fraction(&self, algorithm: Algorithm, rows: usize) -> f32 {
         let stops_early = match algorithm {
             _ if self.patience.is_some() => rows >= 20,
             _ if self.has_goal() || rows < 100 => false,
             Algorithm::Adam | Algorithm::Batch | Algorithm::Online => true,
-            Algorithm::Lm => shape.uses_cross_entropy(),
+            Algorithm::Lm => self.classifies,
             Algorithm::Bayesian | Algorithm::Genetic | Algorithm::Perceptron => false,
         };
         self.validation.unwrap_or(if stops_early { USUAL_VALIDATION } else { 0.0 })
@@ -193,7 +196,7 @@ impl TrainerOptions {
             Algorithm::Perceptron => 0.0,
             // Decay would hold the loss above a goal.
             _ if self.has_goal() && algorithm != Algorithm::Bayesian => 0.0,
-            _ if shape.uses_cross_entropy() => 0.1 * scale,
+            _ if self.classifies => 0.1 * scale,
             _ => (1.0 + 4.0 * (shape.weight_count() as f32 / (rows * shape.outputs) as f32).min(1.0)) * scale,
         }
     }

@@ -1,6 +1,10 @@
 //! Rows of features, held by column.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -20,4 +24,110 @@ pub enum Cells {
     Numbers(Vec<f64>),
     /// The empty text is missing.
     Texts(Vec<String>),
+}
+
+impl Table {
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::rows)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// The first few column names, for a message.
+    pub(super) fn listing(&self) -> String {
+        const SHOWN: usize = 30;
+        let more = if self.columns.len() > SHOWN { ", …" } else { "" };
+        self.names().take(SHOWN).map(brief).collect::<Vec<_>>().join(", ") + more
+    }
+
+    /// The columns with these names. `role` says why they are wanted.
+    pub(super) fn find<'a>(&self, names: impl IntoIterator<Item = &'a str>, role: &str) -> Result<Vec<&Column>> {
+        let by_name: foldhash::HashMap<_, _> = self.names().zip(&self.columns).collect();
+        let find = |name| {
+            by_name.get(name).copied().ok_or_else(|| {
+                let detail = format!("{role} {} is not among the columns, which are: {}", brief(name), self.listing());
+                Error::invalid("unknown_column", detail)
+            })
+        };
+        names.into_iter().map(find).collect()
+    }
+}
+
+/// A user's text, quoted and cut short, for a message.
+pub(super) fn brief(text: &str) -> String {
+    format!("`{}`", text.chars().take(60).collect::<String>())
+}
+
+fn parse(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Column {
+    pub(super) fn rows(&self) -> usize {
+        match &self.cells {
+            Cells::Numbers(numbers) => numbers.len(),
+            Cells::Texts(texts) => texts.len(),
+        }
+    }
+
+    pub(super) fn is_missing(&self, row: usize) -> bool {
+        match &self.cells {
+            Cells::Numbers(numbers) => !numbers[row].is_finite(),
+            Cells::Texts(texts) => texts[row].is_empty(),
+        }
+    }
+
+    /// Empty if it is missing.
+    pub(super) fn text(&self, row: usize) -> Cow<'_, str> {
+        match &self.cells {
+            Cells::Texts(texts) => texts[row].as_str().into(),
+            // Adding zero turns −0 into 0.
+            Cells::Numbers(numbers) if numbers[row].is_finite() => (numbers[row] + 0.0).to_string().into(),
+            Cells::Numbers(_) => "".into(),
+        }
+    }
+
+    /// Not finite where a cell is missing.
+    pub(super) fn numbers(&self) -> Result<Cow<'_, [f64]>> {
+        let number = |(row, text): (usize, &String)| {
+            parse(text).or(text.is_empty().then_some(f64::NAN)).ok_or_else(|| {
+                let (name, text, row) = (brief(&self.name), brief(text), row + 1);
+                Error::invalid(
+                    "not_a_number",
+                    format!("{name} is {text} in data row {row}; give a number or leave it empty"),
+                )
+            })
+        };
+        match &self.cells {
+            Cells::Numbers(numbers) => Ok(numbers.into()),
+            Cells::Texts(texts) => texts.iter().enumerate().map(number).collect(),
+        }
+    }
+
+    /// Whether it holds quantities. Many different numbers with a stray word among them are not categories.
+    pub(super) fn is_numeric(&self) -> bool {
+        const MOST_CODES: usize = 10;
+        let Cells::Texts(texts) = &self.cells else { return true };
+        let mut numbers: Vec<f64> = texts.iter().filter_map(|text| parse(text)).collect();
+        if numbers.len() * 5 < texts.iter().filter(|text| !text.is_empty()).count() * 4 {
+            return false;
+        }
+        let has_fractions = numbers.iter().any(|number| number.fract() != 0.0);
+        numbers.sort_unstable_by(f64::total_cmp);
+        numbers.dedup();
+        has_fractions || numbers.len() > MOST_CODES
+    }
+
+    /// The different texts in these rows with their counts, the commonest first.
+    pub(super) fn tally(&self, rows: &[usize]) -> Vec<(Cow<'_, str>, usize)> {
+        let mut counts = foldhash::HashMap::default();
+        for &row in rows.iter().filter(|&&row| !self.is_missing(row)) {
+            *counts.entry(self.text(row)).or_insert(0) += 1;
+        }
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        counts
+    }
 }

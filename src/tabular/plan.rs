@@ -1,0 +1,234 @@
+//! Options checked against a table, and the training that they describe.
+
+use fastrand::Rng;
+
+use super::evidence::Evidence;
+use super::features::{Feature, Readings};
+use super::linear::{self, Linear};
+use super::model::{Evaluation, Method, SecondMethod};
+use super::scores::Scores;
+use super::table::brief;
+use super::target::{Target, Task};
+use super::{Column, Model, Table};
+use crate::error::{Error, Kind, Result, Warning};
+use crate::limits::Limits;
+use crate::network::{Fitted, Recipe, Samples};
+use crate::options::Options;
+use crate::progress::{Progress, Share};
+
+const USUAL_TEST_FRACTION: f64 = 0.2;
+/// With fewer rows than this, none are held out unless the user asks.
+const LEAST_ROWS_TO_SPARE: usize = 50;
+/// Scaled inputs are half the size of a series' points, and categories spread into several.
+const INPUTS_PER_POINT: usize = 5;
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    target_name: String,
+    target: Target,
+    features: Vec<Feature>,
+    recipe: Recipe,
+    /// Shuffled.
+    training: Vec<usize>,
+    held_out: Vec<usize>,
+    warnings: Vec<Warning>,
+}
+
+impl Plan {
+    /// Takes `target`, `task`, `features`, `test_fraction` and the network's options.
+    pub fn new(options: &mut Options, table: &Table, limits: &Limits) -> Result<Self> {
+        let column = take_target(options, table)?;
+        let task = options.choice("task", &[("classify", Task::Classify), ("regress", Task::Regress)])?;
+        let named = options.texts("features")?;
+        let test_fraction = options.number("test_fraction", 0.0..=0.5)?;
+
+        let mut warnings = Vec::new();
+        let rows: Vec<_> = (0..table.rows()).filter(|&row| !column.is_missing(row)).collect();
+        if rows.len() < table.rows() {
+            let message =
+                format!("{} rows have no {} and are left out", table.rows() - rows.len(), brief(&column.name));
+            warnings.push(Warning::new("rows_left_out", message));
+        }
+        let test_fraction =
+            test_fraction.unwrap_or(if rows.len() < LEAST_ROWS_TO_SPARE { 0.0 } else { USUAL_TEST_FRACTION });
+        let (recipe, target, (training, held_out)) = match task.unwrap_or_else(|| Task::suited_to(column)) {
+            Task::Classify => {
+                let (recipe, target) = (Recipe::take_for_classes(options)?, Target::classes(column, &rows)?);
+                let mut classes = vec![Vec::new(); target.outputs()];
+                let indexes = target.read(column)?;
+                rows.iter().for_each(|&row| classes[indexes[row] as usize].push(row));
+                let parts = split(classes, test_fraction, recipe.seed());
+                (recipe, target, parts)
+            }
+            Task::Regress => {
+                options.choice("loss", &[("squared_error", ())])?;
+                let recipe = Recipe::take(options)?;
+                let parts = split(vec![rows], test_fraction, recipe.seed());
+                let target = Target::number(column, &parts.0, recipe.target_range())?;
+                (recipe, target, parts)
+            }
+        };
+        if held_out.is_empty() {
+            let message = "no rows were held out, so the report scores the training rows and flatters both methods";
+            warnings.push(Warning::new("nothing_held_out", message));
+        }
+        let features = learn_features(table, &column.name, named, &training, &mut warnings)?;
+        let plan = Self { target_name: column.name.clone(), target, features, recipe, training, held_out, warnings };
+        plan.check(limits).map(|()| plan)
+    }
+
+    fn inputs(&self) -> usize {
+        self.features.iter().map(Feature::width).sum()
+    }
+
+    fn check(&self, limits: &Limits) -> Result<()> {
+        let (lines, rows) = (self.inputs() + self.target.outputs(), self.training.len() + self.held_out.len());
+        let most = limits.max_points.saturating_mul(INPUTS_PER_POINT);
+        if lines * rows > most {
+            let detail = format!(
+                "{rows} rows of {lines} inputs and outputs (one for each category) pass the limit of {most} values; \
+                 send fewer rows or choose fewer `features`"
+            );
+            return Err(Error::new(Kind::TooLarge, "table_too_large", detail));
+        }
+        self.recipe.check(self.inputs(), self.target.outputs(), limits)
+    }
+
+    /// Rough CPU seconds.
+    pub fn cost(&self) -> f64 {
+        self.recipe.cost(self.training.len(), self.inputs(), self.target.outputs())
+    }
+
+    /// `table` is the one that the plan was made for.
+    pub fn fit(&self, table: &Table, progress: &Progress) -> Result<Model> {
+        let share = progress.whole();
+        let readings = Readings::new(&self.features, table)?;
+        let truth = self.target.read(table.find([self.target_name.as_str()], "the target")?[0])?;
+        let (inputs, targets) = (readings.encode(&self.training), self.target.encode(&truth, &self.training));
+        let samples = Samples::new(inputs.view(), targets.view());
+        let Fitted { ensemble, report, warnings } = self.recipe.fit(samples, None, share)?;
+
+        let scored_truth: Vec<_> = self.scored().iter().map(|&row| truth[row]).collect();
+        let scores =
+            Scores::new(&self.target, ensemble.predict(readings.encode(self.scored()).view()).view(), &scored_truth);
+        let second_method = self.second_method(&readings, samples, (&truth, &scored_truth), share)?;
+        let mut warnings = [self.warnings.clone(), warnings].concat();
+        if second_method.is_none() {
+            let message =
+                format!("linear regression is run beside the network on up to {} inputs", linear::MOST_INPUTS);
+            warnings.push(Warning::new("no_second_method", message));
+        }
+        Ok(Model {
+            target_name: self.target_name.clone(),
+            target: self.target.clone(),
+            features: self.features.clone(),
+            ensemble,
+            training: report,
+            evaluation: Evaluation {
+                training_rows: self.training.len(),
+                held_out_rows: self.held_out.len(),
+                scores,
+                second_method,
+            },
+            warnings,
+        })
+    }
+
+    fn scored(&self) -> &[usize] {
+        if self.held_out.is_empty() { &self.training } else { &self.held_out }
+    }
+
+    fn second_method(
+        &self,
+        readings: &Readings,
+        samples: Samples,
+        (truth, scored_truth): (&[f64], &[f64]),
+        share: Share,
+    ) -> Result<Option<SecondMethod>> {
+        let (method, outputs, equations, evidence) = match self.target.class_names() {
+            Some(names @ [_, _]) => {
+                let (evidence, outputs) =
+                    Evidence::fit(readings, names, truth, (&self.training, self.scored()), share)?;
+                (Method::WeightsOfEvidence, outputs, None, Some(evidence))
+            }
+            _ if self.inputs() > linear::MOST_INPUTS => return Ok(None),
+            _ => {
+                let linear = Linear::fit(samples, share)?;
+                let outputs = linear.predict(readings.encode(self.scored()).view());
+                (Method::LinearRegression, outputs, Some(linear.equations(&self.features, &self.target)), None)
+            }
+        };
+        Ok(Some(SecondMethod {
+            method,
+            scores: Scores::new(&self.target, outputs.view(), scored_truth),
+            equations,
+            evidence,
+        }))
+    }
+}
+
+fn take_target<'a>(options: &mut Options, table: &'a Table) -> Result<&'a Column> {
+    let found = match options.text("target")? {
+        Some(name) => table.find([name.as_str()], "the `target`"),
+        None => Err(Error::invalid(
+            "missing_option",
+            format!("give `target`, the column to predict: one of {}", table.listing()),
+        )),
+    };
+    found.map(|columns| columns[0]).map_err(|error| error.with_choice("target", table.names()))
+}
+
+fn learn_features(
+    table: &Table,
+    target: &str,
+    named: Option<Vec<String>>,
+    rows: &[usize],
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<Feature>> {
+    let columns = match &named {
+        Some(names) if names.iter().any(|name| name == target) => {
+            return Err(Error::invalid(
+                "conflicting_option",
+                format!("`features` includes the target {}; take it out", brief(target)),
+            ));
+        }
+        Some(names) => table.find(names.iter().map(String::as_str), "the feature")?,
+        None => table.columns.iter().filter(|column| column.name != target).collect(),
+    };
+    let (mut features, mut left_out) = (Vec::new(), Vec::new());
+    let mut seen = foldhash::HashSet::default();
+    for column in columns.into_iter().filter(|column| seen.insert(&column.name)) {
+        match Feature::learn(column, rows, named.is_some())? {
+            Ok(feature) => features.push(feature),
+            Err(reason) => left_out.push(format!("{} {reason}", brief(&column.name))),
+        }
+    }
+    const SHOWN: usize = 20;
+    let reasons = left_out[..left_out.len().min(SHOWN)].join("; ");
+    if features.is_empty() {
+        let reasons = if left_out.is_empty() { "there is none but the target" } else { &reasons };
+        return Err(Error::invalid("no_features", format!("no column can be learned from: {reasons}")));
+    }
+    if !left_out.is_empty() {
+        warnings.push(Warning::new(
+            "columns_left_out",
+            format!("columns not used as features ({}): {reasons}", left_out.len()),
+        ));
+    }
+    Ok(features)
+}
+
+/// Shuffles the rows so that every stretch of them holds each group in proportion, and cuts off the last
+/// `test_fraction`. A group's only row is always trained on.
+fn split(groups: Vec<Vec<usize>>, test_fraction: f64, seed: u64) -> (Vec<usize>, Vec<usize>) {
+    let mut rng = Rng::with_seed(seed);
+    let mut placed = Vec::new();
+    for mut group in groups {
+        rng.shuffle(&mut group);
+        placed.extend(group.iter().enumerate().map(|(rank, &row)| ((rank as f64 + 0.5) / group.len() as f64, row)));
+    }
+    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut rows: Vec<_> = placed.iter().map(|&(_, row)| row).collect();
+    let held_out = rows.split_off(placed.partition_point(|&(place, _)| place <= 1.0 - test_fraction));
+    (rows, held_out)
+}

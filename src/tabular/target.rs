@@ -1,0 +1,113 @@
+//! The column to predict, and how it becomes a network's outputs.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::features::{Scaling, extent};
+use super::table::brief;
+use super::{Cells, Column};
+use crate::error::{Error, Result};
+
+const MOST_CLASSES: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    Classify,
+    Regress,
+}
+
+impl Task {
+    /// Text, and numbers that are all 0 or 1, are classified.
+    pub(super) fn suited_to(column: &Column) -> Self {
+        let is_flag = |number: &f64| !number.is_finite() || *number == 0.0 || *number == 1.0;
+        match &column.cells {
+            Cells::Numbers(numbers) if numbers.iter().all(is_flag) => Self::Classify,
+            _ if column.is_numeric() => Self::Regress,
+            _ => Self::Classify,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) enum Target {
+    Number(Scaling),
+    /// An output for each name. `numeric` says that they were given as numbers, and are given back as such.
+    Classes {
+        names: Vec<String>,
+        numeric: bool,
+    },
+}
+
+fn never_varies(column: &Column) -> Error {
+    let detail = format!("the target {} needs two different values in the rows to train on", brief(&column.name));
+    Error::invalid("constant_target", detail)
+}
+
+impl Target {
+    /// `range` is where the network's output can reach, if not everywhere.
+    pub fn number(column: &Column, rows: &[usize], range: Option<(f32, f32)>) -> Result<Self> {
+        let numbers = column.numbers()?;
+        let values: Vec<f64> = rows.iter().map(|&row| numbers[row]).collect();
+        let scaling = match range {
+            Some((bottom, top)) => Scaling::onto(extent(&values), (bottom.into(), top.into())),
+            None => Scaling::standard(&values),
+        };
+        scaling.map(Self::Number).ok_or_else(|| never_varies(column))
+    }
+
+    pub fn classes(column: &Column, rows: &[usize]) -> Result<Self> {
+        let tally = column.tally(rows);
+        if tally.len() < 2 {
+            return Err(never_varies(column));
+        }
+        if tally.len() > MOST_CLASSES {
+            let (name, count) = (brief(&column.name), tally.len());
+            let detail =
+                format!("the target {name} has {count} classes, and may have {MOST_CLASSES}; merge some or regress it");
+            return Err(Error::invalid("too_many_classes", detail));
+        }
+        let mut names: Vec<_> = tally.into_iter().map(|(name, _)| name.into_owned()).collect();
+        let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
+        names.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
+        Ok(Self::Classes { names, numeric: matches!(column.cells, Cells::Numbers(_)) })
+    }
+
+    pub fn class_names(&self) -> Option<&[String]> {
+        match self {
+            Self::Classes { names, .. } => Some(names),
+            Self::Number(_) => None,
+        }
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.class_names().map_or(1, <[String]>::len)
+    }
+
+    /// Each row's number, or its class's index.
+    pub fn read(&self, column: &Column) -> Result<Vec<f64>> {
+        let Some(names) = self.class_names() else { return Ok(column.numbers()?.into_owned()) };
+        let indexes: foldhash::HashMap<_, _> = names.iter().map(String::as_str).zip(0u32..).collect();
+        let index = |row| indexes.get(&*column.text(row)).map_or(f64::NAN, |&index| index.into());
+        Ok((0..column.rows()).map(index).collect())
+    }
+
+    /// `[output, row]`, from what [`Self::read`] gives.
+    pub fn encode(&self, values: &[f64], rows: &[usize]) -> Array2<f32> {
+        Array2::from_shape_fn((self.outputs(), rows.len()), |(output, at)| match self {
+            Self::Number(scaling) => scaling.apply(values[rows[at]]) as f32,
+            Self::Classes { .. } => f32::from(values[rows[at]] as usize == output),
+        })
+    }
+}
+
+/// The class with the highest output, and scores that sum to 1. Outputs trained on squared error only roughly do.
+pub(super) fn decide(outputs: impl Iterator<Item = f32> + Clone) -> (usize, Vec<f64>) {
+    let class = outputs.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(class, _)| class);
+    let mut scores: Vec<_> = outputs.map(|output| f64::from(output.max(0.0))).collect();
+    scores[class] = scores[class].max(f64::MIN_POSITIVE);
+    let total: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    (class, scores)
+}
