@@ -4,6 +4,7 @@
 //! `tabular`, `series`, `network`. Any of them may use `error`, `limits`, `options` and `progress`.
 
 pub mod error;
+pub mod forecast;
 pub mod limits;
 pub mod network;
 pub mod options;

@@ -1,0 +1,228 @@
+//! What forecasts one key, and the way from its history to its estimates.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::blend::{Blend, BlendSettings, Contribution};
+use super::effects::{self, Effects};
+use super::history::{History, Source};
+use super::lagged::Lagged;
+use super::own::Lesson;
+use super::periods::Pace;
+use super::prepare::{Hints, Prepared};
+use super::quantiles::{Estimate, noise_share};
+use super::scaling::{range, zero_share};
+use super::stats;
+use crate::error::Result;
+use crate::progress::Share;
+use crate::series::Covariate;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Forecaster {
+    /// The key was new, constant or too short at training, so its forecasts come from the prior or a plain rule.
+    Untrained,
+    Automatic(Box<Automatic>),
+    Lagged(Box<Lagged>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Automatic {
+    pub blend: Blend,
+    pub effects: Option<Effects>,
+}
+
+/// The names under which forecasts are labelled.
+pub mod method {
+    pub const AUTOMATIC: &str = "automatic";
+    pub const NETWORK: &str = "network";
+    pub const PRIOR: &str = "prior";
+    pub const CONSTANT: &str = "constant";
+    pub const LAST_VALUE: &str = "last_value";
+}
+
+/// How many of the latest points the automatic model chooses its seasons from.
+pub fn survey(hints: &Hints) -> usize {
+    hints.periods.iter().fold(effects::CONTEXT, |most, period| most.max(4 * period))
+}
+
+/// The plain rule that applies where there is nothing for a network to read.
+pub fn plain_rule(values: &[f64]) -> Option<&'static str> {
+    let (low, high) = range(values);
+    if values.iter().filter(|value| !value.is_nan()).nth(2).is_none() {
+        Some(method::LAST_VALUE)
+    } else {
+        (low == high).then_some(method::CONSTANT)
+    }
+}
+
+impl Automatic {
+    pub fn train(
+        history: &History,
+        covariates: &[Covariate],
+        hints: &Hints,
+        settings: BlendSettings,
+        share: Share,
+    ) -> Result<(Self, Option<Lesson>)> {
+        let mut blend = Blend::untrained(&history.values, hints);
+        let effects = if covariates.is_empty() {
+            None
+        } else {
+            Effects::fit(history, covariates, &blend.seasons, settings.horizon, share)?
+        };
+        let (rest, _) = without(effects.as_ref(), history, 0);
+        if effects.is_some() {
+            blend = Blend::untrained(&rest, hints);
+        }
+        let lesson = blend.train(&rest, hints.pace, settings, share)?;
+        Ok((Self { blend, effects }, lesson))
+    }
+}
+
+/// The history less the covariates' effects, and those effects on the steps to forecast.
+fn without<'a>(effects: Option<&Effects>, history: &'a History, shift: i64) -> (Cow<'a, [f64]>, Vec<f32>) {
+    let Some(effects) = effects else { return (Cow::Borrowed(&history.values), Vec::new()) };
+    let mut sizes = effects.on(history, shift);
+    let ahead = sizes.split_off(history.values.len());
+    (history.values.iter().zip(sizes).map(|(&value, size)| effects.moved(value, -size)).collect(), ahead)
+}
+
+/// Gives every covariate a value at every step, past and forecast. A gap repeats the value before it, and a number
+/// that is not known ahead is forecast from its own past.
+pub fn complete_covariates(history: &mut History, covariates: &[Covariate], hints: &Hints) {
+    let (count, steps) = (history.values.len(), history.steps());
+    for (column, covariate) in history.covariates.iter_mut().zip(covariates) {
+        let mut held = column.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        column.resize(count + steps, f64::NAN);
+        for value in column.iter_mut() {
+            held = if value.is_nan() { held } else { *value };
+            *value = held;
+        }
+        let (past, future) = column.split_at_mut(count);
+        if steps > 0 && !covariate.known_ahead && covariate.categories.is_none() && plain_rule(past).is_none() {
+            let blend = Blend::untrained(past, &Hints { search: false, signed: false, ..hints.clone() });
+            let estimates = blend.forecast(&blend.prepare(past), hints.pace, steps, None);
+            future.iter_mut().zip(estimates).for_each(|(value, estimate)| *value = estimate.value);
+        }
+    }
+}
+
+/// One key, made ready to forecast.
+pub struct Staged<'a> {
+    pub history: History<'a>,
+    pub method: &'static str,
+    way: Way<'a>,
+}
+
+enum Way<'a> {
+    Plain,
+    Network { model: &'a Lagged, shift: i64 },
+    Blend { blend: Cow<'a, Blend>, series: Box<Prepared>, effects: Option<(&'a Effects, Vec<f32>)>, pace: Pace },
+}
+
+impl Forecaster {
+    /// None if the key has no value yet. `shift` turns the series' local steps into those it had at training.
+    pub fn stage<'a>(
+        &'a self,
+        source: Source<'a>,
+        track: usize,
+        hints: &Hints,
+        horizon: usize,
+        shift: i64,
+    ) -> Option<Staged<'a>> {
+        let context = match self {
+            Self::Untrained => survey(hints),
+            Self::Automatic(model) => model.blend.seasons.context(),
+            Self::Lagged(model) => model.context(),
+        };
+        let mut history = source.history(track, context, horizon)?;
+        if let Some(method) = plain_rule(&history.values).filter(|_| !matches!(self, Self::Lagged(_))) {
+            return Some(Staged { history, method, way: Way::Plain });
+        }
+        if !matches!(self, Self::Untrained) {
+            complete_covariates(&mut history, &source.series.covariates, hints);
+        }
+        let (blend, effects) = match self {
+            Self::Lagged(model) => {
+                return Some(Staged { history, method: method::NETWORK, way: Way::Network { model, shift } });
+            }
+            Self::Automatic(model) => (Cow::Borrowed(&model.blend), model.effects.as_ref()),
+            Self::Untrained => (Cow::Owned(Blend::untrained(&history.values, hints)), None),
+        };
+        let (rest, ahead) = without(effects, &history, shift);
+        let series = Box::new(blend.prepare(&rest));
+        let way = Way::Blend { blend, series, effects: effects.map(|effects| (effects, ahead)), pace: hints.pace };
+        Some(Staged { history, method: self.method(), way })
+    }
+
+    pub fn method(&self) -> &'static str {
+        match self {
+            Self::Automatic(model) if model.blend.own.is_some() || model.effects.is_some() => method::AUTOMATIC,
+            Self::Lagged(_) => method::NETWORK,
+            _ => method::PRIOR,
+        }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Untrained => 0,
+            Self::Automatic(model) => {
+                let own = model.blend.own.as_ref().map_or(0, |own| own.0.heap_bytes());
+                size_of::<Automatic>() + own + model.effects.as_ref().map_or(0, Effects::heap_bytes)
+            }
+            Self::Lagged(model) => {
+                let phases: usize = model.fitted.profiles.iter().map(|profile| profile.period()).sum();
+                size_of::<Lagged>() + model.fitted.network.heap_bytes() + 4 * phases
+            }
+        }
+    }
+}
+
+impl Staged<'_> {
+    /// The adjusted series, where the automatic model applies.
+    pub fn prepared(&self) -> Option<&Prepared> {
+        match &self.way {
+            Way::Blend { series, .. } => Some(series),
+            _ => None,
+        }
+    }
+
+    /// One for each step asked for.
+    pub fn estimates(&self, shared: Option<Contribution>) -> Vec<Estimate> {
+        let history = &self.history;
+        let by_slot = match &self.way {
+            Way::Plain => plain_estimates(&history.values, history.steps()),
+            Way::Network { model, shift } => model.forecast(history, *shift),
+            Way::Blend { blend, series, effects, pace } => {
+                let mut estimates = blend.forecast(series, *pace, history.steps(), shared);
+                if let Some((effects, sizes)) = effects {
+                    // Less its effects, sparse demand no longer looks sparse, but its mean is still what is wanted.
+                    let mean =
+                        (zero_share(&history.values) > 0.5).then(|| stats::mean(stats::last(&series.adjusted, 128)));
+                    for (index, (estimate, &size)) in estimates.iter_mut().zip(sizes).enumerate() {
+                        estimate.value = mean.map_or(estimate.value, |mean| series.restore(mean, index + 1));
+                        *estimate = estimate.map(|value| effects.moved(value, size));
+                    }
+                }
+                estimates
+            }
+        };
+        history.aheads.iter().map(|ahead| by_slot[ahead - 1]).collect()
+    }
+
+    /// The share of a step's error that cancels in a sum over steps.
+    pub fn noise(&self) -> f64 {
+        match &self.way {
+            Way::Plain => 0.0,
+            Way::Network { model, shift } => noise_share(&model.adjusted(&self.history, *shift)),
+            Way::Blend { series, .. } => noise_share(&series.adjusted),
+        }
+    }
+}
+
+/// The last value. A few points, even equal ones, say little, so their bands are a guess from their size.
+fn plain_estimates(values: &[f64], steps: usize) -> Vec<Estimate> {
+    let (last, (low, high)) = (values[values.len() - 1], range(values));
+    let doubt = if values.len() < 8 { 0.3 * last.abs() / values.len() as f64 } else { 0.0 };
+    (1..=steps).map(|ahead| Estimate::normal(last, doubt.max(high - low) * (ahead as f64).sqrt())).collect()
+}

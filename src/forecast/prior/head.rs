@@ -1,0 +1,120 @@
+//! From the prior's outputs to a step's quantiles, and from the pinball loss back to those outputs.
+
+use super::experts;
+use crate::forecast::quantiles::{KNOTS, MIDDLE, NORMAL_SCORES, PROBABILITIES};
+
+pub const CORRECTIONS: usize = 8;
+/// The outputs: a gate for each expert, a factor for each correction, a shift, the gaps between knots, the mean.
+const FACTORS: usize = experts::COUNT;
+const SHIFT: usize = FACTORS + CORRECTIONS;
+const GAPS: usize = SHIFT + 1;
+const MEAN: usize = GAPS + KNOTS - 1;
+pub const OUTPUTS: usize = MEAN + 1;
+
+const CORRECTION_GAIN: f32 = 0.25;
+/// How much each knot's loss moves the median. The tails are too noisy to have a say.
+const PULL: [f32; KNOTS] = [0.0, 0.0, 0.3, 0.5, 2.0, 0.5, 0.3, 0.0, 0.0];
+
+/// What one step's outputs refer to. `options` and `corrections` are in `unit`s from `reference`.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub reference: f32,
+    pub unit: f32,
+    pub options: [f32; experts::COUNT],
+    /// Each expert's log-odds before the network speaks.
+    pub odds: [f32; experts::COUNT],
+    pub corrections: [f32; CORRECTIONS],
+    /// Where zero is, for a series that never goes below it.
+    pub floor: Option<f32>,
+    /// The recent mean height above the floor.
+    pub rate: f32,
+}
+
+/// One step's outputs, made sense of.
+pub struct Reading<'a> {
+    frame: &'a Frame,
+    gates: [f32; experts::COUNT],
+    mixed: f32,
+    /// In the frame's units.
+    knots: [f32; KNOTS],
+    mean_factor: f32,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(frame: &'a Frame, outputs: &[f32; OUTPUTS]) -> Self {
+        let mut gates: [f32; experts::COUNT] = std::array::from_fn(|expert| outputs[expert] + frame.odds[expert]);
+        let top = gates.into_iter().fold(f32::MIN, f32::max);
+        gates.iter_mut().for_each(|gate| *gate = if *gate > top - 25.0 { (*gate - top).exp() } else { 0.0 });
+        let total: f32 = gates.iter().sum();
+        gates.iter_mut().for_each(|gate| *gate /= total);
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        let mixed = dot(&gates, &frame.options);
+        let corrected = dot(&outputs[FACTORS..SHIFT], &frame.corrections) + outputs[SHIFT];
+
+        let gap = |below: usize| {
+            1.4 * (NORMAL_SCORES[below + 1] - NORMAL_SCORES[below]) as f32
+                * outputs[GAPS + below].clamp(-7.0, 6.0).exp()
+        };
+        let mut knots = [mixed + CORRECTION_GAIN * corrected; KNOTS];
+        for out in 1..=MIDDLE {
+            knots[MIDDLE + out] = knots[MIDDLE + out - 1] + gap(MIDDLE + out - 1);
+            knots[MIDDLE - out] = knots[MIDDLE - out + 1] - gap(MIDDLE - out);
+        }
+        Self { frame, gates, mixed, knots, mean_factor: outputs[MEAN].clamp(-6.0, 3.0).exp() }
+    }
+
+    /// On the adjusted series' scale.
+    pub fn knots(&self) -> [f32; KNOTS] {
+        self.knots.map(|knot| self.frame.reference + self.frame.unit * knot)
+    }
+
+    /// The expected value. Trained only on series that are mostly zeros.
+    pub fn mean(&self) -> Option<f32> {
+        self.frame.floor.map(|floor| floor + self.frame.rate * self.mean_factor)
+    }
+
+    /// The loss's gradient by each output, and the median's error in the frame's units.
+    pub fn gradient(&self, actual: f32, intermittent: bool) -> ([f32; OUTPUTS], f32) {
+        let (frame, knots) = (self.frame, &self.knots);
+        let target = (actual - frame.reference) / frame.unit;
+        let at_floor = frame.floor.is_some_and(|floor| actual <= floor + 1e-4 * (1.0 + floor.abs()));
+        let core = 0.1 + 0.5 * (knots[MIDDLE + 1] - knots[MIDDLE - 1]);
+        // Each knot's loss is divided by its own distance, so that wild series do not drown calm ones.
+        let slopes: [f32; KNOTS] = std::array::from_fn(|knot| {
+            let probability = PROBABILITIES[knot] as f32;
+            // A knot under the floor will be lifted to it, so a zero proves it neither right nor wrong.
+            let slope = if knots[knot] > target {
+                1.0 - probability
+            } else if at_floor {
+                0.0
+            } else {
+                -probability
+            };
+            slope / (core + 0.5 * (knots[knot] - knots[MIDDLE]).abs())
+        });
+
+        let mut gradient = [0.0; OUTPUTS];
+        let pull: f32 = slopes.iter().zip(PULL).map(|(slope, weight)| slope * weight).sum();
+        for (slot, (gate, option)) in gradient.iter_mut().zip(self.gates.iter().zip(&frame.options)) {
+            *slot = (pull * gate * (option - self.mixed)).clamp(-4.0, 4.0);
+        }
+        for (slot, correction) in gradient[FACTORS..=SHIFT].iter_mut().zip(frame.corrections.into_iter().chain([1.0])) {
+            *slot = pull * CORRECTION_GAIN * correction;
+        }
+        let (mut above, mut below) = (0.0, 0.0);
+        for out in (1..=MIDDLE).rev() {
+            // Rare events need a larger step to be learnt in the same time.
+            let weight = 0.3 / (PROBABILITIES[MIDDLE - out] as f32).powf(0.35);
+            above += weight * slopes[MIDDLE + out];
+            below += weight * slopes[MIDDLE - out];
+            gradient[GAPS + MIDDLE + out - 1] =
+                above * (knots[MIDDLE + out] - knots[MIDDLE + out - 1]).max(0.02 * core);
+            gradient[GAPS + MIDDLE - out] = -below * (knots[MIDDLE - out + 1] - knots[MIDDLE - out]).max(0.02 * core);
+        }
+        if let Some(floor) = frame.floor.filter(|_| intermittent) {
+            // The Poisson deviance, whose optimum is the mean whatever the distribution.
+            gradient[MEAN] = 0.15 * (self.mean_factor - ((actual - floor) / frame.rate).min(80.0));
+        }
+        (gradient, (knots[MIDDLE] - target).abs())
+    }
+}
