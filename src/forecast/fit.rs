@@ -15,7 +15,7 @@ use super::quantiles::Estimate;
 use super::scaling::range;
 use super::shared::{Member, Shared};
 use super::sharing;
-use crate::error::{Error, Kind, Result};
+use crate::error::{Kind, Result};
 use crate::progress::Share;
 
 /// Networks that the automatic model averages unless `repeats` says otherwise.

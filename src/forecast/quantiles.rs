@@ -20,7 +20,10 @@ pub struct Estimate {
 
 /// The normal score that bounds a central band of `level` per cent.
 pub fn normal_score(level: f64) -> f64 {
-    statrs::function::erf::erf_inv(level / 100.0) * std::f64::consts::SQRT_2
+    use std::f64::consts::{FRAC_2_SQRT_PI, SQRT_2};
+    // Newton's method from zero cannot overshoot, as erf is concave there.
+    let closer = |x: f64, _| x - (libm::erf(x) - level / 100.0) / (FRAC_2_SQRT_PI * (-x * x).exp());
+    (0..16).fold(0.0, closer) * SQRT_2
 }
 
 /// The share of a one-step error that is passing noise, for [`Estimate::total`]. Such noise makes each change
