@@ -5,6 +5,7 @@
 
 pub mod error;
 pub mod forecast;
+pub mod ingest;
 pub mod limits;
 pub mod network;
 pub mod options;

@@ -105,6 +105,11 @@ impl Series {
         self.tracks.iter().map(|track| track.values.len()).sum()
     }
 
+    /// How many of those are missing.
+    pub fn missing(&self) -> u64 {
+        self.missing
+    }
+
     pub fn heap_bytes(&self) -> usize {
         let track = |track: &Track| {
             let numbers = track.values.capacity() + track.covariates.iter().map(Vec::capacity).sum::<usize>();

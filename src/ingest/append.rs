@@ -1,0 +1,396 @@
+//! Rows for a series that exists: appends, corrections and a forecast's future covariates.
+
+use super::assemble::{read_start, stray};
+use super::placeholders::Placeholders;
+use super::records::Records;
+use super::settings::Settings;
+use super::time::{self, Format, Kind, Stamps, Timeline};
+use super::{listed, merge, quoted, too_large};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::series::civil::{DAY, HOUR};
+use crate::series::{Duplicates, Future, Grid, Patch, Series, Snap, Style, Track, TrackPatch, Zone};
+
+/// Placeholders are told from this many of a track's last values, so that the cost does not grow with the series.
+const RECENT: usize = 200;
+
+/// A silence longer than this, and than three times the series, is taken for a mistyped year.
+const LONGEST_SILENCE_SECONDS: f64 = 5.0 * 365.0 * 86_400.0;
+
+pub fn patch_of_values(
+    values: &[f64],
+    key: Option<String>,
+    series: &Series,
+    settings: &Settings,
+    limits: &Limits,
+) -> Result<Patch> {
+    let mut change = change_for(series, key.map(|key| vec![key]).unwrap_or_default())?;
+    let start = start_step(series, settings)?;
+    let first = start.unwrap_or_else(|| next_step(series, &change.key));
+    change.values = (first..).zip(values.iter().copied()).collect();
+    finish(Patch { tracks: vec![change], ..Patch::default() }, series, settings, limits)
+}
+
+pub fn patch(
+    mut records: Records,
+    key: Option<String>,
+    series: &Series,
+    settings: &Settings,
+    limits: &Limits,
+) -> Result<Patch> {
+    if let (Some(unit), Some(stored)) = (&records.unit, &series.unit)
+        && unit != stored
+    {
+        return Err(Error::invalid(
+            "mixed_units",
+            format!("the values are in {}, but the series is in {}", quoted(unit), quoted(stored)),
+        ));
+    }
+    if let Some(key) = key {
+        if !records.by.is_empty() {
+            return Err(Error::invalid(
+                "conflicting_option",
+                "`key` is given, but the rows have keys of their own; leave it out",
+            ));
+        }
+        records.keys.labels = vec![vec![key]];
+    }
+    let mut tracks =
+        records.keys.labels.iter().map(|labels| change_for(series, labels.clone())).collect::<Result<Vec<_>>>()?;
+    records.keys.names()?;
+    let names: Vec<&str> = tracks.iter().map(|change| change.key.as_str()).collect();
+    let (timeline, zone) = steps(&mut records, &names, series, settings)?;
+    let rule = settings.duplicates.unwrap_or(series.reading.duplicates);
+    for (key, change) in tracks.iter_mut().enumerate() {
+        let stored = series.find(&change.key).map(|at| &series.tracks[at]);
+        for (step, rows) in timeline.steps(key) {
+            if settings.frequency.is_none() && is_stray(series, stored.or(series.tracks.first()), change, step) {
+                return Err(stray(records.line(rows[0] as usize), &series.calendar, step));
+            }
+            let is_jittered =
+                series.reading.snap == Snap::Nearest && matches!(series.calendar.grid, Grid::Elapsed { .. });
+            let merged = match records.values.is_empty() {
+                true => f64::NAN,
+                false => merge::value(&records.values, rows, merge::rule_for(rule, rows, &timeline, is_jittered))
+                    .map_err(|rows| merge::conflict(&records, &series.calendar, step, rows))?,
+            };
+            // More orders for a day that already has some.
+            let earlier = stored.and_then(|track| track.values.get(usize::try_from(step - track.start).ok()?));
+            let earlier = earlier.filter(|value| rule == Duplicates::Sum && !value.is_nan());
+            if !merged.is_nan() || rows.iter().any(|row| records.nulls.contains(row)) {
+                change.values.push((step, (merged + earlier.unwrap_or(&0.0)).clamp(f64::MIN, f64::MAX)));
+            }
+            for (nth, column) in
+                change.covariates.iter_mut().enumerate().filter(|(nth, _)| !records.covariate_values[*nth].is_empty())
+            {
+                column.extend(
+                    Some((step, merge::covariate(&records, nth, rows, rule))).filter(|(_, value)| !value.is_nan()),
+                );
+            }
+        }
+    }
+    let added = |(new, old): (&crate::series::Covariate, &crate::series::Covariate)| {
+        new.categories.iter().flatten().skip(old.categories.as_ref().map_or(0, Vec::len)).cloned().collect()
+    };
+    let categories = records.covariates.iter().zip(&series.covariates).map(added).collect();
+    finish(Patch { tracks, categories, zone, warnings: records.warnings }, series, settings, limits)
+}
+
+pub fn future(mut records: Records, series: &Series, settings: &Settings) -> Result<Future> {
+    let given: Vec<usize> =
+        (0..series.covariates.len()).filter(|&nth| !records.covariate_values[nth].is_empty()).collect();
+    if let Some(past) = given.iter().map(|&nth| &series.covariates[nth]).find(|covariate| !covariate.known_ahead) {
+        let detail = format!("{} is a past covariate, which is forecast; leave it out of `future`", quoted(&past.name));
+        return Err(Error::invalid("invalid_future", detail));
+    }
+    let ahead: Vec<&str> = series
+        .covariates
+        .iter()
+        .filter(|covariate| covariate.known_ahead)
+        .map(|covariate| covariate.name.as_str())
+        .collect();
+    if given.is_empty() {
+        let advice = if ahead.is_empty() {
+            "upload it with `covariates`".to_owned()
+        } else {
+            format!("they are {}", listed(&ahead))
+        };
+        return Err(Error::invalid(
+            "invalid_future",
+            format!("the `future` rows have none of the series' covariates; {advice}"),
+        ));
+    }
+    let names = records.keys.names()?;
+    let unknown = |name: &String| {
+        Error::invalid(
+            "unknown_key",
+            format!("the `future` rows have the key {}, which the series does not", quoted(name)),
+        )
+    };
+    let for_all = |key: usize| records.keys.labels[key].iter().all(|label| label == super::keys::BLANK);
+    let find = |(key, name): (usize, &String)| {
+        if for_all(key) { Ok(None) } else { series.find(name).map(Some).ok_or_else(|| unknown(name)) }
+    };
+    let tracks = names.iter().enumerate().map(find).collect::<Result<Vec<Option<usize>>>>()?;
+    let (timeline, _) = steps(&mut records, &names.iter().map(String::as_str).collect::<Vec<_>>(), series, settings)?;
+    let mut future = Future::default();
+    for (key, &track) in tracks.iter().enumerate() {
+        for ((step, rows), &nth) in timeline.steps(key).flat_map(|step| given.iter().map(move |nth| (step, nth))) {
+            let value = match series.reading.snap {
+                Snap::Period => merge::covariate(&records, nth, rows, Duplicates::Mean),
+                _ => merge::value(&records.covariate_values[nth], rows, Duplicates::Error).map_err(|rows| {
+                    let [first, second] = rows.map(|row| records.line(row as usize));
+                    Error::invalid(
+                        "duplicate_stamp",
+                        format!("`future` rows {first} and {second} are for the same step, and differ; keep one"),
+                    )
+                })?,
+            };
+            if !value.is_nan() {
+                future.set(track, nth, step, value);
+            }
+        }
+    }
+    Ok(future)
+}
+
+/// An empty change to the key with these labels, or with this one whole name.
+fn change_for(series: &Series, labels: Vec<String>) -> Result<TrackPatch> {
+    let key = labels.join("/");
+    let labels = match series.find(&key) {
+        Some(at) => series.tracks[at].labels.clone(),
+        None if !series.is_keyed() => {
+            return Err(Error::invalid(
+                "invalid_key",
+                format!("the rows are for {}, but the series has no keys", quoted(&key)),
+            ));
+        }
+        None if labels.len() == series.by.len() => labels,
+        None => key.splitn(series.by.len(), '/').filter(|label| !label.is_empty()).map(String::from).collect(),
+    };
+    if labels.len() != series.by.len()
+        || labels.iter().all(|label| label == super::keys::BLANK) && series.find(&key).is_none()
+    {
+        let detail =
+            format!("the series has keys, so each row needs {}, or a `key` that joins them with /", listed(&series.by));
+        return Err(Error::invalid("invalid_key", detail));
+    }
+    Ok(TrackPatch { key, labels, values: Vec::new(), covariates: vec![Vec::new(); series.covariates.len()] })
+}
+
+/// Where values with no stamps go: after the key's last, or for a new key after the latest of any.
+fn next_step(series: &Series, key: &str) -> i64 {
+    series
+        .find(key)
+        .map_or_else(|| series.tracks.iter().map(Track::end).max().unwrap_or(0), |at| series.tracks[at].end())
+}
+
+fn start_step(series: &Series, settings: &Settings) -> Result<Option<i64>> {
+    let step = |start: &String| {
+        let mut stamps = read_start(start, settings)?;
+        to_moments(&mut stamps, &[], series, settings)?;
+        step_of(series, stamps.moments[0]).map_err(|near| off_calendar("`start`", series, near))
+    };
+    settings.start.as_ref().map(step).transpose()
+}
+
+/// The rows by step, and the series' zone if their stamps extend it.
+fn steps(
+    records: &mut Records,
+    keys: &[&str],
+    series: &Series,
+    settings: &Settings,
+) -> Result<(Timeline, Option<Zone>)> {
+    let mut stamps = std::mem::take(&mut records.stamps);
+    let is_index = stamps.kind == Kind::Counts && records.table.reading.time == ["index"];
+    let zone = if is_index || stamps.kind == Kind::Rows {
+        None
+    } else {
+        to_moments(&mut stamps, &records.keys.of_row, series, settings)?
+    };
+    let start = start_step(series, settings)?;
+    let mut timeline = Timeline::new(stamps.moments, &records.keys.of_row, keys.len());
+    if stamps.kind == Kind::Rows {
+        let firsts: Vec<i64> = keys.iter().map(|key| start.unwrap_or_else(|| next_step(series, key))).collect();
+        timeline.replace(|key, number| firsts[key] + number - 1);
+    } else if is_index {
+        let first = |key: usize| series.find(keys[key]).map_or(0, |at| series.tracks[at].start);
+        if let Some(at) = timeline
+            .times
+            .iter()
+            .position(|&index| Format::count_of(index) < 1.0 || Format::count_of(index).fract() != 0.0)
+        {
+            let line = records.line(timeline.rows[at] as usize);
+            return Err(Error::invalid("invalid_row", format!("row {line}: `index` must be a whole number from 1")));
+        }
+        timeline.replace(|key, index| first(key) + Format::count_of(index) as i64 - 1);
+    } else {
+        if let Some((at, near)) =
+            timeline.times.iter().enumerate().find_map(|(at, &moment)| Some((at, step_of(series, moment).err()?)))
+        {
+            return Err(off_calendar(&format!("row {}", records.line(timeline.rows[at] as usize)), series, near));
+        }
+        timeline.replace(|_, moment| step_of(series, moment).unwrap_or_else(|near| near));
+    }
+    Ok((timeline, zone))
+}
+
+/// Turns stamps into moments of the series' grid. Returns the series' zone if they extend it.
+fn to_moments(stamps: &mut Stamps, keys: &[u32], series: &Series, settings: &Settings) -> Result<Option<Zone>> {
+    let calendar = &series.calendar;
+    let is_numbered = series.reading.date_format.as_deref() == Some("count");
+    if calendar.is_stamped() == (stamps.kind == Kind::Counts) || stamps.kind == Kind::Counts && !is_numbered {
+        let detail = match calendar.stamp(0) {
+            Some(example) => format!(
+                "the series has stamps such as {example}, but these rows are numbered; send stamps, or set `time` to none"
+            ),
+            None => "the series has no stamps, but these rows have; send only values, or set `time` to none".to_owned(),
+        };
+        return Err(Error::invalid("invalid_date", detail).with_choice("time", ["none"]));
+    }
+    if let Some((label, own)) =
+        stamps.period.zip(calendar.grid.frequency()).filter(|(label, own)| label.micros() > own.micros())
+    {
+        return Err(Error::invalid(
+            "wrong_frequency",
+            format!("the rows are periods of {label}, but the series' frequency is {own}"),
+        ));
+    }
+    let is_dated = matches!(calendar.grid, Grid::Dated { .. });
+    let is_bare = calendar.style != Style::Rfc3339 && calendar.zone.name().is_none();
+    if is_bare
+        && stamps.kind == Kind::Instants
+        && settings.timezone.is_none()
+        && !is_dated
+        && stamps.offsets.iter().any(|&(_, offset)| offset != 0)
+    {
+        let detail =
+            "these stamps have offsets, but the series' have none; set `timezone` to the zone that the series is in";
+        return Err(Error::invalid("ambiguous_dates", detail));
+    }
+    // A date names a day of the series' own calendar, and so does a time where the series has no zone.
+    if is_dated && stamps.kind == Kind::Dates
+        || is_bare && (stamps.kind != Kind::Instants || settings.timezone.is_none())
+    {
+        if let (Kind::Dates, Grid::Dated { time, .. }) = (stamps.kind, calendar.grid) {
+            each_moment(stamps, |wall| wall + time);
+        }
+        if let (Some(label), Grid::Dated { .. }) = (stamps.period, calendar.grid)
+            && Some(label) == calendar.grid.frequency()
+        {
+            each_moment(stamps, |wall| calendar.grid.moment(calendar.grid.floor(wall - 1) + 1));
+        }
+        return Ok(None);
+    }
+    let shown = time::to_instants(stamps, settings.timezone.as_ref().unwrap_or(&calendar.zone), keys);
+    let first = stamps.moments.iter().copied().filter(|&moment| moment != time::UNREAD).min().unwrap_or(0);
+    let end = calendar.epoch_ms(series.tracks.iter().map(Track::end).max().unwrap_or(0) - 1).unwrap_or(0) * 1_000;
+    let extended = shown.filter(|_| !is_bare).and_then(|shown| time::extended_zone(&calendar.zone, &shown, first, end));
+    if is_dated || is_bare {
+        let zone = settings.timezone.as_ref().filter(|_| is_bare).or(extended.as_ref()).unwrap_or(&calendar.zone);
+        each_moment(stamps, |instant| zone.wall_at(instant));
+    }
+    Ok(extended)
+}
+
+fn each_moment(stamps: &mut Stamps, change: impl Fn(i64) -> i64) {
+    stamps.moments.iter_mut().filter(|moment| **moment != time::UNREAD).for_each(|moment| *moment = change(*moment));
+}
+
+/// Fails, with the nearest step, if the moment is too far from it.
+fn step_of(series: &Series, moment: i64) -> Result<i64, i64> {
+    let (grid, origin) = (series.calendar.grid, series.calendar.origin);
+    let is_gathered = matches!(series.reading.duplicates, Duplicates::Sum | Duplicates::Mean)
+        && grid.frequency().is_some_and(|frequency| frequency.micros() <= DAY);
+    if series.reading.snap == Snap::Period {
+        return Ok(grid.floor(moment) - origin);
+    }
+    let (position, error) = grid.nearest(moment);
+    let tolerance = match (grid, series.reading.snap) {
+        (Grid::Counted { .. }, _) => 0,
+        (Grid::Elapsed { every, .. }, Snap::Nearest) => every,
+        (Grid::Elapsed { every, .. }, _) => every / 5,
+        (Grid::Dated { .. }, Snap::Nearest) => {
+            (grid.frequency().map_or(0, |frequency| frequency.micros()) / 3).max(DAY / 2)
+        }
+        (Grid::Dated { .. }, _) => 3 * HOUR,
+    };
+    match error.abs() <= tolerance {
+        _ if is_gathered && series.reading.snap == Snap::Exact && !matches!(grid, Grid::Counted { .. }) => {
+            Ok(grid.floor(moment) - origin)
+        }
+        true => Ok(position - origin),
+        false => Err(position - origin),
+    }
+}
+
+fn off_calendar(place: &str, series: &Series, near: i64) -> Error {
+    let calendar = &series.calendar;
+    let days = calendar.weekdays().map_or(String::new(), |days| format!(" on {}", days.join(", ")));
+    let steps = calendar
+        .frequency()
+        .zip(calendar.stamp(near))
+        .map_or(String::new(), |(frequency, stamp)| format!(" ({frequency}{days}; the nearest is {stamp})"));
+    Error::invalid(
+        "off_calendar",
+        format!("{place} is not on a step of the series{steps}; correct it, or replace the whole series"),
+    )
+}
+
+fn is_stray(series: &Series, track: Option<&Track>, change: &TrackPatch, step: i64) -> bool {
+    let Some(track) = track.filter(|track| !track.values.is_empty()) else { return false };
+    let end = change.span().map_or(track.end(), |(_, last)| last.max(track.end()));
+    let silence = (step - end).max(if change.span().is_none() { track.start - step } else { 0 });
+    let is_long =
+        series.calendar.step_seconds().is_some_and(|seconds| silence as f64 * seconds > LONGEST_SILENCE_SECONDS);
+    is_long && silence > (3 * track.values.len() as i64).max(50)
+}
+
+/// Removes placeholders, and checks the limits on the series as it would be.
+fn finish(mut patch: Patch, series: &Series, settings: &Settings, limits: &Limits) -> Result<Patch> {
+    if let Some(given) = settings.frequency.filter(|given| series.calendar.frequency() != Some(given.to_string())) {
+        let own = series.calendar.frequency().unwrap_or_else(|| "not set".to_owned());
+        return Err(Error::invalid(
+            "wrong_frequency",
+            format!("`frequency` is {given}, but the series' is {own}; replace the series to change it"),
+        ));
+    }
+    patch.tracks.retain(|change| change.span().is_some());
+    if patch.tracks.is_empty() {
+        return Err(Error::invalid("no_values", "there are no values to append"));
+    }
+    let (mut points, mut keys, mut placeholders) = (series.points(), series.tracks.len(), Placeholders::default());
+    for change in &mut patch.tracks {
+        let stored = series.find(&change.key).map(|at| &series.tracks[at]);
+        let (first, last) = change.span().unwrap_or_default();
+        series.calendar.check_step(first).and(series.calendar.check_step(last))?;
+        let (start, end) = stored.map_or((first, first), |track| (track.start, track.end()));
+        points = points.saturating_add(
+            (start.saturating_sub(first).max(0) as usize)
+                .saturating_add((last + 1).saturating_sub(end).max(0) as usize),
+        );
+        keys += usize::from(stored.is_none());
+        if settings.finds_placeholders() {
+            let history = stored.map_or(&[][..], |track| &track.values[track.values.len().saturating_sub(RECENT)..]);
+            let mut values: Vec<f64> = change.values.iter().map(|&(_, value)| value).collect();
+            placeholders.remove(&mut values, history);
+            // A placeholder says that nothing is known, which is no reason to erase what is.
+            let mut cleaned = values.into_iter();
+            change
+                .values
+                .retain(|(_, value)| cleaned.next().is_some_and(|cleaned| value.is_nan() || !cleaned.is_nan()));
+        }
+    }
+    if points > limits.max_points {
+        return Err(too_large(
+            &format!("the series would have {points} points, gaps included"),
+            limits.max_points,
+            "max-points",
+        ));
+    }
+    if keys > limits.max_keys {
+        return Err(too_large("the series would have too many keys", limits.max_keys, "max-keys"));
+    }
+    patch.warnings.extend(placeholders.warning());
+    Ok(patch)
+}

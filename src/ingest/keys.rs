@@ -1,0 +1,134 @@
+//! Which series each row belongs to.
+
+use foldhash::{HashMap, HashSet};
+
+use super::cells::composed;
+use super::table::Column;
+use super::{quoted, too_large};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+
+pub const BLANK: &str = "(blank)";
+const LONGEST_LABEL: usize = 1_000;
+
+#[derive(Debug)]
+pub struct Keys {
+    /// For each key, its cell in each key column.
+    pub labels: Vec<Vec<String>>,
+    /// Empty if there is only the one key with no labels.
+    pub of_row: Vec<u32>,
+}
+
+impl Keys {
+    /// In the order of their first rows. In a sheet that `may_have_merged_cells`, a label written once covers the
+    /// empty cells below it.
+    pub fn read(columns: &[Column], rows: usize, may_have_merged_cells: bool, limits: &Limits) -> Result<Self> {
+        if columns.is_empty() {
+            return Ok(Self { labels: vec![Vec::new()], of_row: Vec::new() });
+        }
+        let fills_down: Vec<bool> = columns
+            .iter()
+            .enumerate()
+            .map(|(at, column)| may_have_merged_cells && is_merged(column, rows, at == 0))
+            .collect();
+        let mut keys = Self { labels: Vec::new(), of_row: Vec::with_capacity(rows) };
+        let mut ids: HashMap<String, u32> = HashMap::default();
+        let (mut cells, mut joined, mut id) = (vec![""; columns.len()], String::new(), 0);
+        for row in 0..rows {
+            let mut has_changed = false;
+            for ((cell, column), &fills_down) in cells.iter_mut().zip(columns).zip(&fills_down) {
+                let new = match column.get(row) {
+                    "" if fills_down => continue,
+                    "" => BLANK,
+                    new => new,
+                };
+                has_changed |= std::mem::replace(cell, new) != new;
+            }
+            if has_changed {
+                joined.clear();
+                cells.iter().for_each(|cell| joined.extend([&composed(cell), "\0"]));
+                id = match ids.get(&joined) {
+                    Some(&id) => id,
+                    None => *ids.entry(joined.clone()).or_insert(keys.add(&cells, limits)?),
+                };
+            }
+            keys.of_row.push(id);
+        }
+        Ok(keys)
+    }
+
+    fn add(&mut self, cells: &[&str], limits: &Limits) -> Result<u32> {
+        if self.labels.len() >= limits.max_keys {
+            return Err(too_large("there are too many keys", limits.max_keys, "max-keys"));
+        }
+        if let Some(long) = cells.iter().find(|cell| cell.len() > LONGEST_LABEL) {
+            return Err(Error::invalid(
+                "invalid_key",
+                format!("the key {} is longer than {LONGEST_LABEL} bytes", quoted(long)),
+            ));
+        }
+        self.labels.push(cells.iter().map(|cell| composed(cell).into_owned()).collect());
+        Ok(self.labels.len() as u32 - 1)
+    }
+
+    pub fn of(&self, row: usize) -> usize {
+        self.of_row.get(row).map_or(0, |&key| key as usize)
+    }
+
+    /// The keys of a table whose every row became `width` rows.
+    pub fn spread(self, rows: usize, width: usize) -> Self {
+        let of_row = if self.of_row.is_empty() {
+            Vec::new()
+        } else {
+            (0..rows * width).map(|at| self.of_row[at / width]).collect()
+        };
+        Self { of_row, ..self }
+    }
+
+    /// The same, where each of those rows is for another series, named by its column.
+    pub fn cross(self, rows: usize, names: &[&str], limits: &Limits) -> Result<Self> {
+        let mut keys = Self { labels: Vec::new(), of_row: Vec::new() };
+        for labels in &self.labels {
+            for &name in names {
+                keys.add(&labels.iter().map(String::as_str).chain([name]).collect::<Vec<_>>(), limits)?;
+            }
+        }
+        keys.of_row = (0..rows * names.len())
+            .map(|at| (self.of(at / names.len()) * names.len() + at % names.len()) as u32)
+            .collect();
+        Ok(keys)
+    }
+
+    /// Each key's labels, joined.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let names: Vec<String> = self.labels.iter().map(|labels| labels.join("/")).collect();
+        let mut seen = HashSet::default();
+        match names.iter().find(|name| !seen.insert(name.as_str())) {
+            Some(name) => Err(Error::invalid(
+                "invalid_key",
+                format!("two series have the key {}, as their cells have a / in them; change one", quoted(name)),
+            )),
+            None => Ok(names),
+        }
+    }
+}
+
+/// Most cells are empty, or this is the outer column of a pivot table, and no label follows itself.
+fn is_merged(column: &Column, rows: usize, is_outer: bool) -> bool {
+    let head = || (0..rows.min(2_000)).map(|row| column.get(row));
+    let filled: Vec<&str> = head().filter(|cell| !cell.is_empty()).collect();
+    let is_distinct = || {
+        if is_outer {
+            filled.iter().collect::<HashSet<_>>().len() == filled.len()
+        } else {
+            filled.windows(2).all(|pair| pair[0] != pair[1])
+        }
+    };
+    !column.get(0).is_empty() && 2 * filled.len() <= head().count() && is_distinct()
+}
+
+/// Sorts `P2` before `P10`.
+pub fn natural_order(key: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = key.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+}

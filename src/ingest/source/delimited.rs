@@ -1,0 +1,195 @@
+//! CSV and its relatives.
+
+use std::borrow::Cow;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::Purpose;
+use crate::error::{Error, Result};
+use crate::ingest::cells::{Class, number};
+use crate::ingest::frame::HEAD_ROWS;
+use crate::ingest::settings::{FileSettings, NO_SEPARATOR, SEPARATORS, word_for};
+use crate::ingest::table::{Builder, Table};
+use crate::ingest::{malformed, quoted};
+use crate::limits::Limits;
+
+const SAMPLE_LINES: usize = 24;
+const SAMPLE_FIELDS: usize = 16;
+const SAMPLE_BYTES: usize = 1 << 20;
+
+pub fn read(text: &str, file: &FileSettings, purpose: Purpose, limits: &Limits) -> Result<Table> {
+    let mut builder = Builder::new("csv", text.len(), limits);
+    let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    // Half of the lines may be empty.
+    builder.check_rows(breaks / 2)?;
+    let text = if breaks == 0 { Cow::Owned(text.replace('\r', "\n")) } else { Cow::Borrowed(text) };
+    let (declared, text) = declared_separator(&text);
+    let separator = match file.separator.or(declared) {
+        Some(separator) => separator,
+        None => find_separator(text, file.decimal)?,
+    };
+    builder.table.reading.separator = Some(word_for(separator).to_owned());
+
+    let mut reader = reader(text, separator);
+    let mut record = StringRecord::new();
+    let mut start = reader.position().clone();
+    while reader.read_record(&mut record).map_err(|error| malformed(format!("the CSV cannot be read: {error}")))? {
+        let end = reader.position().clone();
+        let before = text.as_bytes()[start.byte() as usize..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        let line = start.line() as usize + before.filter(|&&byte| byte == b'\n').count();
+        if end.line() as usize > line + 1 {
+            check_quotes(&record, separator, line)?;
+        }
+        let mut width = 0;
+        for field in fields(&record, separator) {
+            builder.set(width, field)?;
+            width += 1;
+        }
+        if builder.end_row(line)? && builder.table.widths.len() < HEAD_ROWS {
+            builder.table.widths.push(width);
+        }
+        start = end;
+    }
+    if !text.contains('\n') {
+        check_single_line(&builder.table, purpose)?;
+    }
+    Ok(builder.table)
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator).buffer_capacity(text.len().clamp(64, 1 << 16));
+    builder.from_reader(text.as_bytes())
+}
+
+/// A run of spaces is one separator.
+fn fields(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
+    record.iter().filter(move |field| separator != b' ' || !field.is_empty())
+}
+
+/// Excel's `sep=;` line. Its line break stays, so that rows keep their numbers.
+fn declared_separator(text: &str) -> (Option<u8>, &str) {
+    match text.trim_start_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator @ (b'\t' | b' '..=b'~'), ..] => {
+            (Some(*separator), &text[text.find('\n').unwrap_or(text.len())..])
+        }
+        _ => (None, text),
+    }
+}
+
+/// The separator that cuts the most lines into the same number of fields, and the most fields into numbers and dates.
+fn find_separator(text: &str, decimal: Option<u8>) -> Result<u8> {
+    // From the middle, away from titles and footnotes.
+    let head = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let lines: Vec<&str> = head.lines().filter(|line| !line.trim().is_empty()).take(2 * HEAD_ROWS).collect();
+    let from = lines.len().saturating_sub(SAMPLE_LINES) * 2 / 3;
+    let sample = &lines[from..lines.len().min(from + SAMPLE_LINES)];
+    let present = |separator: u8| sample.iter().any(|line| line.as_bytes().contains(&separator));
+    let mut candidates: Vec<u8> = SEPARATORS.iter().map(|&(_, byte)| byte).filter(|&byte| present(byte)).collect();
+    candidates.insert(candidates.len() - usize::from(candidates.last() == Some(&b' ')), NO_SEPARATOR);
+    let best = |best: (u8, f64), (separator, score)| if score > best.1 { (separator, score) } else { best };
+    let scores = candidates.iter().map(|&separator| (separator, score(sample, separator)));
+    let (separator, _) = scores.fold((NO_SEPARATOR, 0.0), best);
+    if separator == b',' { commas_or_decimals(&lines, decimal) } else { Ok(separator) }
+}
+
+fn score(sample: &[&str], separator: u8) -> f64 {
+    let (mut widths, mut cells, mut typed) = (Vec::new(), 0, 0);
+    for line in sample {
+        let cut = split(line, separator);
+        let is_filled = |field: &&&str| !field.trim().is_empty();
+        for field in cut.iter().filter(is_filled).take(SAMPLE_FIELDS) {
+            cells += 1;
+            typed += usize::from(Class::of(field.trim().trim_matches('"')).is_data());
+        }
+        widths.push(cut.len());
+    }
+    let typed = typed as f64 / f64::from(cells.max(1));
+    let alike = |width: usize| widths.iter().filter(|&&other| other == width).count();
+    let even = widths.iter().filter(|&&width| width > 1).map(|&width| alike(width)).max().unwrap_or(0) as f64;
+    let cut = widths.iter().filter(|&&width| width > 1).count() as f64;
+    let share = (even + cut) / (2 * widths.len().max(1)) as f64;
+    match separator {
+        NO_SEPARATOR => 0.4 + typed,
+        // Spaces are also inside dates, numbers and names.
+        b' ' => share * (0.35 + typed),
+        // Commas are also inside numbers, and the others hardly anywhere.
+        b',' => share * (1.0 + typed),
+        _ => share * (1.6 + typed),
+    }
+}
+
+/// Enough of CSV to judge a separator by.
+fn split(line: &str, separator: u8) -> Vec<&str> {
+    let mut in_quotes = false;
+    let cut = line.split(|c: char| {
+        in_quotes ^= c == '"';
+        !in_quotes && c.is_ascii() && c as u8 == separator
+    });
+    cut.filter(|field| separator != b' ' || !field.is_empty()).collect()
+}
+
+/// `10,5` is two columns or one number.
+fn commas_or_decimals(lines: &[&str], decimal: Option<u8>) -> Result<u8> {
+    let is_number =
+        |line: &&str| !line.contains(", ") && !line.contains('"') && number::is_written_with_commas(line.trim());
+    let Some(first) = lines.iter().position(is_number) else { return Ok(b',') };
+    let data = &lines[first..];
+    if data.iter().any(|line| line.contains(',') && !is_number(line) && line.starts_with(|c: char| c.is_ascii_digit()))
+    {
+        return Ok(b',');
+    }
+    let header = first.checked_sub(1).map(|above| lines[above]);
+    let leading: Vec<i64> = data.iter().map_while(|line| line.split(',').next()?.trim().parse().ok()).collect();
+    let rises = leading.len() > 1 && leading.windows(2).all(|pair| pair[1] > pair[0]);
+    let counts = rises && leading[0] <= 1 && leading[leading.len() - 1] - leading[0] == leading.len() as i64 - 1;
+    let is_time = counts || (rises || data.len() == 1) && matches!(leading.first(), Some(1800..=2100 | 190_001..));
+    match header {
+        Some(header) if header.contains(',') => Ok(b','),
+        _ if decimal == Some(b',') => Ok(NO_SEPARATOR),
+        _ if is_time => Ok(b','),
+        Some(_) => Ok(NO_SEPARATOR),
+        None if data.iter().any(|line| Class::of(line.trim()) == Class::Number && !line.contains(',')) => {
+            Ok(NO_SEPARATOR)
+        }
+        None => {
+            let detail = format!(
+                "a row such as {} is two columns, or one number with a comma in it; set `separator` to comma or none",
+                quoted(data[0])
+            );
+            Err(Error::invalid("ambiguous_separator", detail).with_choice("separator", ["comma", "none"]))
+        }
+    }
+}
+
+/// A stray quote makes the rows after it part of one cell.
+fn check_quotes(record: &StringRecord, separator: u8, line: usize) -> Result<()> {
+    let is_row = |text: &str| {
+        let cut = split(text, separator);
+        cut.len() >= record.len() && cut.iter().any(|field| Class::of(field.trim()).is_data())
+    };
+    if record.iter().any(|field| field.lines().skip(1).take(2).any(is_row)) {
+        return Err(malformed(format!(
+            "row {line} opens a quote that it does not close; remove the quote or double it"
+        )));
+    }
+    Ok(())
+}
+
+/// A file that lost its line breaks can still look like one row, with the wrong numbers in it.
+fn check_single_line(table: &Table, purpose: Purpose) -> Result<()> {
+    let is_one_point = purpose == Purpose::Patch
+        && table.row(0).all(|cell| Class::of(cell) != Class::Garbled)
+        && table.row(0).any(|cell| Class::of(cell).is_data());
+    if is_one_point {
+        return Ok(());
+    }
+    let detail = match table.row(0).next() {
+        Some(cell) if cell.starts_with('@') => "the body is the name of a file; have curl read it: --data-binary @FILE",
+        _ => {
+            "the body is a single line. `curl -d @FILE` strips a file's newlines: use `curl --data-binary @FILE`. \
+             A list of numbers goes in brackets: [1, 2, 3]"
+        }
+    };
+    Err(Error::invalid("single_line", detail))
+}

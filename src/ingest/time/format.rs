@@ -1,0 +1,226 @@
+//! The ways in which a column can spell its stamps.
+
+use std::fmt;
+
+use jiff::civil::Date;
+use jiff::fmt::strtime;
+
+use crate::error::{Error, Result};
+use crate::ingest::cells::date::{self, Fields, LAST_SHORT_YEAR, Order, Stamp};
+use crate::ingest::cells::number;
+use crate::ingest::quoted;
+use crate::ingest::words::{self, Part, TimeName};
+use crate::series::Frequency;
+use crate::series::civil::{DAY, SECOND, WRITABLE, day_of, first_day_of, micros_of};
+
+/// Excel's day 0, allowing for the leap day that it gives to 1900.
+const EXCEL_EPOCH: i64 = -25_569;
+
+/// Counts are held in millionths, since a column such as `t` may step by 0.1.
+const COUNT_UNIT: f64 = 1e6;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Format {
+    Order(Order),
+    /// `202401`, the first ISO week.
+    YearWeek,
+    /// `2023/24`
+    YearSpan,
+    /// `2024.25`
+    DecimalYear,
+    Excel,
+    /// In units of this many nanoseconds.
+    Epoch(i64),
+    /// Plain numbers, or labels such as `W3`, which order the rows and are not dates.
+    Count,
+    /// For `strptime`.
+    Pattern(String),
+}
+
+const NAMED: [(&str, Format); 12] = [
+    ("ymd", Format::Order(Order::Ymd)),
+    ("dmy", Format::Order(Order::Dmy)),
+    ("mdy", Format::Order(Order::Mdy)),
+    ("year_week", Format::YearWeek),
+    ("year_span", Format::YearSpan),
+    ("decimal_year", Format::DecimalYear),
+    ("excel", Format::Excel),
+    ("epoch_s", Format::Epoch(1_000_000_000)),
+    ("epoch_ms", Format::Epoch(1_000_000)),
+    ("epoch_us", Format::Epoch(1_000)),
+    ("epoch_ns", Format::Epoch(1)),
+    ("count", Format::Count),
+];
+
+impl Format {
+    pub fn parse(text: &str) -> Result<Self> {
+        if text.contains('%') {
+            return Ok(Self::Pattern(text.to_owned()));
+        }
+        let word = words::folded(text);
+        let named = NAMED.into_iter().find(|(name, _)| words::folded(name) == word).map(|(_, format)| format);
+        let order = match word.as_str() {
+            "dayfirst" => Some(Order::Dmy),
+            "monthfirst" => Some(Order::Mdy),
+            // A picture such as DD/MM/YYYY.
+            picture if picture.contains("yy") => order_of(picture),
+            _ => None,
+        };
+        named.or(order.map(Self::Order)).ok_or_else(|| {
+            let names = NAMED.map(|(name, _)| name).join(", ");
+            let detail =
+                format!("`date_format` is {}, and must be a pattern such as %d/%m/%Y or one of {names}", quoted(text));
+            Error::invalid("invalid_option", detail)
+        })
+    }
+
+    /// The order of a pattern's fields, for cells that it does not fit exactly.
+    pub fn order(&self) -> Option<Order> {
+        match self {
+            Self::Order(order) => Some(*order),
+            Self::Pattern(pattern) => order_of(&pattern.replace("%M", "").to_lowercase()),
+            _ => None,
+        }
+    }
+
+    /// The kind of date that a column of plain numbers holds, if any, by their size and the column's name.
+    pub fn of_numbers(sample: &[&str], name: &str) -> Option<Self> {
+        let counts = words::time_name(name) == TimeName::Index && !name.starts_with("column")
+            || matches!(words::folded(name).as_str(), "t" | "step" | "timestep" | "index");
+        let most = |holds: &dyn Fn(&str) -> bool| {
+            !sample.is_empty() && 10 * sample.iter().filter(|cell| holds(cell)).count() >= 9 * sample.len()
+        };
+        let within =
+            |low: f64, high: f64| most(&|cell| plain_number(cell).is_some_and(|value| (low..high).contains(&value)));
+        let fits = |format: &Self| most(&|cell| format.read(cell, LAST_SHORT_YEAR).is_some());
+        let first_year = if words::part(name) == Some(Part::Year) { 1e3 } else { 1.8e3 };
+        let ymd = Self::Order(Order::Ymd);
+        let candidates = if within(first_year, 2.2e3) && !counts {
+            // 2024.01 is a month, and 2024.25 and 2024.5 are fractions.
+            let is_month = sample.iter().all(|cell| !cell.contains('.') || cell.ends_with(".0"))
+                || sample.iter().all(|cell| cell.len() == 7)
+                || sample.iter().any(|cell| cell.ends_with(".12"));
+            if is_month { vec![ymd, Self::DecimalYear] } else { vec![Self::DecimalYear] }
+        } else if within(1e4, 8e4) && !counts {
+            vec![Self::Excel]
+        } else if within(1.8e5, 2.2e5) && !counts {
+            if name.to_lowercase().contains("week") { vec![Self::YearWeek] } else { vec![ymd, Self::YearWeek] }
+        } else if within(1e6, 1e8) && !counts {
+            vec![ymd, Self::Order(Order::Dmy), Self::Order(Order::Mdy)]
+        } else {
+            let epochs = [1_000_000_000, 1_000_000, 1_000, 1].into_iter();
+            let epoch = epochs.filter(|&unit| within(1e17 / unit as f64, 1e19 / unit as f64)).map(Self::Epoch);
+            // An epoch in the 2030s starts as a year does, but a column of them does not go on as dates do.
+            let is_compact = within(1.9e9, 1e14)
+                && sample.iter().all(|cell| !cell.contains('.') && ymd.read(cell, LAST_SHORT_YEAR).is_some());
+            is_compact.then_some(ymd).into_iter().chain(epoch).collect()
+        };
+        candidates.into_iter().find(fits)
+    }
+
+    #[inline]
+    pub fn read(&self, cell: &str, last_year: i16) -> Option<Stamp> {
+        let stamp = match self {
+            Self::Order(order) => {
+                let quick = if *order == Order::Ymd { date::iso(cell) } else { None };
+                quick.or_else(|| Fields::of(whole(cell))?.stamp(*order, last_year))?
+            }
+            Self::YearWeek => {
+                let (year, week) = whole(cell).split_at_checked(4)?;
+                Self::Order(Order::Ymd).read(&format!("{year}W{}", week.trim_start_matches(['-', '/'])), last_year)?
+            }
+            Self::YearSpan => {
+                let (first, second) = cell.trim_start_matches(['F', 'Y', ' ']).split_once(['/', '-', '–'])?;
+                let (year, next) = (first.parse::<u16>().ok()?, second.parse::<u16>().ok()?);
+                let follows = first.len() == 4 && second.len() > 1 && (next == year + 1 || next == (year + 1) % 100);
+                follows.then(|| month(i64::from(year) * 12, 12))?
+            }
+            // Rounding may leave a month's start a little short, and some sources give its middle.
+            Self::DecimalYear => {
+                month((plain_number(cell).filter(|year| (1.0..1e4).contains(year))? * 12.0 + 0.13) as i64, 1)
+            }
+            Self::Excel => {
+                let days = plain_number(cell).filter(|days| (1.0..3e6).contains(days))?;
+                let wall = EXCEL_EPOCH * DAY + (days * 86_400.0).round() as i64 * SECOND;
+                Stamp { wall, has_time: wall % DAY != 0, ..Stamp::default() }
+            }
+            Self::Epoch(unit) => {
+                let exact = cell
+                    .parse::<i64>()
+                    .ok()
+                    .and_then(|count| i64::try_from(i128::from(count) * i128::from(*unit) / 1_000).ok());
+                let wall = exact.or_else(|| Some((plain_number(cell)? * (*unit as f64 / 1e3)).round() as i64))?;
+                Stamp { wall, offset: Some(0), has_time: true, ..Stamp::default() }
+            }
+            Self::Count => Stamp { wall: (ordinal(cell)?.1 * COUNT_UNIT).round() as i64, ..Stamp::default() },
+            Self::Pattern(pattern) => by_pattern(pattern, cell)?,
+        };
+        WRITABLE.contains(&stamp.wall).then_some(stamp)
+    }
+
+    pub fn count_of(moment: i64) -> f64 {
+        moment as f64 / COUNT_UNIT
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Pattern(pattern) => out.write_str(pattern),
+            _ => out.write_str(NAMED.iter().find(|(_, format)| format == self).map_or("", |(name, _)| name)),
+        }
+    }
+}
+
+/// A number and the word before it: `7`, `W7`, `Week 7`, `第7周`.
+pub fn ordinal(cell: &str) -> Option<(&str, f64)> {
+    if let Some(value) = plain_number(cell) {
+        return Some(("", value));
+    }
+    let rest = cell.trim_start_matches(|c: char| c.is_alphabetic() || matches!(c, ' ' | '_' | '-' | '#' | '.'));
+    let count: u32 = rest.trim_end_matches(|c: char| !c.is_ascii()).parse().ok()?;
+    Some((&cell[..cell.len() - rest.len()], count.into()))
+}
+
+fn plain_number(cell: &str) -> Option<f64> {
+    number::simple(cell, b'.')
+        .or_else(|| number::simple(cell, b','))
+        .or_else(|| cell.parse().ok().filter(|value: &f64| value.is_finite()))
+}
+
+/// A column of whole numbers with a gap in it comes out of pandas as `2024.0`.
+fn whole(cell: &str) -> &str {
+    cell.strip_suffix(".0").unwrap_or(cell)
+}
+
+fn month(month: i64, months: i64) -> Stamp {
+    Stamp { wall: first_day_of(month) * DAY, period: Some(Frequency::Months(months)), ..Stamp::default() }
+}
+
+fn order_of(picture: &str) -> Option<Order> {
+    match picture.chars().find(|c| "dmyb".contains(*c))? {
+        'y' => Some(Order::Ymd),
+        'd' => Some(Order::Dmy),
+        _ => Some(Order::Mdy),
+    }
+}
+
+fn by_pattern(pattern: &str, cell: &str) -> Option<Stamp> {
+    let parsed = strtime::parse(pattern, cell).ok()?;
+    if let Some(instant) = parsed.timestamp() {
+        return Some(Stamp { wall: instant.as_microsecond(), offset: Some(0), has_time: true, ..Stamp::default() });
+    }
+    let is_label = parsed.day().is_none()
+        && parsed.day_of_year().is_none()
+        && parsed.iso_week().is_none()
+        && parsed.monday_based_week().is_none()
+        && parsed.sunday_based_week().is_none();
+    if is_label {
+        let first = Date::new(parsed.year()?, parsed.month().unwrap_or(1), 1).ok()?;
+        let period = Frequency::Months(if parsed.month().is_some() { 1 } else { 12 });
+        return Some(Stamp { wall: day_of(first) * DAY, period: Some(period), ..Stamp::default() });
+    }
+    let offset = parsed.offset().map(|offset| offset.seconds());
+    let has_time = parsed.hour().is_some() || offset.is_some();
+    Some(Stamp { wall: micros_of(parsed.to_datetime().ok()?), offset, has_time, ..Stamp::default() })
+}

@@ -1,0 +1,273 @@
+//! Finds the column or columns that say when each row is.
+
+use foldhash::HashSet;
+
+use super::cells::{Class, date, month_number};
+use super::roles::Columns;
+use super::table::{Column, Table};
+use super::time::{Format, ordinal};
+use super::words::{self, Part, TimeName};
+use super::{Goal, listed};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum When {
+    /// The rows are in order.
+    #[default]
+    Never,
+    Column(usize),
+    /// A date or a year, then the finer parts in order. A time of day is no one part.
+    Parts(usize, Vec<(Option<Part>, usize)>),
+}
+
+impl When {
+    /// The columns that the `time` option names.
+    pub fn given(time: Vec<usize>, columns: &Columns) -> Result<Self> {
+        let Some((&first, rest)) = time.split_first() else { return Ok(Self::Never) };
+        if rest.is_empty() {
+            return Ok(Self::Column(first));
+        }
+        let parts = [Part::Month, Part::Day, Part::Hour, Part::Minute, Part::Second];
+        let by_position = &parts[if columns.classes[first] == Class::Date { 2 } else { 0 }..];
+        if rest.len() > by_position.len() {
+            return Err(Error::invalid(
+                "invalid_option",
+                "`time` lists a date and a time, or year, month, day, hour, minute and second",
+            ));
+        }
+        let part = |(&at, &usual): (&usize, &Part)| {
+            ((columns.classes[at] != Class::Clock).then(|| words::part(columns.name(at)).unwrap_or(usual)), at)
+        };
+        Ok(Self::Parts(first, rest.iter().zip(by_position).map(part).collect()))
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> + use<> {
+        match self {
+            Self::Never => Vec::new(),
+            Self::Column(at) => vec![*at],
+            Self::Parts(first, rest) => [*first].into_iter().chain(rest.iter().map(|&(_, at)| at)).collect(),
+        }
+        .into_iter()
+    }
+
+    /// Takes the cells out of the table, as one column of stamps.
+    pub fn take(&self, table: &mut Table) -> Option<Column> {
+        let (first, parts) = match self {
+            Self::Never => return None,
+            Self::Column(at) => return Some(table.columns[*at].take()),
+            Self::Parts(first, parts) => (table.columns[*first].take(), parts),
+        };
+        let parts: Vec<(Option<Part>, Column)> =
+            parts.iter().map(|&(part, at)| (part, table.columns[at].take())).collect();
+        let name = parts.iter().fold(first.name.clone(), |name, (_, column)| format!("{name}, {}", column.name));
+        let (mut stamps, mut text, mut above) = (Column::of(&name, [""; 0]), String::new(), "");
+        for row in 0..table.rows() {
+            // A year or a date is often written only where it changes.
+            above = Some(first.get(row)).filter(|cell| !cell.is_empty()).unwrap_or(above);
+            text.clear();
+            text.push_str(digits(above));
+            for (at, (part, column)) in parts.iter().enumerate() {
+                add_part(&mut text, *part, digits(column.get(row)), at == 0);
+            }
+            stamps.push(if parts.iter().all(|(_, column)| column.get(row).is_empty()) && first.get(row).is_empty() {
+                ""
+            } else {
+                &text
+            });
+        }
+        Some(stamps)
+    }
+}
+
+fn digits(cell: &str) -> &str {
+    cell.strip_suffix(".0").unwrap_or(cell)
+}
+
+fn add_part(text: &mut String, part: Option<Part>, cell: &str, follows_first: bool) {
+    let is_number = cell.bytes().all(|byte| byte.is_ascii_digit());
+    let (before, after) = match part {
+        // No stamp has this in it, so the row is refused.
+        _ if cell.is_empty() => (" ?", ""),
+        Some(Part::Quarter) if is_number => (" Q", ""),
+        Some(Part::Week) if is_number => (" W", ""),
+        Some(Part::Day) if follows_first => (["-", "-00", "-0", "-"][cell.len().min(3)], ""),
+        Some(Part::Hour) if is_number && cell.len() <= 2 => (" ", ":"),
+        Some(Part::Minute | Part::Second) => ("", ":"),
+        Some(Part::Hour) | None => (" ", ""),
+        _ => ("-", ""),
+    };
+    // Of 13:00-13:15, the start.
+    let cell = if part.is_none() { cell.split_once(" - ").map_or(cell, |(start, _)| start) } else { cell };
+    if part.is_none()
+        && let Some(date) = text.strip_suffix(" 00:00:00")
+    {
+        text.truncate(date.len());
+    }
+    text.extend([before, cell, after]);
+}
+
+/// `is_keyed` tables have no use for a running row number. If `has_value`, every free column may be the time.
+pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> Result<When> {
+    let stored = goal.series().filter(|series| {
+        series.calendar.is_stamped() || series.reading.time.iter().all(|name| words::time_name(name) != TimeName::Index)
+    });
+    let stored =
+        stored.and_then(|series| series.reading.time.iter().map(|name| columns.find(name)).collect::<Option<Vec<_>>>());
+    if let Some(time) =
+        stored.filter(|time| !time.is_empty() && time.iter().all(|at| columns.free().any(|free| free == *at)))
+    {
+        return When::given(time, columns);
+    }
+    let column = |at: usize| &columns.table.columns[at];
+    let named = |wanted: TimeName| columns.free().filter(move |&at| words::time_name(columns.name(at)) == wanted);
+    let has_digits = |&at: &usize| {
+        column(at).sample().any(|cell| cell.contains(char::is_numeric)) && columns.classes[at] != Class::Clock
+    };
+    let is_absolute = |&at: &usize| {
+        columns.classes[at] == Class::Number
+            && Format::of_numbers(&column(at).sample().collect::<Vec<_>>(), columns.name(at)).is_some()
+    };
+    // The only numbers are the values, whatever they are called.
+    let needs_value = !has_value && goal.series().is_none_or(|series| series.covariates.is_empty());
+    let others = columns.free().filter(|&at| matches!(columns.classes[at], Class::Number | Class::Missing)).count();
+    let can_spare = |&at: &usize| !needs_value || others > usize::from(columns.classes[at] == Class::Number);
+
+    let mut dates = columns.free_of(Class::Date);
+    let varies = |&at: &usize| column(at).sample().any(|cell| Some(cell) != column(at).sample().next());
+    if dates.iter().any(varies) {
+        dates.retain(varies);
+    }
+    let split = split_date(columns).filter(|when| {
+        !needs_value || others > when.columns().filter(|&at| columns.classes[at] == Class::Number).count()
+    });
+    let stamps: Vec<usize> = named(TimeName::Stamp).filter(is_absolute).filter(can_spare).collect();
+    match (&dates[..], &stamps[..]) {
+        // A column of month labels, beside the year, month and day.
+        (&[at], _) if split.as_ref().is_some_and(|when| when.columns().count() > 2) && is_label(column(at)) => {}
+        ([at], [stamp, ..]) if !varies(at) => return Ok(with_time_of_day(columns, *stamp)),
+        (&[at], _) | ([], &[at, ..]) => return Ok(with_time_of_day(columns, at)),
+        ([], []) => {}
+        (several, _) => {
+            let names = columns.names(several);
+            let detail = format!("several columns hold dates; set `time` to one of {}", listed(&names));
+            return Err(Error::invalid("ambiguous_time", detail).with_choice("time", names));
+        }
+    }
+    if let Some(split) = split {
+        return Ok(split);
+    }
+    let first = columns.free().next();
+    let is_plain = goal.series().is_none();
+    let candidates = named(TimeName::Period)
+        .chain(named(TimeName::Mention))
+        .filter(is_absolute)
+        .chain(first.filter(|at| is_absolute(at) && (!is_plain || is_regular(columns.table, *at))))
+        .chain(named(TimeName::Stamp).filter(has_digits))
+        .chain(named(TimeName::Period).filter(has_digits).filter(|&at| columns.name(at) != "index" || !is_plain))
+        // Dates that cannot be read must be refused, and not passed over.
+        .chain(first.into_iter().chain(named(TimeName::Mention)).filter(|&at| columns.classes[at] == Class::Garbled))
+        .chain(first.filter(|&at| is_plain && !is_keyed && is_index(columns, at) && is_run(columns.table, at)));
+    Ok(candidates.into_iter().find(can_spare).map_or(When::Never, When::Column))
+}
+
+fn is_label(column: &Column) -> bool {
+    column
+        .sample()
+        .filter_map(|cell| Format::Order(date::Order::Ymd).read(cell, date::LAST_SHORT_YEAR))
+        .any(|stamp| stamp.period.is_some())
+}
+
+fn find_part(columns: &Columns, part: Part) -> Option<(Option<Part>, usize)> {
+    // A column called "day" may hold weekdays.
+    let fits = |cell: &str| {
+        ordinal(digits(cell)).is_some()
+            || part == Part::Month && month_number(cell.trim_end_matches('.').to_lowercase().as_str()).is_some()
+    };
+    let is_part =
+        |&at: &usize| words::part(columns.name(at)) == Some(part) && columns.table.columns[at].sample().any(fits);
+    columns.free().find(is_part).map(|at| (Some(part), at))
+}
+
+fn clock_parts(columns: &Columns) -> Vec<(Option<Part>, usize)> {
+    match columns.free_of(Class::Clock).first() {
+        Some(&clock) => vec![(None, clock)],
+        None => {
+            [Part::Hour, Part::Minute, Part::Second].into_iter().map_while(|part| find_part(columns, part)).collect()
+        }
+    }
+}
+
+/// Dates that repeat are completed by a column of times or hours.
+fn with_time_of_day(columns: &Columns, at: usize) -> When {
+    let dates = &columns.table.columns[at];
+    let has_time = dates.sample().any(|cell| cell.contains(':') && !cell.ends_with(" 00:00:00"));
+    let parts = clock_parts(columns);
+    let is_needed = matches!(parts[..], [(None, _)]) || !parts.is_empty() && repeats(dates);
+    if is_needed && !has_time { When::Parts(at, parts) } else { When::Column(at) }
+}
+
+fn split_date(columns: &Columns) -> Option<When> {
+    let (_, year) = find_part(columns, Part::Year)?;
+    let part = |part| find_part(columns, part);
+    let labels = || {
+        columns.free().find(|&at| {
+            columns.classes[at] == Class::Text
+                && words::time_name(columns.name(at)) == TimeName::Period
+                && columns.table.columns[at].sample().all(|cell| ordinal(cell).is_some())
+        })
+    };
+    let parts = match (part(Part::Month), part(Part::Day), part(Part::Week)) {
+        (Some(month), Some(day), _) => [month, day].into_iter().chain(clock_parts(columns)).collect(),
+        (_, Some(day), Some(week)) => vec![week, day],
+        (_, None, Some(week)) => vec![week],
+        (None, Some(day), None) => [day].into_iter().chain(clock_parts(columns)).collect(),
+        (month, None, None) => {
+            vec![month.or_else(|| part(Part::Quarter)).or_else(|| Some((Some(Part::Month), labels()?)))?]
+        }
+    };
+    Some(When::Parts(year, parts))
+}
+
+/// Whether a cell comes twice among the first ones.
+pub fn repeats(column: &Column) -> bool {
+    let mut seen = HashSet::default();
+    (0..20_000)
+        .map(|row| column.get(row))
+        .take_while(|_| !column.text().is_empty())
+        .filter(|cell| !cell.is_empty())
+        .any(|cell| !seen.insert(cell))
+}
+
+fn sorted_numbers(table: &Table, at: usize) -> Vec<f64> {
+    let mut numbers: Vec<f64> =
+        (0..table.rows()).filter_map(|row| Some(ordinal(table.columns[at].get(row))?.1)).collect();
+    numbers.sort_unstable_by(f64::total_cmp);
+    numbers.dedup();
+    numbers
+}
+
+/// Values may be the size of years or epochs, but are not evenly spaced.
+fn is_regular(table: &Table, at: usize) -> bool {
+    let mut gaps: Vec<f64> = sorted_numbers(table, at).windows(2).map(|pair| pair[1] - pair[0]).collect();
+    gaps.sort_unstable_by(f64::total_cmp);
+    gaps.len() >= 2 && gaps[gaps.len() * 2 / 3] <= 1.15 * gaps[gaps.len() / 10]
+}
+
+/// Each of a run of whole numbers once, in any order.
+fn is_run(table: &Table, at: usize) -> bool {
+    let numbers = sorted_numbers(table, at);
+    numbers.len() == table.rows() && numbers.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
+}
+
+/// Row numbers.
+pub fn is_index(columns: &Columns, at: usize) -> bool {
+    let name = columns.name(at);
+    let is_whole =
+        || columns.table.columns[at].sample().all(|cell| digits(cell).bytes().all(|byte| byte.is_ascii_digit()));
+    // A column with no name, or one that a count could have, must prove it.
+    let is_open = name.starts_with("column") && columns.table.reading.header_row.is_none()
+        || matches!(words::folded(name).as_str(), "n" | "x" | "num" | "number" | "obs");
+    (words::time_name(name) == TimeName::Index || name.eq_ignore_ascii_case("index"))
+        && is_whole()
+        && (!is_open || is_run(columns.table, at))
+}
