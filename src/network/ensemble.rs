@@ -102,28 +102,25 @@ impl<'a> Predictor<'a> {
         }
         let skip = shape.skip_weights();
         for (group, parts) in vectors(simd, &self.parts).enumerate() {
-            let weights = &self.interleaved[group * skip.end * lanes..];
+            let mut weights = vectors(simd, &self.interleaved[group * skip.end * lanes..]);
+            let mut skip_weights = vectors(simd, &self.interleaved[(group * skip.end + skip.start) * lanes..]);
             let mut first_input = 0;
             for index in 0..=shape.hidden.len() {
                 let layer = shape.layer(index);
                 let (earlier, later) = self.values.split_at_mut((first_input + layer.inputs) * lanes);
-                let input = &earlier[first_input * lanes..];
+                let (input, mut slots) = (&earlier[first_input * lanes..], later.chunks_exact_mut(lanes));
                 for unit in 0..layer.units {
-                    let own = &weights[(layer.weights().start + unit * (layer.inputs + 1)) * lanes..];
-                    let bias = S::f32s::from_slice(simd, &own[input.len()..][..lanes]);
-                    let mut sum = add_products(simd, bias, own, input);
+                    let mut sum = weigh(simd, &mut weights, input) + weights.next().expect("a bias");
                     if layer.is_output && shape.skip {
-                        let own = &weights[(skip.start + unit * shape.inputs) * lanes..];
-                        sum += add_products(simd, S::f32s::splat(simd, 0.0), own, &earlier[..shape.inputs * lanes]);
+                        sum += weigh(simd, &mut skip_weights, &earlier[..shape.inputs * lanes]);
                     }
                     let mut value = kernels::fire(simd, sum, layer.activation, shape.steepness);
                     if layer.residual {
                         value += S::f32s::from_slice(simd, &input[unit * lanes..][..lanes]);
                     }
-                    if layer.is_output {
-                        self.means[unit] += (value * parts).reduce_sum();
-                    } else {
-                        value.store_slice(&mut later[unit * lanes..][..lanes]);
+                    match slots.next() {
+                        Some(slot) => value.store_slice(slot),
+                        None => self.means[unit] += (value * parts).reduce_sum(),
                     }
                 }
                 first_input += layer.inputs;
@@ -132,10 +129,12 @@ impl<'a> Predictor<'a> {
     }
 }
 
+/// Takes one of the weights for each value.
 #[inline(always)]
-fn add_products<S: Simd>(simd: S, mut sum: S::f32s, weights: &[f32], values: &[f32]) -> S::f32s {
-    for (weight, value) in vectors(simd, weights).zip(vectors(simd, values)) {
-        sum = weight.mul_add(value, sum);
+fn weigh<S: Simd>(simd: S, weights: &mut impl Iterator<Item = S::f32s>, values: &[f32]) -> S::f32s {
+    let mut sum = S::f32s::splat(simd, 0.0);
+    for value in vectors(simd, values) {
+        sum = weights.next().expect("a weight for each value").mul_add(value, sum);
     }
     sum
 }

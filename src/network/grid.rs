@@ -31,19 +31,38 @@ impl Grid {
         let width = rows.max(1).next_multiple_of(kernels::lanes());
         // An odd number of cache lines apart, or all the lines would compete for a few cache sets.
         let stride = if width < CACHE_LINE { width } else { (width.div_ceil(CACHE_LINE) | 1) * CACHE_LINE };
-        if self.buffer.len() < lines * stride + CACHE_LINE {
-            self.buffer = vec![0.0; lines * stride + CACHE_LINE];
+        // The spare line lets `cells_from` give whole strides from any row.
+        let needed = (lines + 1) * stride + CACHE_LINE;
+        if self.buffer.len() < needed {
+            self.buffer = vec![0.0; needed];
             self.start = self.buffer.as_ptr().addr().wrapping_neg() / size_of::<f32>() % CACHE_LINE;
         }
         (self.lines, self.rows, self.width, self.stride) = (lines, rows, width, stride);
+    }
+
+    pub fn clear(&mut self) {
+        self.buffer[self.start..][..self.lines * self.stride].fill(0.0);
     }
 
     pub fn rows(&self) -> usize {
         self.rows
     }
 
+    #[inline(always)]
     pub fn line_count(&self) -> usize {
         self.lines
+    }
+
+    /// The rows with their padding.
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Everything from this row of the first line on, and the distance between lines.
+    #[inline(always)]
+    pub fn cells_from(&self, row: usize) -> (&[f32], usize) {
+        (&self.buffer[self.start + row..], self.stride)
     }
 
     /// A line with its padding.

@@ -88,7 +88,7 @@ fn softmax(grid: &mut Grid, units: usize) {
     #[inline(always)]
     fn run<S: Simd>(simd: S, grid: &mut Grid, units: usize) {
         const NEGLIGIBLE: f32 = -30.0;
-        for start in (0..grid.line(0).len()).step_by(S::f32s::LEN) {
+        for start in (0..grid.width()).step_by(S::f32s::LEN) {
             let at = start..start + S::f32s::LEN;
             let mut largest = S::f32s::splat(simd, f32::MIN);
             for unit in 0..units {

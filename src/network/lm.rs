@@ -16,6 +16,9 @@ use crate::progress::Share;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Decay {
     Relative(f32),
+    /// The same, but on few rows the variance allows for the errors that the weights have absorbed.
+    /// Otherwise overfitting would lighten the decay, which would let it overfit more.
+    Unbiased(f32),
     /// Starts at this, and then follows the evidence.
     Evidence(f32),
 }
@@ -45,6 +48,7 @@ const MOST_REJECTED_STEPS: usize = 8;
 const LEAST_DAMPING: f32 = 1e-7;
 /// The evidence for an unfitted network is that all is noise, which would decay every weight to zero.
 const EPOCHS_BEFORE_EVIDENCE: usize = 6;
+const FEW_ROWS_PER_WEIGHT: usize = 5;
 const EVIDENCE_RANGE: (f32, f32) = (1e-3, 1e3);
 
 /// The trainer's memory, which serves one network after another, of any shape.
@@ -60,7 +64,8 @@ pub struct Lm {
     sizes: Vec<f32>,
     decay_shares: Vec<f32>,
     ridge: Vec<f32>,
-    step: Vec<f32>,
+    gradient: Vec<f32>,
+    variances: Vec<f32>,
     before: Vec<f32>,
 }
 
@@ -105,7 +110,8 @@ impl Lm {
         self.root_trust.clear();
         self.root_trust.resize(terms, 1.0);
 
-        let (Decay::Relative(mut precision) | Decay::Evidence(mut precision)) = settings.decay;
+        let (Decay::Relative(mut precision) | Decay::Unbiased(mut precision) | Decay::Evidence(mut precision)) =
+            settings.decay;
         let (mut damping, mut stalls, mut epoch, mut fitted) = (settings.damping, 0, 0, 0.0);
         let mut error = self.evaluate(network, problem)?;
         loop {
@@ -120,12 +126,19 @@ impl Lm {
             let fall = 1.0 - (error + f64::from(decay * network.size(&self.decay_shares))) / cost;
             stalls = if fall >= settings.tolerance.into() { 0 } else { stalls + 1 };
             epoch += 1;
-            if matches!(settings.decay, Decay::Evidence(_)) && lowered.is_some() && epoch >= EPOCHS_BEFORE_EVIDENCE {
-                let earlier = precision;
-                (precision, fitted) = self.weigh_evidence(network, problem.share)?;
-                if (precision / earlier - 1.0).abs() > 0.05 {
-                    stalls = 0;
+            match settings.decay {
+                _ if lowered.is_none() => {}
+                Decay::Unbiased(_) if terms < FEW_ROWS_PER_WEIGHT * count && !cross_entropy => {
+                    fitted = self.weigh_evidence(network, problem.share)?.1;
                 }
+                Decay::Evidence(_) if epoch >= EPOCHS_BEFORE_EVIDENCE => {
+                    let earlier = precision;
+                    (precision, fitted) = self.weigh_evidence(network, problem.share)?;
+                    if (precision / earlier - 1.0).abs() > 0.05 {
+                        stalls = 0;
+                    }
+                }
+                _ => {}
             }
             let loss = network.shape.mean_loss(error, samples.rows());
             let penalty = network.penalty(precision, &self.decay_shares, loss, samples.rows());
@@ -194,7 +207,7 @@ impl Lm {
                     seed_softmax(&mut self.workspace, output, errors, weighted);
                 } else {
                     let seeds = &mut self.workspace.errors;
-                    (0..seeds.line_count()).for_each(|line| seeds.line_mut(line).fill(0.0));
+                    seeds.clear();
                     seeds.line_mut(output)[..errors.len()].copy_from_slice(root_trust);
                     weighted
                         .iter_mut()
@@ -219,18 +232,17 @@ impl Lm {
         damping: &mut f32,
     ) -> Result<Option<f64>> {
         self.before.clone_from(&network.weights);
+        let pulls = self.decay_shares.iter().zip(&self.before).map(|(share, weight)| decay * share * weight);
+        self.gradient.clear();
+        self.gradient.extend(self.equations.gradient().zip(pulls).map(|(slope, pull)| slope + pull));
         for rejected in 0..MOST_REJECTED_STEPS {
             self.ridge.clear();
             self.ridge.extend(self.decay_shares.iter().map(|share| decay * share + *damping));
-            if self.equations.factor(&self.ridge, problem.share)? {
-                let gradient = |at| self.equations.gradient(at) + decay * self.decay_shares[at] * self.before[at];
-                self.step.clear();
-                self.step.extend((0..self.before.len()).map(gradient));
-                self.equations.solve(&mut self.step);
+            if let Some(steps) = self.equations.solve(&self.ridge, &self.gradient, problem.share)? {
                 let mut predicted = 0.0;
-                for (at, step) in self.step.iter().enumerate() {
+                for (at, step) in steps.iter().enumerate() {
                     network.weights[at] = self.before[at] - step;
-                    predicted += step * (gradient(at) + *damping * step);
+                    predicted += step * (self.gradient[at] + *damping * step);
                 }
                 let error = self.evaluate(network, problem)?;
                 let fall = cost - error - f64::from(decay * network.size(&self.decay_shares));
@@ -249,7 +261,7 @@ impl Lm {
 
     /// The most probable precision of the weights, and how many of them the data determines.
     fn weigh_evidence(&mut self, network: &Network, share: Share) -> Result<(f32, f32)> {
-        let variances = &mut self.step;
+        let variances = &mut self.variances;
         self.equations.inverse_diagonal(variances, share)?;
         let determined = variances.iter().zip(&self.ridge).map(|(variance, ridge)| (1.0 - ridge * variance).max(0.0));
         let decayed: f32 = determined.clone().zip(&self.decay_shares).map(|(part, share)| part * share.ceil()).sum();

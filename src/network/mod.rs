@@ -14,6 +14,7 @@ mod kernels;
 mod lm;
 mod normal_equations;
 mod pass;
+mod pilot;
 mod products;
 mod recipe;
 mod samples;

@@ -7,10 +7,10 @@ use utoipa::ToSchema;
 
 use super::descent::DIVERGED;
 use super::samples::Split;
-use super::trainer_options::TrainerOptions;
+use super::trainer_options::{MOST_WEIGHTS_FOR_LM, TrainerOptions};
 use super::{
     Activation, Algorithm, Candidate, Ensemble, GradientCheck, Lm, Network, Outcome, Samples, Shape, Stop, Trainer,
-    Workspace, check_gradient, search,
+    Workspace, check_gradient, pilot, search,
 };
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
@@ -28,7 +28,6 @@ const ACTIVATIONS: [(&str, Activation); 7] = [
 ];
 const USUAL_SEED: u64 = 1;
 const MOST_LAYERS: usize = 100;
-const USUAL_WIDTH: usize = 8;
 /// An ensemble or a population may hold this many times the weights of the largest network.
 const MOST_COPIES: usize = 20;
 /// How often a default learning rate is quartered before a divergence is reported.
@@ -196,7 +195,7 @@ impl Recipe {
         let linear = Shape { activation, output_activation, steepness, ..Shape::new(inputs, &[], outputs) };
         match &self.hidden {
             Hidden::Given(hidden) => Shape { hidden: hidden.clone(), ..linear },
-            Hidden::BySize => Shape { hidden: vec![(rows / (3 * (inputs + 2))).clamp(3, USUAL_WIDTH)], ..linear },
+            Hidden::BySize => Shape { hidden: vec![usual_width(rows, inputs)], ..linear },
             Hidden::Search => search::largest(&linear),
         }
     }
@@ -256,6 +255,19 @@ impl Recipe {
         }
         let mut shape = self.shape(rows, samples.inputs.nrows(), samples.targets.nrows());
         let mut options = self.trainer.clone();
+        if options.leaves_decay_open() {
+            let trial = if self.hidden == Hidden::Search {
+                Shape { hidden: vec![usual_width(rows, shape.inputs)], ..shape.clone() }
+            } else {
+                shape.clone()
+            };
+            let usual = options.resolve(&trial, rows).decay;
+            if trial.weight_count() <= MOST_WEIGHTS_FOR_LM
+                && pilot::prefers_light_decay(&trial, usual, samples, self.seed, share)?
+            {
+                options.decay = Some(pilot::LIGHT * usual);
+            }
+        }
         let mut candidates = None;
         if self.hidden == Hidden::Search {
             let tried = search::search(&shape, &options, samples, self.seed, share.part(0.8))?;
@@ -325,6 +337,12 @@ impl Recipe {
         };
         rngs.into_par_iter().enumerate().map_init(Lm::default, train).collect()
     }
+}
+
+/// Eight units, but fewer for fewer than two rows a weight, and more for hundreds.
+fn usual_width(rows: usize, inputs: usize) -> usize {
+    let affordable = rows / (inputs + 2);
+    (affordable / 2).clamp(4, 8).max((affordable / 200).min(16))
 }
 
 fn missed_goal(trainer: &Trainer, outcome: &Outcome) -> Option<Warning> {

@@ -315,6 +315,19 @@ fn a_short_noisy_sample_is_not_overfitted() {
 }
 
 #[test]
+fn a_short_exact_wave_is_not_mistaken_for_noise() {
+    let wave = |rows, seed| {
+        let inputs = noise(1, rows, seed);
+        let targets = inputs.mapv(|x| 1.4 * (3.0 * x).sin());
+        Data(inputs, targets)
+    };
+    for query in ["", "hidden=search", "trainer=bayesian"] {
+        let error = wave(200, 2).error_of(&fit(query, &wave(40, 1)).unwrap().ensemble);
+        assert!(error < 0.05, "{query}: {error}");
+    }
+}
+
+#[test]
 fn a_warm_start_goes_on_from_the_given_weights() {
     let (data, once) = (parabola(64, 1), recipe("hidden=4&trainer.epochs=1").unwrap());
     let trained = fit("hidden=4", &data).unwrap();

@@ -85,7 +85,7 @@ impl Trainer {
             decay: if self.algorithm == Algorithm::Bayesian {
                 Decay::Evidence(self.decay)
             } else {
-                Decay::Relative(self.decay)
+                Decay::Unbiased(self.decay)
             },
             damping: self.damping.unwrap_or(usual.damping),
             // Someone who sets a goal would rather creep towards it than stop short.

@@ -36,7 +36,7 @@ pub(super) struct TrainerOptions {
     epochs: Option<usize>,
     goal: Option<f32>,
     patience: Option<usize>,
-    decay: Option<f32>,
+    pub decay: Option<f32>,
     momentum: Option<f32>,
     batch_size: Option<usize>,
     damping: Option<f32>,
@@ -152,6 +152,11 @@ impl TrainerOptions {
         }
     }
 
+    /// Whether the decay is the usual one for numbers, which the data may overrule.
+    pub fn leaves_decay_open(&self) -> bool {
+        self.decay.is_none() && !self.has_goal() && !self.classifies
+    }
+
     fn has_goal(&self) -> bool {
         self.goal.is_some_and(|goal| goal > 0.0)
     }
@@ -189,15 +194,15 @@ impl TrainerOptions {
     }
 
     fn usual_decay(&self, algorithm: Algorithm, shape: &Shape, rows: usize) -> f32 {
-        // A sigmoid needs weights several times as large as tanh does for the same curve.
+        // A sigmoid needs weights at least twice as large as tanh does for the same curve.
         let is_sigmoid = shape.activation == Activation::Sigmoid && !shape.hidden.is_empty();
-        let scale = if is_sigmoid { (shape.steepness * shape.steepness / 8.0).min(1.0) } else { 1.0 };
+        let scale = if is_sigmoid { shape.steepness.min(1.0).powi(2) / 4.0 } else { 1.0 };
         match algorithm {
             Algorithm::Perceptron => 0.0,
             // Decay would hold the loss above a goal.
             _ if self.has_goal() && algorithm != Algorithm::Bayesian => 0.0,
             _ if self.classifies => 0.1 * scale,
-            _ => (1.0 + 4.0 * (shape.weight_count() as f32 / (rows * shape.outputs) as f32).min(1.0)) * scale,
+            _ => (3.0 + 5.0 * (shape.weight_count() as f32 / (rows * shape.outputs) as f32).min(1.0)) * scale,
         }
     }
 

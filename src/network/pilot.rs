@@ -1,0 +1,58 @@
+//! Short trial fits that tell a wiggly function from noise.
+//!
+//! Both look like noise to an untrained network. The usual decay rightly flattens noise, but on few rows
+//! it would flatten the function too, and no one setting suits both.
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::{Decay, Lm, LmSettings, Network, Samples, Shape, Workspace};
+use crate::error::Result;
+use crate::progress::Share;
+
+/// The light decay, as a multiple of the usual.
+pub(super) const LIGHT: f32 = 0.01;
+/// With more rows than this, the data outweighs the usual decay anyway.
+const ROWS: std::ops::Range<usize> = 9..5000;
+/// With fewer rows than this, one held-out third is too small to judge by.
+const ROWS_FOR_ONE_FOLD: usize = 150;
+const FOLDS: usize = 3;
+const EPOCHS: usize = 40;
+/// The light decay has to cut the held-out loss to this fraction.
+const CLEAR_WIN: f32 = 0.6;
+/// Below this loss the decay, being relative to the errors, is light already.
+const WELL_FITTED: f32 = 0.1;
+
+/// Whether [`LIGHT`] times `decay` clearly predicts held-out rows better than `decay` does.
+pub(super) fn prefers_light_decay(
+    shape: &Shape,
+    decay: f32,
+    samples: Samples,
+    seed: u64,
+    share: Share,
+) -> Result<bool> {
+    let rows = samples.rows();
+    if !ROWS.contains(&rows) || shape.hidden.is_empty() {
+        return Ok(false);
+    }
+    let (mut lm, mut workspace, share) = (Lm::default(), Workspace::default(), share.part(0.0).quiet());
+    let folds = if rows < ROWS_FOR_ONE_FOLD { FOLDS } else { 1 };
+    let mut held_out_loss = |decay: f32| -> Result<f32> {
+        let settings = LmSettings { decay: Decay::Relative(decay), damping: rows as f32 / 100.0, ..Default::default() };
+        let mut sum = 0.0;
+        for fold in 0..folds {
+            let start = fold * rows / FOLDS;
+            let rotate = |view: ArrayView2<f32>| {
+                Array2::from_shape_fn(view.dim(), |(line, row)| view[[line, (start + row) % rows]])
+            };
+            let (inputs, targets) = (rotate(samples.inputs), rotate(samples.targets));
+            let (rotated, cut) = (Samples::new(inputs.view(), targets.view()), rows - rows / FOLDS);
+            let mut network = Network::seeded(shape.clone(), seed ^ fold as u64, 1.0);
+            lm.fit(&mut network, rotated.slice(0..cut), &settings, EPOCHS, share)?;
+            sum += network.loss(rotated.slice(cut..rows), &mut workspace, share)?;
+        }
+        Ok(sum / folds as f32)
+    };
+    let usual = held_out_loss(decay)?;
+    let variance = samples.targets.var_axis(Axis(1), 0.0).mean().unwrap_or(0.0);
+    Ok(usual > WELL_FITTED * variance && held_out_loss(LIGHT * decay)? < CLEAR_WIN * usual)
+}
