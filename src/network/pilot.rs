@@ -5,12 +5,13 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
+use super::trainer_options::MOST_WEIGHTS_FOR_LM;
 use super::{Decay, Lm, LmSettings, Network, Samples, Shape, Workspace};
 use crate::error::Result;
 use crate::progress::Share;
 
 /// The light decay, as a multiple of the usual.
-pub(super) const LIGHT: f32 = 0.01;
+const LIGHT: f32 = 0.01;
 /// With more rows than this, the data outweighs the usual decay anyway.
 const ROWS: std::ops::Range<usize> = 9..5000;
 /// With fewer rows than this, one held-out third is too small to judge by.
@@ -19,20 +20,20 @@ const FOLDS: usize = 3;
 const EPOCHS: usize = 40;
 /// The light decay has to cut the held-out loss to this fraction.
 const CLEAR_WIN: f32 = 0.6;
-/// Below this loss the decay, being relative to the errors, is light already.
+/// With less than this fraction of the variance left over, the targets are plainly not noise.
 const WELL_FITTED: f32 = 0.1;
 
-/// Whether [`LIGHT`] times `decay` clearly predicts held-out rows better than `decay` does.
-pub(super) fn prefers_light_decay(
+/// A lighter decay than the `usual`, if held-out rows call for one.
+pub(super) fn lighter_decay(
     shape: &Shape,
-    decay: f32,
+    usual: f32,
     samples: Samples,
     seed: u64,
     share: Share,
-) -> Result<bool> {
+) -> Result<Option<f32>> {
     let rows = samples.rows();
-    if !ROWS.contains(&rows) || shape.hidden.is_empty() {
-        return Ok(false);
+    if !ROWS.contains(&rows) || shape.hidden.is_empty() || shape.weight_count() > MOST_WEIGHTS_FOR_LM {
+        return Ok(None);
     }
     let (mut lm, mut workspace, share) = (Lm::default(), Workspace::default(), share.part(0.0).quiet());
     let folds = if rows < ROWS_FOR_ONE_FOLD { FOLDS } else { 1 };
@@ -52,7 +53,11 @@ pub(super) fn prefers_light_decay(
         }
         Ok(sum / folds as f32)
     };
-    let usual = held_out_loss(decay)?;
-    let variance = samples.targets.var_axis(Axis(1), 0.0).mean().unwrap_or(0.0);
-    Ok(usual > WELL_FITTED * variance && held_out_loss(LIGHT * decay)? < CLEAR_WIN * usual)
+    let loss = held_out_loss(usual)?;
+    let well_fitted = WELL_FITTED * samples.targets.var_axis(Axis(1), 0.0).mean().unwrap_or(0.0);
+    if loss < well_fitted {
+        // The usual decay served this start, but could still flatten a less lucky one.
+        return Ok(Some(usual * (loss / well_fitted).max(LIGHT)));
+    }
+    Ok((held_out_loss(LIGHT * usual)? < CLEAR_WIN * loss).then_some(LIGHT * usual))
 }

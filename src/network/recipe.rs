@@ -2,15 +2,13 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::descent::DIVERGED;
 use super::samples::Split;
-use super::trainer_options::{MOST_WEIGHTS_FOR_LM, TrainerOptions};
+use super::trainer_options::TrainerOptions;
 use super::{
-    Activation, Algorithm, Candidate, Ensemble, GradientCheck, Lm, Network, Outcome, Samples, Shape, Stop, Trainer,
-    Workspace, check_gradient, pilot, search,
+    Activation, Algorithm, Ensemble, Lm, Network, Outcome, Report, Samples, Shape, Stop, Trainer, Workspace,
+    check_gradient, pilot, search,
 };
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
@@ -59,30 +57,6 @@ pub struct Fitted {
     pub ensemble: Ensemble,
     pub report: Report,
     pub warnings: Vec<Warning>,
-}
-
-/// The settings that a training resolved to, and how it went for the first of its networks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = TrainingReport)]
-pub struct Report {
-    pub hidden: Vec<usize>,
-    pub activation: Activation,
-    pub output_activation: Activation,
-    pub steepness: f32,
-    pub trainer: Trainer,
-    pub repeats: usize,
-    pub seed: u64,
-    /// The mean squared error of the scaled targets, or the mean cross-entropy, on the training rows.
-    pub loss: f32,
-    pub validation_loss: Option<f32>,
-    pub epochs_run: usize,
-    pub stop_reason: Stop,
-    /// The training loss after every `loss_curve_step` epochs.
-    pub loss_curve: Vec<f32>,
-    pub loss_curve_step: usize,
-    pub gradient_check: Option<GradientCheck>,
-    /// What `hidden=search` tried, the best first.
-    pub search: Option<Vec<Candidate>>,
 }
 
 impl Recipe {
@@ -262,11 +236,7 @@ impl Recipe {
                 shape.clone()
             };
             let usual = options.resolve(&trial, rows).decay;
-            if trial.weight_count() <= MOST_WEIGHTS_FOR_LM
-                && pilot::prefers_light_decay(&trial, usual, samples, self.seed, share)?
-            {
-                options.decay = Some(pilot::LIGHT * usual);
-            }
+            options.decay = pilot::lighter_decay(&trial, usual, samples, self.seed, share)?;
         }
         let mut candidates = None;
         if self.hidden == Hidden::Search {
