@@ -1,0 +1,87 @@
+//! The server's own figures, for `/metrics`.
+
+use std::time::Duration;
+
+use prometheus_client::encoding::{EncodeLabelSet, text};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+
+use super::Service;
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct RequestLabels {
+    method: &'static str,
+    route: String,
+    status: u16,
+}
+
+type Outcome = [(&'static str, &'static str); 1];
+
+pub struct Metrics {
+    requests: Family<RequestLabels, Counter>,
+    request_seconds: Family<RequestLabels, Histogram>,
+    training_seconds: Family<Outcome, Histogram>,
+    loads: Counter,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        Self {
+            requests: Family::default(),
+            request_seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(1e-4, 4.0, 10))),
+            training_seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(1e-3, 4.0, 12))),
+            loads: Counter::default(),
+        }
+    }
+}
+
+impl Metrics {
+    /// `route` is a pattern and never a path, so that clients cannot multiply the labels.
+    pub fn count_request(&self, method: &'static str, route: &str, status: u16, took: Duration) {
+        let labels = RequestLabels { method, route: route.to_owned(), status };
+        self.requests.get_or_create(&labels).inc();
+        self.request_seconds.get_or_create(&labels).observe(took.as_secs_f64());
+    }
+
+    pub(super) fn count_training(&self, outcome: &'static str, took: Duration) {
+        self.training_seconds.get_or_create(&[("outcome", outcome)]).observe(took.as_secs_f64());
+    }
+
+    pub(super) fn count_load(&self) {
+        self.loads.inc();
+    }
+}
+
+impl Service {
+    /// In the OpenMetrics text format. It answers without the database too, when it is needed most.
+    pub async fn render_metrics(&self) -> Result<String> {
+        let queued = self.store.queue_lengths().await.map(|lanes| lanes.iter().map(|(_, length)| length).sum());
+        let (entries, bytes) = self.registry.size();
+        let Metrics { requests, request_seconds, training_seconds, loads } = &self.metrics;
+
+        let mut all = Registry::with_prefix("lagcast");
+        all.register("http_requests", "Requests answered", requests.clone());
+        all.register("http_request_duration_seconds", "Time to the head of a reply", request_seconds.clone());
+        all.register("training_duration_seconds", "Time from claim to end, by outcome", training_seconds.clone());
+        all.register("registry_loads", "Series and models read from the database", loads.clone());
+        let gauges = [
+            ("database_up", "Whether the database answered", Some(i64::from(queued.is_ok()))),
+            ("trainings_queued", "Trainings waiting, over all replicas", queued.ok()),
+            ("trainings_running", "Trainings running in this process", Some(self.trainings.count() as i64)),
+            ("registry_entries", "Entries in memory", Some(entries as i64)),
+            ("registry_bytes", "Bytes of series and models in memory", Some(bytes as i64)),
+        ];
+        for (name, help, value) in gauges {
+            if let Some(value) = value {
+                all.register(name, help, ConstGauge::new(value));
+            }
+        }
+        let mut page = String::new();
+        text::encode(&mut page, &all).map_err(Error::internal)?;
+        Ok(page)
+    }
+}

@@ -1,0 +1,236 @@
+//! Storing, appending to and loading series.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::compute::compute_urgently;
+use super::names::take_or_make_name;
+use super::receipts::commit;
+use super::registry::LoadedSeries;
+use super::{Family, Service, Ticket, not_found, pass_over, to_json};
+use crate::error::{Error, Result};
+use crate::ingest::{self, Body};
+use crate::options::Options;
+use crate::series::{Patch, Series};
+use crate::store::{Blob, Encoded, Head};
+
+/// What fetching one more patch costs, in bytes of snapshot.
+const PATCH_OVERHEAD: usize = 512;
+/// A series of any size may gather this much backlog, so that a tiny one is not rewritten at each append.
+const FREE_BACKLOG: usize = 64 << 10;
+const MODELS_NAMED: usize = 5;
+
+/// A name, and the summary that was stored under it.
+#[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct SeriesInfo {
+    pub name: String,
+    #[serde(flatten)]
+    #[schema(value_type = crate::series::Summary)]
+    summary: Map<String, Value>,
+}
+
+impl SeriesInfo {
+    fn new(name: &str, summary: &str) -> Self {
+        Self { name: name.to_owned(), summary: serde_json::from_str(summary).unwrap_or_default() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Stored {
+    pub info: SeriesInfo,
+    pub is_new: bool,
+}
+
+/// Rough CPU seconds to parse a body. A workbook is compressed, so each of its bytes is several cells' worth.
+pub fn reading_cost(body: &Body) -> f64 {
+    body.bytes.len() as f64 * if body.bytes.starts_with(b"PK") { 200e-9 } else { 10e-9 }
+}
+
+impl Service {
+    /// Stores a series under its `name` option, or under a new name.
+    pub async fn store_series(
+        &self,
+        body: Body,
+        mut options: Options,
+        replace: bool,
+        ticket: Option<&Ticket>,
+    ) -> Result<Stored> {
+        let limits = self.limits;
+        let write = async {
+            let cost = reading_cost(&body);
+            let read = self.compute(cost, move |_| {
+                let series = ingest::read_series(&body, &mut options, &limits)?;
+                let name = take_or_make_name(&mut options, "series")?;
+                options.finish()?;
+                Ok((name, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
+            });
+            let (name, summary, snapshot, series) = read.await?;
+
+            let _turn = self.registry.turn(&name).await;
+            let mut transaction = self.store.begin().await?;
+            let described = (summary.as_str(), series.calendar.is_stamped());
+            let Some(head) = transaction.put_series(&name, described, &snapshot, replace).await? else {
+                let detail = format!("a series named `{name}` exists; choose another name, or PUT to replace it");
+                return Err(Error::conflict("name_in_use", detail));
+            };
+            let stored = Stored { info: SeriesInfo::new(&name, &summary), is_new: head.revision == 1 };
+            let stored = commit(transaction, ticket, stored).await?;
+            self.registry.keep_series(&name, LoadedSeries { head, series, backlog: 0 });
+            Ok(stored)
+        };
+        self.once(ticket, write).await
+    }
+
+    pub async fn append(
+        &self,
+        name: &str,
+        body: Body,
+        options: Options,
+        ticket: Option<&Ticket>,
+    ) -> Result<SeriesInfo> {
+        let write = async {
+            let _turn = self.registry.turn(name).await;
+            loop {
+                // Only another replica can overtake this one, and then the points are read against what it wrote.
+                if let Some(info) = self.try_append(name, body.clone(), options.clone(), ticket).await? {
+                    return Ok(info);
+                }
+            }
+        };
+        self.once(ticket, write).await
+    }
+
+    async fn try_append(
+        &self,
+        name: &str,
+        body: Body,
+        mut options: Options,
+        ticket: Option<&Ticket>,
+    ) -> Result<Option<SeriesInfo>> {
+        let LoadedSeries { head, series, backlog } = self.catch_up(name).await?;
+        let (limits, cost) = (self.limits, reading_cost(&body));
+        let read = self.compute(cost, move |_| {
+            let patch = ingest::read_patch(&body, &mut options, &series, &limits)?;
+            options.finish()?;
+            Ok((Encoded::patch(&patch)?, patch, series))
+        });
+        let (encoded, patch, mut series) = read.await?;
+
+        let mut transaction = self.store.begin().await?;
+        let Some(head) = transaction.advance_series(name, head).await? else { return Ok(None) };
+        // Out of the registry, the series can change in place, and nobody sees a point that is not yet durable.
+        self.registry.forget_series(name);
+
+        // A snapshot is written only when the patches outweigh it, so its cost is spread over as many bytes appended.
+        let (bytes, backlog) = (series.heap_bytes(), backlog + encoded.size() + PATCH_OVERHEAD);
+        let compact = backlog > FREE_BACKLOG + bytes;
+        let copies = compact || Arc::strong_count(&series) > 1;
+        let apply = compute_urgently(pass_over(encoded.size() + if copies { bytes } else { 0 }), move || {
+            Arc::make_mut(&mut series).apply(&patch);
+            let content = if compact { Encoded::whole(&*series)? } else { encoded };
+            Ok((series.summary(), patch.warnings, content, series))
+        });
+        let (mut summary, warnings, content, series) = apply.await?;
+
+        transaction.write_revision(head, &to_json(&summary)?, &content).await?;
+        // The reply warns about this append, and not about the upload again.
+        summary.warnings = warnings;
+        let info = commit(transaction, ticket, SeriesInfo::new(name, &to_json(&summary)?)).await?;
+        self.registry.keep_series(name, LoadedSeries { head, series, backlog: if compact { 0 } else { backlog } });
+        Ok(Some(info))
+    }
+
+    pub async fn series_info(&self, name: &str) -> Result<SeriesInfo> {
+        let summary = self.store.series_summary(name).await?.ok_or_else(|| not_found("series", name))?;
+        Ok(SeriesInfo::new(name, &summary))
+    }
+
+    pub async fn list_series(&self, after: &str, limit: usize) -> Result<Vec<SeriesInfo>> {
+        let rows = self.store.list_series(after, limit).await?;
+        Ok(rows.iter().map(|(name, summary)| SeriesInfo::new(name, summary)).collect())
+    }
+
+    pub async fn series(&self, name: &str) -> Result<Arc<Series>> {
+        Ok(self.latest_series(name).await?.series)
+    }
+
+    pub async fn delete_series(&self, name: &str, cascade: bool) -> Result<()> {
+        let _turn = self.registry.turn(name).await;
+        let mut transaction = self.store.begin().await?;
+        let models = transaction.models_of(name).await?;
+        if !cascade && !models.is_empty() {
+            let (count, some) = (models.len(), models[..models.len().min(MODELS_NAMED)].join("`, `"));
+            let detail =
+                format!("`{name}` has {count} model(s), such as `{some}`; add `cascade=true` to delete them too");
+            return Err(Error::conflict("series_in_use", detail));
+        }
+        let mut ids = Vec::new();
+        for model in &models {
+            ids.extend(transaction.delete_model(Family::Model, model).await?);
+        }
+        if !transaction.delete_series(name).await? {
+            return Err(not_found("series", name));
+        }
+        transaction.commit().await?;
+
+        self.registry.forget_series(name);
+        models.iter().for_each(|model| self.registry.forget_model(Family::Model, model));
+        ids.into_iter().for_each(|id| self.trainings.abandon(id));
+        Ok(())
+    }
+
+    pub(super) async fn latest_series(&self, name: &str) -> Result<LoadedSeries> {
+        let _turn = self.registry.turn(name).await;
+        self.catch_up(name).await
+    }
+
+    /// Brings the registry's copy up to date, reading only what it lacks. The caller holds the name's turn.
+    async fn catch_up(&self, name: &str) -> Result<LoadedSeries> {
+        let Some(head) = self.store.series_head(name).await? else {
+            self.registry.forget_series(name);
+            return Err(not_found("series", name));
+        };
+        let kept = self.registry.series(name);
+        let kept = match kept.filter(|kept| kept.head.id == head.id && kept.head.revision <= head.revision) {
+            Some(kept) if kept.head == head => return Ok(kept),
+            kept => kept,
+        };
+        let first = kept.as_ref().map_or(0, |kept| kept.head.revision + 1);
+        let blobs = self.store.blobs(head.id, first..=i64::MAX).await?;
+        self.registry.forget_series(name);
+        self.metrics.count_load();
+
+        let cost = pass_over(blobs.iter().map(|blob| blob.encoded.size() + PATCH_OVERHEAD).sum());
+        let Some(loaded) = self.compute(cost, move |_| Ok(replay(head.id, kept, blobs))).await? else {
+            self.store
+                .series_head(name)
+                .await?
+                .filter(|now| now.id == head.id)
+                .ok_or_else(|| not_found("series", name))?;
+            tracing::error!(name, "a stored series is unreadable");
+            let detail = format!("the stored copy of series `{name}` is damaged; upload it again with PUT");
+            return Err(Error::conflict("unreadable", detail));
+        };
+        self.registry.keep_series(name, loaded.clone());
+        Ok(loaded)
+    }
+}
+
+/// None if there is nothing to replay, or a revision is missing or damaged.
+fn replay(id: i64, mut loaded: Option<LoadedSeries>, blobs: Vec<Blob>) -> Option<LoadedSeries> {
+    blobs.first()?;
+    for Blob { revision, encoded } in blobs {
+        let head = Head { id, revision };
+        loaded = Some(if encoded.is_patch() {
+            let LoadedSeries { mut series, backlog, .. } =
+                loaded.filter(|before| before.head.revision + 1 == revision)?;
+            Arc::make_mut(&mut series).apply(&encoded.decode::<Patch>()?);
+            LoadedSeries { head, series, backlog: backlog + encoded.size() + PATCH_OVERHEAD }
+        } else {
+            LoadedSeries { head, series: Arc::new(encoded.decode()?), backlog: 0 }
+        });
+    }
+    loaded
+}

@@ -1,0 +1,130 @@
+//! From a name to the version that serves, with as little asked of the database as it allows.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::registry::Fitted;
+use super::{Family, Service, not_found, pass_over};
+use crate::error::{Error, Result};
+use crate::series::Series;
+use crate::store::ModelHead;
+use crate::{forecast, tabular};
+
+/// A model with the latest points of its series. Hold it briefly: an append must copy a series that is held.
+#[derive(Clone)]
+pub struct Served {
+    pub version: i64,
+    pub model: Arc<forecast::Model>,
+    pub series: Arc<Series>,
+    /// Changes with the model, its version, the series' points and the release, and is the same on every replica.
+    pub identity: u64,
+}
+
+pub struct ReadyModel {
+    pub name: String,
+    pub metric_name: String,
+    pub stamped: bool,
+}
+
+impl Service {
+    pub async fn served(&self, name: &str) -> Result<Served> {
+        let head = self.model_head(Family::Model, name).await?;
+        let (fitted, version) = self.fitted(Family::Model, name, &head).await?;
+        let (Fitted::Model(model), Some((series_name, series_head))) = (fitted, &head.series) else {
+            return Err(Error::internal("a model has no series"));
+        };
+        let loaded = match self.registry.series(series_name).filter(|loaded| loaded.head == *series_head) {
+            Some(loaded) => loaded,
+            None => Box::pin(self.latest_series(series_name)).await?,
+        };
+        if loaded.head.id != series_head.id {
+            return Err(not_found("model", name));
+        }
+        let mut identity = Xxh3Default::new();
+        (env!("CARGO_PKG_VERSION"), head.id, version, loaded.head.revision).hash(&mut identity);
+        Ok(Served { version, model, series: loaded.series, identity: identity.finish() })
+    }
+
+    /// A network on a table, and its version.
+    pub async fn served_network(&self, name: &str) -> Result<(Arc<tabular::Model>, i64)> {
+        let head = self.model_head(Family::Network, name).await?;
+        match self.fitted(Family::Network, name, &head).await? {
+            (Fitted::Network(network), version) => Ok((network, version)),
+            (Fitted::Model(_), _) => Err(Error::internal("a network is a model")),
+        }
+    }
+
+    /// Every model that has a version, by name.
+    pub async fn ready_models(&self) -> Result<Vec<ReadyModel>> {
+        let rows = self.store.served_models().await?;
+        Ok(rows
+            .into_iter()
+            .map(|(name, metric_name, stamped)| ReadyModel { name, metric_name, stamped: stamped == 1 })
+            .collect())
+    }
+
+    async fn model_head(&self, family: Family, name: &str) -> Result<Arc<ModelHead>> {
+        if let Some((head, tick)) = self.registry.head(family, name)
+            && self.store.is_unchanged(name, tick)
+            && head.series.as_ref().is_none_or(|(series, _)| self.store.is_unchanged(series, tick))
+        {
+            return Ok(head);
+        }
+        let tick = self.store.tick();
+        // The slow paths are boxed, so that the future of a warm request stays small.
+        let Some(head) = Box::pin(self.store.model_head(family, name)).await?.map(Arc::new) else {
+            self.registry.forget_model(family, name);
+            return Err(not_found(family.word(), name));
+        };
+        if !self.store.is_shared() {
+            self.registry.keep_head(family, name, head.clone(), tick);
+        }
+        Ok(head)
+    }
+
+    async fn fitted(&self, family: Family, name: &str, head: &ModelHead) -> Result<(Fitted, i64)> {
+        let Some(version) = head.version else {
+            let what = family.word();
+            let detail =
+                format!("{what} `{name}` has not finished a training; GET /v1/{what}s/{name} gives its status");
+            return Err(Error::conflict("not_trained", detail));
+        };
+        match self.registry.fitted(family, name, (head.id, version)) {
+            Some(found) => Ok(found),
+            None => Box::pin(self.load_fitted(family, name, (head.id, version))).await,
+        }
+    }
+
+    async fn load_fitted(&self, family: Family, name: &str, (id, version): (i64, i64)) -> Result<(Fitted, i64)> {
+        let _turn = self.registry.turn(name).await;
+        if let Some(found) = self.registry.fitted(family, name, (id, version)) {
+            return Ok(found);
+        }
+        // A later version may have replaced this one since the head was read.
+        let Some(blob) = self.store.blobs(id, version..=i64::MAX).await?.pop() else {
+            return Err(not_found(family.word(), name));
+        };
+        self.metrics.count_load();
+        let version = blob.revision;
+        let decode = self.compute(pass_over(blob.encoded.size()), move |_| {
+            Ok(match family {
+                Family::Model => blob.encoded.decode().map(Fitted::Model),
+                Family::Network => blob.encoded.decode().map(Fitted::Network),
+            })
+        });
+        let Some(fitted) = decode.await? else {
+            let what = family.word();
+            tracing::error!(name, "a stored {what} is unreadable");
+            let detail = format!("the stored copy of {what} `{name}` is damaged; POST /v1/{what}s/{name}/train");
+            return Err(Error::conflict("unreadable", detail));
+        };
+        if matches!(&fitted, Fitted::Model(model) if model.is_stale()) {
+            // It serves whether or not it can be queued just now.
+            drop(self.store.refresh(id, version).await);
+        }
+        self.registry.keep_fitted(name, (id, version), fitted.clone());
+        Ok((fitted, version))
+    }
+}

@@ -1,0 +1,116 @@
+//! Series, patches, tables and fitted models as bytes: a format version, a role, postcard, and a checksum.
+
+use futures_util::TryStreamExt;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::{Row, query};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Store, Transaction, discard_if_lost, patiently};
+use crate::error::{Error, Result};
+
+/// Raise this, and keep a reader for the old value, when a stored type changes.
+const FORMAT: u8 = 1;
+const WHOLE: u8 = 0;
+const PATCH: u8 = 1;
+
+/// Drivers copy a value several times, and both databases cap one at a gigabyte.
+const PART_BYTES: usize = 256 << 10;
+
+pub struct Encoded(Vec<u8>);
+
+impl Encoded {
+    /// A value that stands alone.
+    pub fn whole(value: &impl Serialize) -> Result<Self> {
+        Self::new(WHOLE, value)
+    }
+
+    /// A change to the revision before it.
+    pub fn patch(value: &impl Serialize) -> Result<Self> {
+        Self::new(PATCH, value)
+    }
+
+    fn new(role: u8, value: &impl Serialize) -> Result<Self> {
+        let mut bytes = postcard::to_extend(value, vec![FORMAT, role]).map_err(Error::internal)?;
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        Ok(Self(bytes))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_patch(&self) -> bool {
+        self.0.get(1) == Some(&PATCH)
+    }
+
+    /// None if the bytes are damaged or in a format that this release does not know.
+    pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
+        let (signed, checksum) = self.0.split_last_chunk()?;
+        let [FORMAT, _role, payload @ ..] = signed else { return None };
+        (xxh3_64(signed) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(payload).ok())?
+    }
+}
+
+pub struct Blob {
+    pub revision: i64,
+    pub encoded: Encoded,
+}
+
+impl Store {
+    /// In order. One statement reads them all, so they belong together even if a writer replaces them meanwhile.
+    pub async fn blobs(&self, owner: i64, revisions: std::ops::RangeInclusive<i64>) -> Result<Vec<Blob>> {
+        let select = "SELECT revision, data FROM blobs WHERE owner = $1 AND revision BETWEEN $2 AND $3
+                      ORDER BY revision, part";
+        let select = query(select).bind(owner).bind(*revisions.start()).bind(*revisions.end());
+        let mut connection = self.readers.acquire().await?;
+        let read = async {
+            let mut blobs: Vec<Blob> = Vec::new();
+            let mut rows = select.fetch(&mut *connection);
+            while let Some(row) = patiently(rows.try_next()).await? {
+                // A damaged value of another type reads as empty, and then fails its checksum.
+                let (revision, data) = (row.try_get(0)?, row.try_get::<&[u8], _>(1).unwrap_or_default());
+                match blobs.last_mut() {
+                    Some(last) if last.revision == revision => last.encoded.0.extend_from_slice(data),
+                    _ => blobs.push(Blob { revision, encoded: Encoded(data.to_vec()) }),
+                }
+            }
+            Ok(blobs)
+        };
+        Ok(read.await.inspect_err(|error| discard_if_lost(&mut connection, error))?)
+    }
+}
+
+impl Transaction {
+    /// A whole value replaces the owner's earlier revisions, but for revision 0, which is a network's table.
+    pub(super) async fn write_blob(&mut self, owner: i64, revision: i64, encoded: &Encoded) -> Result<()> {
+        if !encoded.is_patch() && revision > 1 {
+            self.execute(query("DELETE FROM blobs WHERE owner = $1 AND revision > 0").bind(owner)).await?;
+        }
+        for (part, data) in (0i64..).zip(encoded.0.chunks(PART_BYTES)) {
+            let insert = query("INSERT INTO blobs (owner, revision, part, data) VALUES ($1, $2, $3, $4)");
+            self.execute(insert.bind(owner).bind(revision).bind(part).bind(data)).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn delete_blobs(&mut self, owner: i64) -> Result<()> {
+        self.execute(query("DELETE FROM blobs WHERE owner = $1").bind(owner)).await.map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_damaged_byte_makes_a_blob_unreadable_and_not_wrong() {
+        let encoded = Encoded::whole(&vec![1.5, 2.5]).unwrap();
+        assert_eq!(encoded.decode(), Some(vec![1.5, 2.5]));
+        for position in 0..encoded.size() {
+            let mut damaged = Encoded(encoded.0.clone());
+            damaged.0[position] ^= 1;
+            assert_eq!(damaged.decode::<Vec<f64>>(), None);
+        }
+    }
+}
