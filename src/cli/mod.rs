@@ -1,5 +1,6 @@
 //! The command line.
 
+mod forecast;
 mod health;
 mod serve;
 
@@ -23,17 +24,21 @@ struct Cli {
 enum Command {
     /// Serve the API and the web page
     Serve(Box<serve::Args>),
+    /// Forecast a file, with no server
+    Forecast(Box<forecast::Args>),
     /// Succeed if the server on this machine is ready, for a container's health check
     Health(health::Args),
 }
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    let mut success = ExitCode::SUCCESS;
     let result = match cli.command.unwrap_or(Command::Serve(cli.serve.into())) {
         Command::Serve(args) => serve::run(*args),
+        Command::Forecast(args) => forecast::run(*args).map(|code| success = code),
         Command::Health(args) => health::run(&args),
     };
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else { return success };
     eprintln!("lagcast: {error}");
     // As clap does: 2 when what was given is at fault.
     let is_callers = matches!(error.kind, Kind::Malformed | Kind::Invalid | Kind::TooLarge | Kind::NotFound);

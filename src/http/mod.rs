@@ -1,15 +1,22 @@
 //! The HTTP interface: one file a resource, and the rules that every request passes. No SQL and no arithmetic.
 
 mod access;
+mod cache;
 mod connection;
+mod etag;
 mod extract;
+mod forecasts;
 mod gate;
 mod health;
 mod models;
 mod networks;
+mod page;
 mod paging;
 mod points;
 mod problem;
+mod prometheus;
+pub mod reply;
+mod respond;
 mod series;
 mod server;
 pub mod spec;
@@ -44,7 +51,10 @@ fn routes() -> Routes {
         .merge(series::routes())
         .merge(points::routes())
         .merge(models::routes())
+        .merge(forecasts::routes())
         .merge(networks::routes())
+        .merge(prometheus::routes())
+        .merge(page::routes())
         .merge(health::routes())
 }
 

@@ -1,0 +1,133 @@
+//! Replies in Prometheus's own shapes.
+
+use std::io::Write;
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::sample::Grid;
+use crate::error::{Error, Kind};
+use crate::http::{problem, respond};
+
+/// As in Prometheus's HTTP API.
+#[derive(Serialize, ToSchema)]
+#[schema(as = PrometheusSuccess)]
+pub struct Success {
+    status: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+    data: Value,
+}
+
+pub fn success(data: impl Into<Value>) -> Response {
+    Json(Success { status: "success", warnings: Vec::new(), data: data.into() }).into_response()
+}
+
+/// As in Prometheus's HTTP API.
+#[derive(Serialize, ToSchema)]
+#[schema(as = PrometheusError)]
+pub struct Refusal {
+    #[serde(skip)]
+    code: StatusCode,
+    status: &'static str,
+    #[serde(rename = "errorType")]
+    error_type: &'static str,
+    error: String,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let error_type = match error.kind {
+            Kind::Malformed | Kind::TooLarge => "bad_data",
+            Kind::Invalid | Kind::Conflict => "execution",
+            Kind::NotFound => "not_found",
+            Kind::Busy | Kind::Unavailable => "unavailable",
+            Kind::Canceled => "canceled",
+            Kind::Internal => "internal",
+        };
+        Self {
+            code: problem::status(error.kind),
+            status: "error",
+            error_type,
+            error: problem::public_detail(&error).into(),
+        }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.code, Json(self)).into_response()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// The answer to an instant query.
+    Vector,
+    /// The answer to a range query.
+    Matrix,
+}
+
+/// One series of a result.
+pub struct Sampled {
+    pub labels: Value,
+    /// One for each time of the grid, and None where the series has no sample.
+    pub values: Vec<Option<f64>>,
+}
+
+/// Streams the series one at a time.
+pub fn result(shape: Shape, grid: Grid, series: Vec<Sampled>, warnings: Vec<String>) -> Response {
+    let (result_type, open, close) = match shape {
+        Shape::Vector => ("vector", "\"value\":", "}"),
+        Shape::Matrix => ("matrix", "\"values\":[", "]}"),
+    };
+    let data = serde_json::json!({"resultType": result_type, "result": []});
+    let mut head = serde_json::to_vec(&Success { status: "success", warnings, data }).expect("plain data");
+    let tail = head.split_off(head.len() - "]}}".len());
+    let samples = series.len() * grid.count;
+    let body = series.into_iter().enumerate().map(move |(place, Sampled { labels, values })| {
+        let mut out = format!("{}{{\"metric\":{labels},{open}", if place == 0 { "" } else { "," }).into_bytes();
+        let mut separator = "";
+        for (time, value) in grid.times().zip(values).filter_map(|(time, value)| Some((time, value?))) {
+            out.extend_from_slice(std::mem::replace(&mut separator, ",").as_bytes());
+            write_sample(time, value, &mut out);
+        }
+        out.extend_from_slice(close.as_bytes());
+        out
+    });
+    let chunks = std::iter::once(head).chain(body).chain([tail]);
+    const SMALL_SAMPLES: usize = 16_000;
+    let body =
+        if samples <= SMALL_SAMPLES { chunks.collect::<Vec<_>>().concat().into() } else { respond::stream(chunks) };
+    ([(header::CONTENT_TYPE, "application/json")], body).into_response()
+}
+
+pub fn scalar(time: i64, value: f64) -> Response {
+    let mut sample = Vec::new();
+    write_sample(time, value, &mut sample);
+    let sample: Value = serde_json::from_slice(&sample).expect("a sample is JSON");
+    success(serde_json::json!({"resultType": "scalar", "result": sample}))
+}
+
+/// `[1704067200.5,"2"]`: seconds, and the number as text.
+fn write_sample(time_ms: i64, value: f64, out: &mut Vec<u8>) {
+    out.push(b'[');
+    if time_ms % 1000 == 0 {
+        out.extend_from_slice(itoa::Buffer::new().format(time_ms / 1000).as_bytes());
+    } else {
+        write!(out, "{}", time_ms as f64 / 1000.0).expect("a vector takes any string");
+    }
+    let mut digits = zmij::Buffer::new();
+    let text = match value {
+        f64::INFINITY => "+Inf",
+        f64::NEG_INFINITY => "-Inf",
+        _ => digits.format(value).trim_end_matches(".0"),
+    };
+    for part in [",\"", text, "\"]"] {
+        out.extend_from_slice(part.as_bytes());
+    }
+}

@@ -1,0 +1,130 @@
+//! The part of PromQL that is understood: selectors, and arithmetic on plain numbers.
+
+use std::sync::LazyLock;
+
+use promql_parser::label::{METRIC_NAME, MatchOp, Matcher};
+use promql_parser::parser::{Expr, VectorSelector, token};
+use regex::Regex;
+
+use crate::error::{Error, Kind, Result};
+
+/// The parser recurses over what it builds, so a query's length outside its strings is bounded.
+const MAX_SYNTAX_BYTES: usize = 1000;
+const MAX_QUERY_BYTES: usize = 64 << 10;
+
+#[derive(Debug)]
+pub enum Query {
+    Scalar(f64),
+    Selector(Selector),
+}
+
+#[derive(Debug)]
+pub struct Selector(Vec<Matcher>);
+
+impl Query {
+    pub fn parse(text: &str) -> Result<Self> {
+        static STRINGS_AND_COMMENTS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#[^\r\n]*"#).expect("a valid pattern")
+        });
+        let is_long = text.len() > MAX_SYNTAX_BYTES;
+        if text.len() > MAX_QUERY_BYTES
+            || is_long && STRINGS_AND_COMMENTS.replace_all(text, "").len() > MAX_SYNTAX_BYTES
+        {
+            return Err(bad_data("the query is too long; send one selector"));
+        }
+        let expr = promql_parser::parser::parse(text).map_err(|cause| bad_data(format!("parse error: {cause}")))?;
+        Self::of(expr).ok_or_else(|| {
+            bad_data(
+                "lagcast answers selectors, such as sales:predicted{ml_forecast=\"yhat\"}, and no other PromQL: \
+                 no functions, aggregations, ranges, offsets or operators on series",
+            )
+        })
+    }
+
+    fn of(expr: Expr) -> Option<Self> {
+        let scalar = |expr: Box<Expr>| match Self::of(*expr)? {
+            Self::Scalar(number) => Some(number),
+            Self::Selector(_) => None,
+        };
+        match expr {
+            Expr::Paren(inner) => Self::of(*inner.expr),
+            Expr::NumberLiteral(number) => Some(Self::Scalar(number.val)),
+            Expr::Unary(negated) => Some(Self::Scalar(-scalar(negated.expr)?)),
+            Expr::Binary(binary) => {
+                let (left, right) = (scalar(binary.lhs)?, scalar(binary.rhs)?);
+                Some(Self::Scalar(match binary.op.id() {
+                    token::T_ADD => left + right,
+                    token::T_SUB => left - right,
+                    token::T_MUL => left * right,
+                    token::T_DIV => left / right,
+                    _ => return None,
+                }))
+            }
+            Expr::VectorSelector(VectorSelector { name, matchers, offset: None, at: None })
+                if matchers.or_matchers.is_empty() =>
+            {
+                let name = name.map(|name| Matcher::new(MatchOp::Equal, METRIC_NAME, &name));
+                Some(Self::Selector(Selector(name.into_iter().chain(matchers.matchers).collect())))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Selector {
+    pub const EVERYTHING: Self = Self(Vec::new());
+
+    pub fn parse(text: &str) -> Result<Self> {
+        match Query::parse(text)? {
+            Query::Selector(selector) => Ok(selector),
+            Query::Scalar(_) => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
+        }
+    }
+
+    /// Whether series of this name could match, whatever their other labels.
+    pub fn admits_name(&self, name: &str) -> bool {
+        self.0.iter().all(|matcher| matcher.name != METRIC_NAME || matcher.is_match(name))
+    }
+
+    /// A label that is absent counts as empty, as it does in Prometheus.
+    pub fn matches(&self, labels: &[(&str, &str)]) -> bool {
+        self.0.iter().all(|matcher| {
+            matcher.is_match(labels.iter().find(|(name, _)| *name == matcher.name).map_or("", |(_, value)| value))
+        })
+    }
+}
+
+pub fn bad_data(detail: impl Into<String>) -> Error {
+    Error::new(Kind::Malformed, "bad_data", detail)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_four_matchers_apply_and_patterns_are_anchored() {
+        let labels = [(METRIC_NAME, "sales:actual"), ("key", "north")];
+        let matches = |text| Selector::parse(text).unwrap().matches(&labels);
+        for text in [r#"{key="north"}"#, r#"sales:actual{key!="south",shop=""}"#, r#"({key=~"n.*",key!~"orth"})"#] {
+            assert!(matches(text), "{text}");
+        }
+        for text in [r#"sales:predicted{key="north"}"#, r#"{key=~"ort"}"#, r#"sales:actual{key!~"nor.*"}"#] {
+            assert!(!matches(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn other_promql_is_refused_and_never_answered_in_part() {
+        for text in ["rate(a[5m])", "sum(a)", "a[1h]", "a offset 1h", "a @ 5", "a * 2", "-a", "a or b", "a{", ""] {
+            assert_eq!(Query::parse(text).unwrap_err().code, "bad_data", "{text}");
+        }
+    }
+
+    #[test]
+    fn the_longest_query_does_not_overflow_the_stack() {
+        assert!(matches!(Query::parse(&format!("1{}", "+1".repeat(499))), Ok(Query::Scalar(500.0))));
+        assert!(Query::parse(&format!("1{}", "+1".repeat(20_000))).is_err());
+        assert!(Query::parse(&format!("a{{key=~\"{}\"}}", "00042|".repeat(2000))).is_ok());
+    }
+}

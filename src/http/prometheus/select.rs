@@ -1,0 +1,85 @@
+//! Finds the series that selectors match, a model at a time, so that only one model need be in memory.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::answer::Sampled;
+use super::metrics::{self, Line, Metrics};
+use super::promql::Selector;
+use super::sample::{Forecasts, Grid};
+use super::unless_unusable;
+use crate::error::{Error, Result};
+use crate::service::{ReadyModel, Served, Service};
+
+const SECONDS_A_LINE: f64 = 1e-6;
+const SECONDS_A_SAMPLE: f64 = 3e-8;
+
+/// The models with timestamps whose metrics' names could match.
+pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
+    let is_admitted = |name: &String| selectors.iter().any(|selector| selector.admits_name(name));
+    let mut models = service.ready_models().await?;
+    models.retain(|model| model.stamped && metrics::names(&model.metric_name).iter().any(is_admitted));
+    Ok(models)
+}
+
+/// Folds the labels of each matching series into `found`.
+pub async fn fold_labels<T: Send + 'static>(
+    service: &Service,
+    selectors: Vec<Selector>,
+    mut found: T,
+    add: impl Fn(&mut T, &[(&str, &str)]) -> Result<()> + Clone + Send + 'static,
+) -> Result<T> {
+    let selectors: Arc<[Selector]> = selectors.into();
+    for model in models(service, &selectors).await? {
+        let Some(Served { series, .. }) = unless_unusable(service.served(&model.name).await, |_| ())? else { continue };
+        let (selectors, add) = (selectors.clone(), add.clone());
+        let cost = series.tracks.len() as f64 * SECONDS_A_LINE;
+        let fold = move |_: &_| {
+            let metrics = Metrics::new(&model.metric_name, &series);
+            metrics.matching(&selectors).into_iter().try_for_each(|line| add(&mut found, &metrics.labels(line)))?;
+            Ok(found)
+        };
+        found = service.compute(cost, fold).await?;
+    }
+    Ok(found)
+}
+
+/// The matching series that have a sample on the grid, and warnings about the models that could not answer.
+pub async fn samples(service: &Service, selector: Selector, grid: Grid) -> Result<(Vec<Sampled>, Vec<String>)> {
+    let selectors = Arc::new([selector]);
+    let (mut found, mut warnings) = (Vec::new(), Vec::new());
+    for ReadyModel { name, metric_name, .. } in models(service, &*selectors).await? {
+        let mut warn = |message: &str| warnings.push(format!("{name}: {message}"));
+        let Some(served) = unless_unusable(service.served(&name).await, &mut warn)? else { continue };
+        let (series, stem, selectors) = (served.series.clone(), metric_name.clone(), selectors.clone());
+        let cost = series.tracks.len() as f64 * SECONDS_A_LINE;
+        let lines = service.compute(cost, move |_| Ok(Metrics::new(&stem, &series).matching(&*selectors))).await?;
+        check_size(found.len() + lines.len(), grid.count, service.limits().max_reply_rows)?;
+
+        let forecasts = Forecasts::load(service, &served, &lines, grid, warn).await?;
+        let cost = lines.len() as f64 * (SECONDS_A_LINE + grid.count as f64 * SECONDS_A_SAMPLE);
+        let sample = move |_: &_| {
+            let metrics = Metrics::new(&metric_name, &served.series);
+            let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, grid));
+            let labeled = |(&line, values): (&Line, _)| Sampled { labels: object(&metrics.labels(line)), values };
+            Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
+        };
+        found.extend(service.compute(cost, sample).await?);
+    }
+    Ok((found, warnings))
+}
+
+pub fn object(labels: &[(&str, &str)]) -> Value {
+    labels.iter().copied().collect()
+}
+
+/// Refuses a result past the limit on a reply's rows. A series' labels take as much memory as many samples.
+pub fn check_size(series: usize, samples_each: usize, limit: usize) -> Result<()> {
+    const SAMPLES_A_LABEL_SET: usize = 30;
+    if series * (samples_each + SAMPLES_A_LABEL_SET) > limit {
+        let detail = format!("{series} series are too many for one reply; narrow the selector or use a longer `step`");
+        return Err(Error::invalid("too_many_rows", detail));
+    }
+    Ok(())
+}
