@@ -169,7 +169,7 @@ impl Recipe {
         let linear = Shape { activation, output_activation, steepness, ..Shape::new(inputs, &[], outputs) };
         match &self.hidden {
             Hidden::Given(hidden) => Shape { hidden: hidden.clone(), ..linear },
-            Hidden::BySize => Shape { hidden: vec![usual_width(rows, inputs)], ..linear },
+            Hidden::BySize => self.trainer.usual_shape(&linear, rows),
             Hidden::Search => search::largest(&linear),
         }
     }
@@ -183,9 +183,10 @@ impl Recipe {
 
     /// Refuses a network that is past the limits.
     pub fn check(&self, inputs: usize, outputs: usize, limits: &Limits) -> Result<()> {
+        // The most rows give the widest default, and the fewest give the default trainer that takes most memory.
         const MANY_ROWS: usize = 1 << 24;
         let shape = self.shape(MANY_ROWS, inputs, outputs);
-        let (weights, trainer) = (shape.weight_count(), self.trainer.resolve(&shape, MANY_ROWS));
+        let (weights, trainer) = (shape.weight_count(), self.trainer.resolve(&shape, 1));
         let population = trainer.genetic.as_ref().map_or(1, |genetic| genetic.population);
         let (copies, most_in_all) = (population.max(self.repeats.unwrap_or(1)), MOST_COPIES * limits.max_weights);
         let problem = if weights > limits.max_weights {
@@ -224,17 +225,11 @@ impl Recipe {
         if samples.inputs.is_empty() || samples.targets.is_empty() {
             return Err(Error::invalid("too_few_rows", "there are no complete rows to train on"));
         }
-        if !samples.inputs.iter().chain(samples.targets).all(|value| value.is_finite()) {
-            return Err(Error::internal("a network was given samples that are not finite"));
-        }
+        samples.check_finite(share)?;
         let mut shape = self.shape(rows, samples.inputs.nrows(), samples.targets.nrows());
         let mut options = self.trainer.clone();
         if options.leaves_decay_open() {
-            let trial = if self.hidden == Hidden::Search {
-                Shape { hidden: vec![usual_width(rows, shape.inputs)], ..shape.clone() }
-            } else {
-                shape.clone()
-            };
+            let trial = if self.hidden == Hidden::Search { options.usual_shape(&shape, rows) } else { shape.clone() };
             let usual = options.resolve(&trial, rows).decay;
             options.decay = pilot::lighter_decay(&trial, usual, samples, self.seed, share)?;
         }
@@ -307,12 +302,6 @@ impl Recipe {
         };
         rngs.into_par_iter().enumerate().map_init(Lm::default, train).collect()
     }
-}
-
-/// Eight units, but fewer for fewer than two rows a weight, and more for hundreds.
-fn usual_width(rows: usize, inputs: usize) -> usize {
-    let affordable = rows / (inputs + 2);
-    (affordable / 2).clamp(4, 8).max((affordable / 200).min(16))
 }
 
 fn missed_goal(trainer: &Trainer, outcome: &Outcome) -> Option<Warning> {

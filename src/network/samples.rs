@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use ndarray::{ArrayView2, Axis};
 
+use crate::error::{Error, Result};
+use crate::progress::Share;
+
 /// Inputs as `[feature, row]` and targets as `[output, row]`, both scaled to about unit size.
 #[derive(Debug, Clone, Copy)]
 pub struct Samples<'a> {
@@ -24,6 +27,16 @@ impl<'a> Samples<'a> {
     pub fn slice(self, rows: Range<usize>) -> Self {
         let cut = |view: ArrayView2<'a, f32>| view.slice_axis_move(Axis(1), rows.clone().into());
         Self { inputs: cut(self.inputs), targets: cut(self.targets) }
+    }
+
+    pub(super) fn check_finite(self, share: Share) -> Result<()> {
+        for chunk in self.chunks(4096) {
+            share.check()?;
+            if ![chunk.inputs, chunk.targets].iter().all(|view| view.fold(true, |all, value| all & value.is_finite())) {
+                return Err(Error::internal("a network was given samples that are not finite"));
+            }
+        }
+        Ok(())
     }
 
     pub fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {

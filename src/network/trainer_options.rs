@@ -24,6 +24,8 @@ const SCHEDULES: [(&str, Schedule); 4] = [
 const MOST_EPOCHS: usize = 10_000_000;
 /// Past this many weights an epoch of Adam is so much cheaper that it becomes the default.
 pub(super) const MOST_WEIGHTS_FOR_LM: usize = 600;
+/// So it does past this many operations in an epoch, a tenth of a second or so.
+const MOST_WORK_FOR_LM: usize = 8_000_000_000;
 const USUAL_VALIDATION: f32 = 0.15;
 
 #[derive(Debug, Clone)]
@@ -83,17 +85,33 @@ impl TrainerOptions {
     }
 
     /// The gradient trainer that the other options point to, or that suits the network's size.
-    fn implied_algorithm(&self, shape: &Shape) -> Algorithm {
+    fn implied_algorithm(&self, shape: &Shape, rows: usize) -> Algorithm {
+        let weights = shape.weight_count();
+        let suits_lm = weights <= MOST_WEIGHTS_FOR_LM && weights * weights * rows * shape.outputs <= MOST_WORK_FOR_LM;
         match self {
             Self { momentum: Some(_), .. } => Algorithm::Batch,
             Self { learning_rate: Some(_), .. } | Self { batch_size: Some(_), .. } => Algorithm::Adam,
-            _ if shape.weight_count() > MOST_WEIGHTS_FOR_LM && self.damping.is_none() => Algorithm::Adam,
-            _ => Algorithm::Lm,
+            _ if suits_lm || self.damping.is_some() => Algorithm::Lm,
+            _ => Algorithm::Adam,
+        }
+    }
+
+    /// `like` with one hidden layer, as wide as the rows can inform and the trainer can afford.
+    pub fn usual_shape(&self, like: &Shape, rows: usize) -> Shape {
+        let of_width = |width| Shape { hidden: vec![width], ..like.clone() };
+        let weights_of_unit = like.inputs + 1 + like.outputs;
+        // This many units would have as many weights as there are targets.
+        let saturating = rows * like.outputs / weights_of_unit;
+        let ample = (saturating / 200).min(MOST_WEIGHTS_FOR_LM / (weights_of_unit + 1)).min(16);
+        let narrow = of_width((saturating / 2).clamp(4, 8).max(ample));
+        match self.algorithm.unwrap_or_else(|| self.implied_algorithm(&narrow, rows)) {
+            Algorithm::Adam => of_width((saturating / 4).clamp(narrow.hidden[0], 64)),
+            _ => narrow,
         }
     }
 
     pub fn resolve(&self, shape: &Shape, rows: usize) -> Trainer {
-        let algorithm = self.algorithm.unwrap_or_else(|| self.implied_algorithm(shape));
+        let algorithm = self.algorithm.unwrap_or_else(|| self.implied_algorithm(shape, rows));
         let genetic = (algorithm == Algorithm::Genetic).then(|| self.resolve_genetic(shape, rows));
         let gradient = genetic.as_ref().map_or(Some(algorithm), |genetic| genetic.backprop);
         let epochs = self.epochs.unwrap_or_else(|| match genetic.as_ref().map(|genetic| genetic.schedule) {
@@ -135,8 +153,8 @@ impl TrainerOptions {
 
     fn resolve_genetic(&self, shape: &Shape, rows: usize) -> Genetic {
         let schedule = self.schedule.unwrap_or(Schedule::GaThenBp);
-        let backprop =
-            (schedule != Schedule::GaOnly).then(|| self.backprop.unwrap_or_else(|| self.implied_algorithm(shape)));
+        let backprop = (schedule != Schedule::GaOnly)
+            .then(|| self.backprop.unwrap_or_else(|| self.implied_algorithm(shape, rows)));
         // Every generation of the interleaved schedule trains its whole population.
         let (population, brevity) = if schedule == Schedule::Interleaved { (6, 5) } else { (40, 1) };
         Genetic {

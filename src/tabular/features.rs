@@ -10,6 +10,8 @@ use crate::error::{Result, Warning};
 
 /// A rarer category gets no input of its own.
 const MOST_CATEGORIES: usize = 100;
+/// Rows predicted at a time, which bounds the memory that a wide table's inputs take.
+pub(super) const ROWS_AT_ONCE: usize = 256;
 /// Keeps a wild value at prediction from overflowing.
 const LARGEST_INPUT: f64 = 1e12;
 

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::Table;
 use super::evidence::Evidence;
-use super::features::{Feature, Input, Readings, Scaling};
+use super::features::{Feature, Input, ROWS_AT_ONCE, Readings, Scaling};
 use super::linear::Equation;
 use super::scores::Scores;
 use super::target::{Target, Task, decide};
@@ -91,9 +91,6 @@ pub struct Weights {
     pub classes: Option<Vec<String>>,
 }
 
-/// Rows encoded at a time, which bounds the memory that a wide table's inputs take.
-const PREDICTED_AT_ONCE: usize = 512;
-
 impl Model {
     pub fn summary(&self) -> Summary {
         let classes = self.target.class_names().map(<[String]>::to_vec);
@@ -137,7 +134,7 @@ impl Model {
         let readings = Readings::new(&self.features, table)?;
         let rows: Vec<_> = (0..table.rows()).collect();
         let mut predictions = Vec::with_capacity(rows.len());
-        for rows in rows.chunks(PREDICTED_AT_ONCE) {
+        for rows in rows.chunks(ROWS_AT_ONCE) {
             let outputs = self.ensemble.predict(readings.encode(rows).view());
             for (&row, outputs) in rows.iter().zip(outputs.columns()) {
                 if outputs.iter().any(|output| !output.is_finite()) {

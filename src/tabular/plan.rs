@@ -1,9 +1,10 @@
 //! Options checked against a table, and the training that they describe.
 
 use fastrand::Rng;
+use ndarray::{Array2, ArrayView2, Axis};
 
 use super::evidence::Evidence;
-use super::features::{Feature, Readings};
+use super::features::{Feature, ROWS_AT_ONCE, Readings};
 use super::linear::{self, Linear};
 use super::model::{Evaluation, Method, SecondMethod};
 use super::scores::Scores;
@@ -109,8 +110,8 @@ impl Plan {
         let Fitted { ensemble, report, warnings } = self.recipe.fit(samples, None, share)?;
 
         let scored_truth: Vec<_> = self.scored().iter().map(|&row| truth[row]).collect();
-        let scores =
-            Scores::new(&self.target, ensemble.predict(readings.encode(self.scored()).view()).view(), &scored_truth);
+        let outputs = self.outputs_on_scored(&readings, share, |inputs| ensemble.predict(inputs))?;
+        let scores = Scores::new(&self.target, outputs.view(), &scored_truth);
         let second_method = self.second_method(&readings, samples, (&truth, &scored_truth), share)?;
         let mut warnings = [self.warnings.clone(), warnings].concat();
         if second_method.is_none() {
@@ -138,6 +139,22 @@ impl Plan {
         if self.held_out.is_empty() { &self.training } else { &self.held_out }
     }
 
+    fn outputs_on_scored(
+        &self,
+        readings: &Readings,
+        share: Share,
+        predict: impl Fn(ArrayView2<f32>) -> Array2<f32>,
+    ) -> Result<Array2<f32>> {
+        let mut outputs = Array2::zeros((self.target.outputs(), self.scored().len()));
+        for (rows, mut outputs) in
+            self.scored().chunks(ROWS_AT_ONCE).zip(outputs.axis_chunks_iter_mut(Axis(1), ROWS_AT_ONCE))
+        {
+            share.check()?;
+            outputs.assign(&predict(readings.encode(rows).view()));
+        }
+        Ok(outputs)
+    }
+
     fn second_method(
         &self,
         readings: &Readings,
@@ -154,7 +171,7 @@ impl Plan {
             _ if self.inputs() > linear::MOST_INPUTS => return Ok(None),
             _ => {
                 let linear = Linear::fit(samples, share)?;
-                let outputs = linear.predict(readings.encode(self.scored()).view());
+                let outputs = self.outputs_on_scored(readings, share, |inputs| linear.predict(inputs))?;
                 (Method::LinearRegression, outputs, Some(linear.equations(&self.features, &self.target)), None)
             }
         };
