@@ -122,7 +122,6 @@ fn factor_by_columns<S: Simd>(simd: S, matrix: &mut Grid) -> bool {
 
 /// Takes the earlier columns out of `VECTORS` vectors of this one, from row `at`. Gives the number of rows.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant bounds unroll into registers")]
 fn eliminate<S: Simd, const VECTORS: usize>(simd: S, matrix: &mut Grid, column: usize, at: usize) -> usize {
     let lanes = S::f32s::LEN;
     let mut sums = [S::f32s::splat(simd, 0.0); VECTORS];

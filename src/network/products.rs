@@ -168,7 +168,6 @@ fn add_dots_by_tiles(dots: &mut [f32], left: &Grid, right: &Grid, lines: usize, 
 
 /// `LEFT` lines, which stay in the nearest cache, against all the others. Gives `LEFT`.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant bounds unroll into registers")]
 fn dot_strip<S: Simd, const LEFT: usize, const RIGHT: usize>(
     simd: S,
     dots: &mut [f32],
