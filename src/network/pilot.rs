@@ -13,13 +13,14 @@ use crate::progress::Share;
 /// The light decay, as a multiple of the usual.
 const LIGHT: f32 = 0.01;
 /// With more rows than this, the data outweighs the usual decay anyway.
-const ROWS: std::ops::Range<usize> = 9..5000;
+const ROWS: std::ops::Range<usize> = 4..5000;
 /// With fewer rows than this, one held-out third is too small to judge by.
 const ROWS_FOR_ONE_FOLD: usize = 150;
 const FOLDS: usize = 3;
 const EPOCHS: usize = 40;
-/// The light decay has to cut the held-out loss to this fraction.
+/// The light decay has to cut the held-out loss to this fraction, or to its cube on a handful of rows.
 const CLEAR_WIN: f32 = 0.6;
+const HANDFUL: usize = 12;
 /// With less than this fraction of the variance left over, the targets are plainly not noise.
 const WELL_FITTED: f32 = 0.1;
 
@@ -59,5 +60,6 @@ pub(super) fn lighter_decay(
         // The usual decay served this start, but could still flatten a less lucky one.
         return Ok(Some(usual * (loss / well_fitted).max(LIGHT)));
     }
-    Ok((held_out_loss(LIGHT * usual)? < CLEAR_WIN * loss).then_some(LIGHT * usual))
+    let clear_win = CLEAR_WIN.powi(if rows < HANDFUL { 3 } else { 1 });
+    Ok((held_out_loss(LIGHT * usual)? < clear_win * loss).then_some(LIGHT * usual))
 }

@@ -306,7 +306,10 @@ impl Recipe {
 
 fn missed_goal(trainer: &Trainer, outcome: &Outcome) -> Option<Warning> {
     (trainer.goal > 0.0 && outcome.stop != Stop::Goal).then(|| {
-        let message = format!("the loss ended at {}, above the `trainer.goal` of {}", outcome.loss, trainer.goal);
+        let message = format!(
+            "the weights that were kept have a loss of {}, above the `trainer.goal` of {}",
+            outcome.loss, trainer.goal
+        );
         Warning::new("goal_not_reached", message)
     })
 }

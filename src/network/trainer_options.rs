@@ -123,7 +123,9 @@ impl TrainerOptions {
         });
         let validation = self.validation_fraction(algorithm, rows);
         let usual_patience = match algorithm {
-            Algorithm::Lm | Algorithm::Bayesian => (validation > 0.0).then_some(10),
+            Algorithm::Lm | Algorithm::Bayesian => {
+                (validation > 0.0).then_some(if self.has_goal() { epochs } else { 10 })
+            }
             Algorithm::Genetic => (validation > 0.0).then_some(epochs),
             _ if self.has_goal() => Some(epochs),
             _ => Some((self.usual_epochs(algorithm, rows) / 10).max(5)),
@@ -172,7 +174,12 @@ impl TrainerOptions {
 
     /// Whether the decay is the usual one for numbers, which the data may overrule.
     pub fn leaves_decay_open(&self) -> bool {
-        self.decay.is_none() && !self.has_goal() && !self.classifies
+        self.decay.is_none() && !self.goal_lifts_decay() && !self.classifies
+    }
+
+    /// Decay would hold the loss above a goal, but it is the whole point of `bayesian`.
+    fn goal_lifts_decay(&self) -> bool {
+        self.has_goal() && self.algorithm != Some(Algorithm::Bayesian)
     }
 
     fn has_goal(&self) -> bool {
@@ -203,10 +210,12 @@ impl TrainerOptions {
     fn validation_fraction(&self, algorithm: Algorithm, rows: usize) -> f32 {
         let stops_early = match algorithm {
             _ if self.patience.is_some() => rows >= 20,
-            _ if self.has_goal() || rows < 100 => false,
+            _ if rows < 100 => false,
             Algorithm::Adam | Algorithm::Batch | Algorithm::Online => true,
-            Algorithm::Lm => self.classifies,
-            Algorithm::Bayesian | Algorithm::Genetic | Algorithm::Perceptron => false,
+            // Chasing a goal below the noise overfits, so there must be better weights to fall back on.
+            Algorithm::Lm => self.classifies || self.has_goal(),
+            Algorithm::Genetic => self.has_goal(),
+            Algorithm::Bayesian | Algorithm::Perceptron => false,
         };
         self.validation.unwrap_or(if stops_early { USUAL_VALIDATION } else { 0.0 })
     }
@@ -217,8 +226,7 @@ impl TrainerOptions {
         let scale = if is_sigmoid { shape.steepness.min(1.0).powi(2) / 4.0 } else { 1.0 };
         match algorithm {
             Algorithm::Perceptron => 0.0,
-            // Decay would hold the loss above a goal.
-            _ if self.has_goal() && algorithm != Algorithm::Bayesian => 0.0,
+            _ if self.goal_lifts_decay() => 0.0,
             _ if self.classifies => 0.1 * scale,
             _ => (3.0 + 5.0 * (shape.weight_count() as f32 / (rows * shape.outputs) as f32).min(1.0)) * scale,
         }

@@ -90,7 +90,6 @@ impl Feature {
             let numbers = column.numbers()?;
             let known: Vec<f64> = rows.iter().map(|&row| numbers[row]).filter(|number| number.is_finite()).collect();
             match (Scaling::standard(&known), known.first()) {
-                _ if !was_named && numbers_the_rows(&column.name, &numbers) => return Ok(Err("only numbers the rows")),
                 (Some(scaling), _) => Encoding::Number(scaling),
                 // A tick or nothing.
                 (None, Some(&center)) if has_gaps => Encoding::Number(Scaling { center, scale: 1.0 }),
@@ -104,8 +103,7 @@ impl Feature {
             if !was_named && tally.len() > 5 && tally.len() * 10 > rows.len() * 9 {
                 return Ok(Err("has a different text in nearly every row"));
             }
-            let mut categories: Vec<_> =
-                tally.into_iter().take(MOST_CATEGORIES).map(|(text, _)| text.into_owned()).collect();
+            let mut categories: Vec<_> = tally.into_iter().take(MOST_CATEGORIES).collect();
             categories.sort_unstable();
             Encoding::Categories(categories)
         };
@@ -130,18 +128,11 @@ impl Feature {
 
     /// Each row's number, or its category's index; not finite if it has neither.
     pub fn read(&self, column: &Column) -> Result<Vec<f64>> {
-        let Encoding::Categories(categories) = &self.encoding else { return Ok(column.numbers()?.into_owned()) };
-        let index = |row| categories.binary_search_by(|category| category.as_str().cmp(&column.text(row)));
-        Ok((0..column.rows()).map(|row| index(row).map_or(f64::NAN, |index| index as f64)).collect())
+        match &self.encoding {
+            Encoding::Number(_) => Ok(column.numbers()?.into_owned()),
+            Encoding::Categories(categories) => Ok(column.indexes(categories)),
+        }
     }
-}
-
-/// In a table sorted by class, the row number would give the class away.
-fn numbers_the_rows(name: &str, numbers: &[f64]) -> bool {
-    let name = name.to_lowercase();
-    let last_word = name.rsplit([' ', '_']).next().unwrap_or_default().trim_end_matches('.');
-    let is_named_so = ["", "id", "index", "row", "no", "#"].contains(&last_word) || name.starts_with("unnamed");
-    is_named_so && numbers.len() > 4 && numbers.windows(2).all(|pair| pair[1] > pair[0] && pair[1].fract() == 0.0)
 }
 
 /// A table's cells, read as some features.

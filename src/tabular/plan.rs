@@ -215,7 +215,10 @@ fn learn_features(
     let (mut features, mut left_out) = (Vec::new(), Vec::new());
     let mut seen = foldhash::HashSet::default();
     for column in columns.into_iter().filter(|column| seen.insert(&column.name)) {
-        match Feature::learn(column, rows, named.is_some())? {
+        let is_row_number = named.is_none() && table.is_row_number(column);
+        let learned =
+            if is_row_number { Err("only numbers the rows") } else { Feature::learn(column, rows, named.is_some())? };
+        match learned {
             Ok(feature) => features.push(feature),
             Err(reason) => left_out.push(format!("{} {reason}", brief(&column.name))),
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -35,6 +36,22 @@ impl Table {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
+    /// Whether the column only tells the rows apart, which in a table sorted by class would give the class away.
+    pub(super) fn is_row_number(&self, column: &Column) -> bool {
+        let Cells::Numbers(numbers) = &column.cells else { return false };
+        let name = column.name.to_lowercase();
+        let last_word = name.rsplit([' ', '_']).next().unwrap_or_default().trim_end_matches('.');
+        // pandas and R write their index under a blank header, which is read as `column 1`.
+        let is_blank = name == "column 1" && self.names().nth(1) != Some("column 2") || name.starts_with("unnamed");
+        let is_named_so = ["id", "no", "#"].contains(&last_word)
+            || ["index", "row"].contains(&name.as_str())
+            || ["Id", "ID"]
+                .iter()
+                .any(|id| column.name.strip_suffix(id).is_some_and(|rest| rest.ends_with(char::is_lowercase)));
+        let mut seen = HashSet::default();
+        (is_blank || is_named_so) && numbers.iter().all(|number| number.fract() == 0.0 && seen.insert(number.to_bits()))
+    }
+
     /// The first few column names, for a message.
     pub(super) fn listing(&self) -> String {
         const SHOWN: usize = 30;
@@ -44,7 +61,7 @@ impl Table {
 
     /// The columns with these names. `role` says why they are wanted.
     pub(super) fn find<'a>(&self, names: impl IntoIterator<Item = &'a str>, role: &str) -> Result<Vec<&Column>> {
-        let by_name: foldhash::HashMap<_, _> = self.names().zip(&self.columns).collect();
+        let by_name: HashMap<_, _> = self.names().zip(&self.columns).collect();
         let find = |name| {
             by_name.get(name).copied().ok_or_else(|| {
                 let detail = format!("{role} {} is not among the columns, which are: {}", brief(name), self.listing());
@@ -65,7 +82,7 @@ fn parse(text: &str) -> Option<f64> {
 }
 
 impl Column {
-    pub(super) fn rows(&self) -> usize {
+    fn rows(&self) -> usize {
         match &self.cells {
             Cells::Numbers(numbers) => numbers.len(),
             Cells::Texts(texts) => texts.len(),
@@ -120,14 +137,33 @@ impl Column {
         has_fractions || numbers.len() > MOST_CODES
     }
 
-    /// The different texts in these rows with their counts, the commonest first.
-    pub(super) fn tally(&self, rows: &[usize]) -> Vec<(Cow<'_, str>, usize)> {
-        let mut counts = foldhash::HashMap::default();
+    /// The different categories in these rows, each in its commonest spelling, the commonest first.
+    pub(super) fn tally(&self, rows: &[usize]) -> Vec<String> {
+        let mut counts = HashMap::default();
         for &row in rows.iter().filter(|&&row| !self.is_missing(row)) {
             *counts.entry(self.text(row)).or_insert(0) += 1;
         }
-        let mut counts: Vec<_> = counts.into_iter().collect();
+        let mut counts: Vec<(_, usize)> = counts.into_iter().collect();
         counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        counts
+        let mut seen = HashSet::default();
+        counts.into_iter().filter(|(text, _)| seen.insert(meaning(text))).map(|(text, _)| text.into_owned()).collect()
+    }
+
+    /// Each row's place among `categories`, or NaN.
+    pub(super) fn indexes(&self, categories: &[String]) -> Vec<f64> {
+        let by_meaning: HashMap<_, _> = categories.iter().map(|category| meaning(category)).zip(0u32..).collect();
+        let mut by_text = HashMap::default();
+        let find = |text: &Cow<str>| by_meaning.get(&meaning(text)).map_or(f64::NAN, |&index| index.into());
+        (0..self.rows()).map(|row| *by_text.entry(self.text(row)).or_insert_with_key(find)).collect()
+    }
+}
+
+/// What spellings of one category share: `TRUE` and `true`, or `07` and `7`. In a short code, case is kept.
+fn meaning(text: &str) -> String {
+    const LONGEST_CODE: usize = 2;
+    match text.parse::<i64>() {
+        Ok(number) => number.to_string(),
+        Err(_) if text.chars().count() <= LONGEST_CODE => text.to_owned(),
+        Err(_) => text.to_lowercase(),
     }
 }

@@ -10,6 +10,7 @@ use super::{Cells, Column};
 use crate::error::{Error, Result};
 
 const MOST_CLASSES: usize = 256;
+const MOST_PATTERNS: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -58,17 +59,19 @@ impl Target {
     }
 
     pub fn classes(column: &Column, rows: &[usize]) -> Result<Self> {
-        let tally = column.tally(rows);
-        if tally.len() < 2 {
+        let mut names = column.tally(rows);
+        if names.len() < 2 {
             return Err(never_varies(column));
         }
-        if tally.len() > MOST_CLASSES {
-            let (name, count) = (brief(&column.name), tally.len());
-            let detail =
-                format!("the target {name} has {count} classes, and may have {MOST_CLASSES}; merge some or regress it");
+        // Classes of one row each can be memorised and not learned, though a small set of patterns may be just that.
+        let most = (rows.len() / 2).clamp(MOST_PATTERNS, MOST_CLASSES);
+        if names.len() > most {
+            let (name, count, rows) = (brief(&column.name), names.len(), rows.len());
+            let detail = format!(
+                "the target {name} has {count} classes in {rows} rows, and may have {most}; merge some, or choose another `target`"
+            );
             return Err(Error::invalid("too_many_classes", detail));
         }
-        let mut names: Vec<_> = tally.into_iter().map(|(name, _)| name.into_owned()).collect();
         let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
         names.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
         Ok(Self::Classes { names, numeric: matches!(column.cells, Cells::Numbers(_)) })
@@ -87,10 +90,10 @@ impl Target {
 
     /// Each row's number, or its class's index.
     pub fn read(&self, column: &Column) -> Result<Vec<f64>> {
-        let Some(names) = self.class_names() else { return Ok(column.numbers()?.into_owned()) };
-        let indexes: foldhash::HashMap<_, _> = names.iter().map(String::as_str).zip(0u32..).collect();
-        let index = |row| indexes.get(&*column.text(row)).map_or(f64::NAN, |&index| index.into());
-        Ok((0..column.rows()).map(index).collect())
+        match self {
+            Self::Number(_) => Ok(column.numbers()?.into_owned()),
+            Self::Classes { names, .. } => Ok(column.indexes(names)),
+        }
     }
 
     /// `[output, row]`, from what [`Self::read`] gives.

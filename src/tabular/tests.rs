@@ -158,7 +158,8 @@ fn identifiers_are_left_out_and_gaps_are_learned_from() {
     let x: Vec<_> =
         uniform(40, 1).into_iter().enumerate().map(|(row, x)| if row < 20 { f64::NAN } else { x }).collect();
     let columns = [
-        numbers("Id", (1..=40).map(f64::from)),
+        numbers("column 1", (0..40).map(f64::from)),
+        numbers("PassengerId", (1..=40).rev().map(f64::from)),
         texts("who", (0..40).map(|row| format!("p{row}"))),
         numbers("same", [3.0; 40]),
         numbers("x", x),
@@ -172,6 +173,21 @@ fn identifiers_are_left_out_and_gaps_are_learned_from() {
         (&["x".to_owned()][..], vec!["rows_left_out", "nothing_held_out", "columns_left_out"])
     );
     assert_eq!(values(&model, &[texts("x", ["", "0.1"])]), ["gone", "there"]);
+}
+
+#[test]
+fn spellings_of_one_word_are_one_category() {
+    let open = ["TRUE", "FALSE", "TRUE", "FALSE", "true", "False"];
+    let model = train("target=c", &[texts("open", open), texts("c", ["Yes", "No", "Yes", "No", "yes", "NO"])]).unwrap();
+    assert_eq!(values(&model, &[texts("open", ["True", "false"])]), ["Yes", "No"]);
+    assert_eq!(texts("grade", ["a", "A", "07", "7"]).tally(&[0, 1, 2, 3]), ["07", "A", "a"]);
+}
+
+#[test]
+fn a_handful_of_rows_on_a_line_is_followed() {
+    let model = train("target=y", &[numbers("x", [1.0, 2.0, 3.0, 4.0, 5.0]), numbers("y", [3.0, 5.0, 7.0, 9.0, 11.0])])
+        .unwrap();
+    assert!((values(&model, &[numbers("x", [4.5])])[0].as_f64().unwrap() - 10.0).abs() < 0.1);
 }
 
 #[test]
