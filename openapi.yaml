@@ -1,0 +1,3844 @@
+openapi: 3.1.0
+info:
+  title: lagcast
+  description: |-
+    Time-series forecasting with back-propagation networks.
+
+    Options come from the query string and from the fields of a JSON body, merged. In a query, a list is `lags=1,2,24` and a nested option is `trainer.algorithm=lm`. An unknown option is an error. A key is needed only if the server was started with one.
+  license:
+    name: MIT
+    identifier: MIT
+  version: 0.1.0
+paths:
+  /healthz:
+    get:
+      tags:
+      - Operations
+      summary: Check that the process answers
+      operationId: check_health
+      responses:
+        '200':
+          description: It does
+          content:
+            text/plain:
+              schema:
+                type: string
+        '403':
+          $ref: '#/components/responses/Forbidden'
+  /metrics:
+    get:
+      tags:
+      - Operations
+      summary: Read the server's own metrics
+      operationId: get_metrics
+      responses:
+        '200':
+          description: For Prometheus to scrape
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /readyz:
+    get:
+      tags:
+      - Operations
+      summary: Check that the database answers too
+      operationId: check_readiness
+      responses:
+        '200':
+          description: It does
+          content:
+            text/plain:
+              schema:
+                type: string
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /v1/models:
+    get:
+      tags:
+      - Models
+      summary: List models
+      operationId: list_models
+      responses:
+        '200':
+          description: A page, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Page.limit'
+      - $ref: '#/components/parameters/Page.after'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Models
+      summary: Train a model in the background
+      description: Only `series` is required. With none of `lags`, `hidden`, `activation` and `trainer`, the model is the automatic one.
+      operationId: create_model
+      responses:
+        '201':
+          description: 'It ended within `Prefer: wait`; `status` says how'
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '202':
+          description: Queued
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Prefer'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/OfSeries.series'
+      - $ref: '#/components/parameters/Name.name'
+      - $ref: '#/components/parameters/Horizon.horizon'
+      - $ref: '#/components/parameters/Model.lags'
+      - $ref: '#/components/parameters/Model.seasonality'
+      - $ref: '#/components/parameters/Model.floor'
+      - $ref: '#/components/parameters/Model.cap'
+      - $ref: '#/components/parameters/Model.grid'
+      - $ref: '#/components/parameters/Model.backtest.horizon'
+      - $ref: '#/components/parameters/Model.backtest.windows'
+      - $ref: '#/components/parameters/Model.backtest.refit'
+      - $ref: '#/components/parameters/Network.hidden'
+      - $ref: '#/components/parameters/Network.activation'
+      - $ref: '#/components/parameters/Network.output_activation'
+      - $ref: '#/components/parameters/Network.steepness'
+      - $ref: '#/components/parameters/Network.repeats'
+      - $ref: '#/components/parameters/Network.seed'
+      - $ref: '#/components/parameters/Network.check_gradient'
+      - $ref: '#/components/parameters/Network.trainer.algorithm'
+      - $ref: '#/components/parameters/Network.trainer.epochs'
+      - $ref: '#/components/parameters/Network.trainer.goal'
+      - $ref: '#/components/parameters/Network.trainer.patience'
+      - $ref: '#/components/parameters/Network.trainer.validation'
+      - $ref: '#/components/parameters/Network.trainer.decay'
+      - $ref: '#/components/parameters/Network.trainer.learning_rate'
+      - $ref: '#/components/parameters/Network.trainer.momentum'
+      - $ref: '#/components/parameters/Network.trainer.batch_size'
+      - $ref: '#/components/parameters/Network.trainer.damping'
+      - $ref: '#/components/parameters/Network.trainer.schedule'
+      - $ref: '#/components/parameters/Network.trainer.population'
+      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
+      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
+      - $ref: '#/components/parameters/Network.trainer.stall_window'
+      - $ref: '#/components/parameters/Network.trainer.rounds'
+      - $ref: '#/components/parameters/Network.trainer.backprop'
+      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/Retrain.retrain'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              allOf:
+              - $ref: '#/components/schemas/OfSeriesOptions'
+              - $ref: '#/components/schemas/NameOptions'
+              - $ref: '#/components/schemas/HorizonOptions'
+              - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/RetrainOptions'
+            example:
+              series: sales
+              lags: 2
+              horizon: 20
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/models/{name}:
+    get:
+      tags:
+      - Models
+      summary: Poll a model
+      operationId: get_model
+      responses:
+        '200':
+          description: Its latest training, and the version that serves
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Prefer'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    delete:
+      tags:
+      - Models
+      summary: Delete a model
+      operationId: delete_model
+      responses:
+        '204':
+          description: Deleted
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/models/{name}/cancel:
+    post:
+      tags:
+      - Models
+      summary: Cancel a model's training
+      operationId: cancel_model
+      responses:
+        '200':
+          description: Canceled, unless it had ended
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/models/{name}/train:
+    post:
+      tags:
+      - Models
+      summary: Train a model again
+      description: Options that are given replace the last training's. The last good version serves throughout.
+      operationId: train_model
+      responses:
+        '201':
+          description: 'It ended within `Prefer: wait`; `status` says how'
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '202':
+          description: Queued
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Prefer'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Horizon.horizon'
+      - $ref: '#/components/parameters/Model.lags'
+      - $ref: '#/components/parameters/Model.seasonality'
+      - $ref: '#/components/parameters/Model.floor'
+      - $ref: '#/components/parameters/Model.cap'
+      - $ref: '#/components/parameters/Model.grid'
+      - $ref: '#/components/parameters/Model.backtest.horizon'
+      - $ref: '#/components/parameters/Model.backtest.windows'
+      - $ref: '#/components/parameters/Model.backtest.refit'
+      - $ref: '#/components/parameters/Network.hidden'
+      - $ref: '#/components/parameters/Network.activation'
+      - $ref: '#/components/parameters/Network.output_activation'
+      - $ref: '#/components/parameters/Network.steepness'
+      - $ref: '#/components/parameters/Network.repeats'
+      - $ref: '#/components/parameters/Network.seed'
+      - $ref: '#/components/parameters/Network.check_gradient'
+      - $ref: '#/components/parameters/Network.trainer.algorithm'
+      - $ref: '#/components/parameters/Network.trainer.epochs'
+      - $ref: '#/components/parameters/Network.trainer.goal'
+      - $ref: '#/components/parameters/Network.trainer.patience'
+      - $ref: '#/components/parameters/Network.trainer.validation'
+      - $ref: '#/components/parameters/Network.trainer.decay'
+      - $ref: '#/components/parameters/Network.trainer.learning_rate'
+      - $ref: '#/components/parameters/Network.trainer.momentum'
+      - $ref: '#/components/parameters/Network.trainer.batch_size'
+      - $ref: '#/components/parameters/Network.trainer.damping'
+      - $ref: '#/components/parameters/Network.trainer.schedule'
+      - $ref: '#/components/parameters/Network.trainer.population'
+      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
+      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
+      - $ref: '#/components/parameters/Network.trainer.stall_window'
+      - $ref: '#/components/parameters/Network.trainer.rounds'
+      - $ref: '#/components/parameters/Network.trainer.backprop'
+      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/Retrain.retrain'
+      - $ref: '#/components/parameters/Reset.reset'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              allOf:
+              - $ref: '#/components/schemas/HorizonOptions'
+              - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/RetrainOptions'
+              - $ref: '#/components/schemas/ResetOptions'
+            example:
+              repeats: 5
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/models/{name}/weights:
+    get:
+      tags:
+      - Models
+      summary: Read a model's weights and scaling
+      operationId: get_model_weights
+      responses:
+        '200':
+          description: Enough to compute a forecast by hand
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelWeights'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Key.key'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/networks:
+    get:
+      tags:
+      - Networks
+      summary: List networks
+      operationId: list_networks
+      responses:
+        '200':
+          description: A page, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NetworkList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Page.limit'
+      - $ref: '#/components/parameters/Page.after'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Networks
+      summary: Train a network on a table, in the background
+      operationId: create_network
+      responses:
+        '201':
+          description: 'It ended within `Prefer: wait`; `status` says how'
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '202':
+          description: Queued
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Prefer'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Name.name'
+      - $ref: '#/components/parameters/Table.target'
+      - $ref: '#/components/parameters/Table.features'
+      - $ref: '#/components/parameters/Table.task'
+      - $ref: '#/components/parameters/Table.loss'
+      - $ref: '#/components/parameters/Table.test_fraction'
+      - $ref: '#/components/parameters/Network.hidden'
+      - $ref: '#/components/parameters/Network.activation'
+      - $ref: '#/components/parameters/Network.output_activation'
+      - $ref: '#/components/parameters/Network.steepness'
+      - $ref: '#/components/parameters/Network.repeats'
+      - $ref: '#/components/parameters/Network.seed'
+      - $ref: '#/components/parameters/Network.check_gradient'
+      - $ref: '#/components/parameters/Network.trainer.algorithm'
+      - $ref: '#/components/parameters/Network.trainer.epochs'
+      - $ref: '#/components/parameters/Network.trainer.goal'
+      - $ref: '#/components/parameters/Network.trainer.patience'
+      - $ref: '#/components/parameters/Network.trainer.validation'
+      - $ref: '#/components/parameters/Network.trainer.decay'
+      - $ref: '#/components/parameters/Network.trainer.learning_rate'
+      - $ref: '#/components/parameters/Network.trainer.momentum'
+      - $ref: '#/components/parameters/Network.trainer.batch_size'
+      - $ref: '#/components/parameters/Network.trainer.damping'
+      - $ref: '#/components/parameters/Network.trainer.schedule'
+      - $ref: '#/components/parameters/Network.trainer.population'
+      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
+      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
+      - $ref: '#/components/parameters/Network.trainer.stall_window'
+      - $ref: '#/components/parameters/Network.trainer.rounds'
+      - $ref: '#/components/parameters/Network.trainer.backprop'
+      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/NameOptions'
+                - $ref: '#/components/schemas/TableOptions'
+                - $ref: '#/components/schemas/NetworkOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              target: y
+              rows:
+              - x: 1
+                y: 1
+              - x: 2
+                y: 4
+              - x: 3
+                y: 9
+              - x: 4
+                y: 16
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/networks/{name}:
+    get:
+      tags:
+      - Networks
+      summary: Poll a network
+      operationId: get_network
+      responses:
+        '200':
+          description: Its latest training, and the version that serves
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Prefer'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    delete:
+      tags:
+      - Networks
+      summary: Delete a network and its table
+      operationId: delete_network
+      responses:
+        '204':
+          description: Deleted
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/networks/{name}/cancel:
+    post:
+      tags:
+      - Networks
+      summary: Cancel a network's training
+      operationId: cancel_network
+      responses:
+        '200':
+          description: Canceled, unless it had ended
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/networks/{name}/predict:
+    post:
+      tags:
+      - Networks
+      summary: Predict the target of each row
+      operationId: predict
+      responses:
+        '200':
+          description: The predictions
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Predictions'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              rows:
+              - x: 2.5
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/networks/{name}/train:
+    post:
+      tags:
+      - Networks
+      summary: Train a network again, on the same table
+      description: Options that are given replace the last training's. The last good version serves throughout.
+      operationId: train_network
+      responses:
+        '201':
+          description: 'It ended within `Prefer: wait`; `status` says how'
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '202':
+          description: Queued
+          headers:
+            Location:
+              description: What to poll
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Network'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Prefer'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Table.target'
+      - $ref: '#/components/parameters/Table.features'
+      - $ref: '#/components/parameters/Table.task'
+      - $ref: '#/components/parameters/Table.loss'
+      - $ref: '#/components/parameters/Table.test_fraction'
+      - $ref: '#/components/parameters/Network.hidden'
+      - $ref: '#/components/parameters/Network.activation'
+      - $ref: '#/components/parameters/Network.output_activation'
+      - $ref: '#/components/parameters/Network.steepness'
+      - $ref: '#/components/parameters/Network.repeats'
+      - $ref: '#/components/parameters/Network.seed'
+      - $ref: '#/components/parameters/Network.check_gradient'
+      - $ref: '#/components/parameters/Network.trainer.algorithm'
+      - $ref: '#/components/parameters/Network.trainer.epochs'
+      - $ref: '#/components/parameters/Network.trainer.goal'
+      - $ref: '#/components/parameters/Network.trainer.patience'
+      - $ref: '#/components/parameters/Network.trainer.validation'
+      - $ref: '#/components/parameters/Network.trainer.decay'
+      - $ref: '#/components/parameters/Network.trainer.learning_rate'
+      - $ref: '#/components/parameters/Network.trainer.momentum'
+      - $ref: '#/components/parameters/Network.trainer.batch_size'
+      - $ref: '#/components/parameters/Network.trainer.damping'
+      - $ref: '#/components/parameters/Network.trainer.schedule'
+      - $ref: '#/components/parameters/Network.trainer.population'
+      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
+      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
+      - $ref: '#/components/parameters/Network.trainer.stall_window'
+      - $ref: '#/components/parameters/Network.trainer.rounds'
+      - $ref: '#/components/parameters/Network.trainer.backprop'
+      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/Reset.reset'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              allOf:
+              - $ref: '#/components/schemas/TableOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/ResetOptions'
+            example:
+              repeats: 5
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/networks/{name}/weights:
+    get:
+      tags:
+      - Networks
+      summary: Read a network's weights and scaling
+      operationId: get_network_weights
+      responses:
+        '200':
+          description: Enough to compute a prediction by hand
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TableWeights'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/series:
+    get:
+      tags:
+      - Series
+      summary: List series
+      operationId: list_series
+      responses:
+        '200':
+          description: A page, by name
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Page.limit'
+      - $ref: '#/components/parameters/Page.after'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Series
+      summary: Upload a series
+      operationId: create_series
+      responses:
+        '201':
+          description: Stored
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Name.name'
+      - $ref: '#/components/parameters/Rows.time'
+      - $ref: '#/components/parameters/Rows.value'
+      - $ref: '#/components/parameters/Rows.by'
+      - $ref: '#/components/parameters/Rows.layout'
+      - $ref: '#/components/parameters/Rows.start'
+      - $ref: '#/components/parameters/Rows.frequency'
+      - $ref: '#/components/parameters/Rows.timezone'
+      - $ref: '#/components/parameters/Rows.date_format'
+      - $ref: '#/components/parameters/Rows.duplicates'
+      - $ref: '#/components/parameters/Series.covariates'
+      - $ref: '#/components/parameters/Series.past_covariates'
+      - $ref: '#/components/parameters/Series.categorical'
+      - $ref: '#/components/parameters/Series.gaps'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    values:
+                      type: array
+                      items:
+                        type:
+                        - number
+                        - string
+                        - 'null'
+                      description: Null is missing
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/NameOptions'
+                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              values:
+              - 12
+              - 15
+              - 14
+              - 18
+              - 17
+              - 21
+              - 20
+              - 24
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/series/{name}:
+    get:
+      tags:
+      - Series
+      summary: Describe a series
+      operationId: get_series
+      responses:
+        '200':
+          description: Its extent, and how it was read
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    put:
+      tags:
+      - Series
+      summary: Create or replace a series
+      description: Its models go on serving, from the new points.
+      operationId: put_series
+      responses:
+        '200':
+          description: Replaced
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '201':
+          description: Created
+          headers:
+            Location:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Rows.time'
+      - $ref: '#/components/parameters/Rows.value'
+      - $ref: '#/components/parameters/Rows.by'
+      - $ref: '#/components/parameters/Rows.layout'
+      - $ref: '#/components/parameters/Rows.start'
+      - $ref: '#/components/parameters/Rows.frequency'
+      - $ref: '#/components/parameters/Rows.timezone'
+      - $ref: '#/components/parameters/Rows.date_format'
+      - $ref: '#/components/parameters/Rows.duplicates'
+      - $ref: '#/components/parameters/Series.covariates'
+      - $ref: '#/components/parameters/Series.past_covariates'
+      - $ref: '#/components/parameters/Series.categorical'
+      - $ref: '#/components/parameters/Series.gaps'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    values:
+                      type: array
+                      items:
+                        type:
+                        - number
+                        - string
+                        - 'null'
+                      description: Null is missing
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              values:
+              - 12
+              - 15
+              - 14
+              - 18
+              - 17
+              - 21
+              - 20
+              - 24
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+    delete:
+      tags:
+      - Series
+      summary: Delete a series
+      operationId: delete_series
+      responses:
+        '204':
+          description: Deleted
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Cascade.cascade'
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+  /v1/series/{name}/points:
+    get:
+      tags:
+      - Series
+      summary: Read a series' points
+      operationId: list_points
+      responses:
+        '200':
+          description: A page, by key and then by time
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PointList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Points.limit'
+      - $ref: '#/components/parameters/Points.after'
+      - $ref: '#/components/parameters/Points.key'
+      - $ref: '#/components/parameters/Points.last'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Series
+      summary: Append points, or correct points that are there
+      description: Values with no stamps follow the last row that has a value. The series' models forecast from the new points at once.
+      operationId: append_points
+      responses:
+        '200':
+          description: The series as it now is, with this request's warnings
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/Append.key'
+      - $ref: '#/components/parameters/Rows.time'
+      - $ref: '#/components/parameters/Rows.value'
+      - $ref: '#/components/parameters/Rows.by'
+      - $ref: '#/components/parameters/Rows.layout'
+      - $ref: '#/components/parameters/Rows.start'
+      - $ref: '#/components/parameters/Rows.frequency'
+      - $ref: '#/components/parameters/Rows.timezone'
+      - $ref: '#/components/parameters/Rows.date_format'
+      - $ref: '#/components/parameters/Rows.duplicates'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    values:
+                      type: array
+                      items:
+                        type:
+                        - number
+                        - string
+                        - 'null'
+                      description: Null is missing
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/AppendOptions'
+                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              values:
+              - 23
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+components:
+  schemas:
+    Activation:
+      type: string
+      enum:
+      - linear
+      - tanh
+      - sigmoid
+      - relu
+      - softmax
+      - step
+    Algorithm:
+      type: string
+      enum:
+      - lm
+      - bayesian
+      - adam
+      - batch
+      - online
+      - genetic
+      - perceptron
+    BacktestWindows:
+      type: object
+      description: Consecutive windows that end at each key's last point.
+      required:
+      - horizon
+      - windows
+      - refit
+      properties:
+        horizon:
+          type: integer
+          minimum: 0
+        windows:
+          type: integer
+          minimum: 0
+        refit:
+          type: boolean
+          description: Whether each window has a fit of its own, or all share the one made before the first.
+    Choice:
+      type: object
+      description: 'One way to settle an ambiguity: set `option` to one of `values`.'
+      required:
+      - option
+      - values
+      properties:
+        option:
+          type: string
+        values:
+          type: array
+          items:
+            type: string
+    Coefficient:
+      type: object
+      required:
+      - column
+      - weight
+      properties:
+        column:
+          type: string
+        equals:
+          type:
+          - string
+          - 'null'
+          description: 'For a category: the weight is added where the cell is this text. The empty text is a missing cell.'
+        weight:
+          type: number
+          format: double
+    ColumnScaling:
+      type: object
+      description: The network sees `(value - center) / scale`.
+      required:
+      - center
+      - scale
+      properties:
+        center:
+          type: number
+          format: double
+        scale:
+          type: number
+          format: double
+    CovariateWeights:
+      type: object
+      required:
+      - name
+      - lag
+      - centre
+      - unit
+      properties:
+        name:
+          type: string
+        lag:
+          type: integer
+          minimum: 0
+        category:
+          type:
+          - string
+          - 'null'
+          description: If set, the input is 1 for this category and otherwise 0; if not, it is `(value − centre) / unit`.
+        centre:
+          type: number
+          format: double
+        unit:
+          type: number
+          format: double
+    Duplicates:
+      type: string
+      enum:
+      - error
+      - sum
+      - mean
+      - last
+    EvidencePattern:
+      type: object
+      required:
+      - column
+      - w_plus
+      - w_minus
+      - contrast
+      - studentized_contrast
+      properties:
+        column:
+          type: string
+        above:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: A number shows the pattern when it is above this. The cut is the one of the largest studentised contrast.
+        equals:
+          type:
+          - string
+          - 'null'
+          description: A text shows it when it is this.
+        w_plus:
+          type: number
+          format: double
+          description: Added to the log-odds where the pattern shows.
+        w_minus:
+          type: number
+          format: double
+          description: Added where a number does not show it. A text adds only its own category's `w_plus`, and a missing cell nothing.
+        contrast:
+          type: number
+          format: double
+        studentized_contrast:
+          type: number
+          format: double
+          description: The contrast over its standard error. Under about 2 in size, it may be chance.
+    Gaps:
+      type: string
+      enum:
+      - missing
+      - zero
+    Genetic:
+      type: object
+      required:
+      - schedule
+      - population
+      - crossover_rate
+      - mutation_rate
+      - stall_window
+      properties:
+        schedule:
+          $ref: '#/components/schemas/Schedule'
+        population:
+          type: integer
+          minimum: 0
+        crossover_rate:
+          type: number
+          format: float
+        mutation_rate:
+          type: number
+          format: float
+          description: For each weight.
+        stall_window:
+          type: integer
+          description: Generations without improvement after which both rates jump.
+          minimum: 0
+        rounds:
+          type:
+          - integer
+          - 'null'
+          description: How often `bp_then_ga` repeats.
+          minimum: 0
+        backprop:
+          oneOf:
+          - $ref: '#/components/schemas/Algorithm'
+            description: The trainer of the back-propagation stages, and the most epochs in each.
+          - type: 'null'
+        backprop_epochs:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+    GradientCheck:
+      type: object
+      required:
+      - max_relative_error
+      - weights
+      - rows
+      properties:
+        max_relative_error:
+          type: number
+          format: double
+          description: Relative to each weight's gradient, or to a hundredth of the largest if that is more.
+        weights:
+          type: integer
+          description: How many weights were checked, on how many rows.
+          minimum: 0
+        rows:
+          type: integer
+          minimum: 0
+    Guard:
+      type: object
+      description: |-
+        The scale of the training rows, and their range. Outside it a network's answer is arbitrary, and fed back
+        it can explode, so inputs and outputs are held inside.
+      required:
+      - unit
+      - input_limits
+      - output_limits
+      - output_offset
+      - output_gain
+      properties:
+        unit:
+          type: number
+          format: float
+        input_limits:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: float
+        output_limits:
+          type: array
+          items:
+            type: number
+            format: float
+          description: Applied to `output_offset + output_gain × output`.
+        output_offset:
+          type: number
+          format: float
+        output_gain:
+          type: number
+          format: float
+    LagWindow:
+      type: object
+      description: Which past values a network reads. Each is given less the level, divided by the unit.
+      required:
+      - lags
+      - means
+      - level_span
+      - anchor
+      - extras
+      properties:
+        lags:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+        means:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: Widths of recent means, read after the lags.
+        level_span:
+          type: integer
+          description: The level is how far the mean of this many recent values lies outside `anchor`.
+          minimum: 0
+        anchor:
+          type: array
+          items:
+            type: number
+            format: float
+          description: |-
+            `[0, 0]` for a series that wanders, so that only its shape is read. For one that stays in a range it is
+            that range, so that values are read as they are until the series leaves it.
+        extras:
+          type: integer
+          description: 'How many further inputs follow: covariates, the season, or neighbouring cells.'
+          minimum: 0
+    LayerWeights:
+      type: object
+      required:
+      - weights
+      - biases
+      - activation
+      - residual
+      properties:
+        weights:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: float
+          description: A row for each unit, with a weight for each input.
+        biases:
+          type: array
+          items:
+            type: number
+            format: float
+        activation:
+          $ref: '#/components/schemas/Activation'
+        steepness:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: A sigmoid is `1 / (1 + exp(-steepness * x))`.
+        residual:
+          type: boolean
+          description: Whether `x` is added to the layer's result.
+    Layout:
+      type: string
+      enum:
+      - long
+      - columns
+      - wide
+    LinearEquation:
+      type: object
+      description: A fitted line in the columns' own units.
+      required:
+      - intercept
+      - coefficients
+      properties:
+        class:
+          type:
+          - string
+          - 'null'
+          description: For classes, the one whose score this gives.
+        intercept:
+          type: number
+          format: double
+        coefficients:
+          type: array
+          items:
+            $ref: '#/components/schemas/Coefficient'
+    Log:
+      type: object
+      required:
+      - offset
+      - knee
+      properties:
+        offset:
+          type: number
+          format: double
+          description: Added first, so that values near zero do not become outliers.
+        knee:
+          type: number
+          format: double
+          description: The logarithm is of the ratio to this, and goes on as a line above it so that no horizon overflows.
+    ModelList:
+      type: object
+      required:
+      - models
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Model'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page.
+    ModelPart:
+      type: object
+      required:
+      - name
+      - weight
+      - recursive
+      - lags
+      - hidden
+      properties:
+        name:
+          type: string
+          description: '`prior`, `own_networks`, `shared_network` or `network`.'
+        weight:
+          type: number
+          format: double
+          description: Its share of the forecast, averaged over the keys.
+        recursive:
+          type: boolean
+          description: Whether it predicts one step and reads that as its next input.
+        lags:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+        hidden:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+    ModelState:
+      type: object
+      description: Once there is a version, its settings, loss curve and results stand beside these fields.
+      required:
+      - name
+      - status
+      - progress
+      - options
+      - warnings
+      properties:
+        name:
+          type: string
+        series:
+          type:
+          - string
+          - 'null'
+          description: Absent for a network on a table.
+        status:
+          $ref: '#/components/schemas/Status'
+        progress:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The version that serves.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the latest training failed.
+        error_code:
+          type:
+          - string
+          - 'null'
+        options:
+          type: object
+          description: The options of the latest training, as they were given.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        live_loss:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: The loss curve so far, while training.
+    ModelSummary:
+      allOf:
+      - $ref: '#/components/schemas/ModelTraining'
+      - type: object
+        required:
+        - method
+        - methods
+        - horizon
+        - seasonality
+        - log
+        - parts
+        - warnings
+        properties:
+          method:
+            type: string
+            description: '`automatic` or `network`, or the fallback that most keys took: `prior`, `constant` or `last_value`.'
+          methods:
+            type: object
+            description: How many keys each method forecasts.
+            additionalProperties:
+              type: integer
+              minimum: 0
+            propertyNames:
+              type: string
+          horizon:
+            type: integer
+            minimum: 0
+          lags:
+            type:
+            - array
+            - 'null'
+            items:
+              type: integer
+              minimum: 0
+            description: Null for the automatic model, whose parts have their own.
+          seasonality:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          log:
+            type: boolean
+            description: Whether logarithms are modelled.
+          floor:
+            type:
+            - number
+            - 'null'
+            format: double
+          cap:
+            type:
+            - number
+            - 'null'
+            format: double
+          parts:
+            type: array
+            items:
+              $ref: '#/components/schemas/ModelPart'
+          backtest:
+            oneOf:
+            - $ref: '#/components/schemas/BacktestWindows'
+              description: Null for a forecast in one call, which has none.
+            - type: 'null'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+      description: |-
+        The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
+        training are those of its first key.
+    ModelTraining:
+      oneOf:
+      - $ref: '#/components/schemas/TrainingReport'
+      - $ref: '#/components/schemas/OwnTraining'
+    ModelWeights:
+      allOf:
+      - oneOf:
+        - $ref: '#/components/schemas/RecursiveWeights'
+          description: A user's network, or the automatic model's own networks. Absent if the key has none.
+        - type: 'null'
+      - type: object
+        required:
+        - key
+        - seasons
+        - covariates
+        properties:
+          key:
+            type: string
+          scaling:
+            oneOf:
+            - $ref: '#/components/schemas/Scaling'
+              description: Null for the automatic model, which scales and adjusts the series afresh for each forecast.
+            - type: 'null'
+          seasons:
+            type: array
+            items:
+              type: array
+              items:
+                type: number
+                format: float
+            description: Each seasonal profile, scaled, from the phase of the first value trained on.
+          covariates:
+            type: array
+            items:
+              $ref: '#/components/schemas/CovariateWeights'
+            description: The inputs that follow the lags.
+          shared:
+            oneOf:
+            - $ref: '#/components/schemas/RecursiveWeights'
+            - type: 'null'
+    NetworkList:
+      type: object
+      required:
+      - networks
+      properties:
+        networks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Network'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page.
+    NetworkWeights:
+      type: object
+      description: A network's weights. A layer gives `activation(weights · x + biases)`, where `x` is the layer before it.
+      required:
+      - layers
+      properties:
+        layers:
+          type: array
+          items:
+            $ref: '#/components/schemas/LayerWeights'
+        skip:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: number
+              format: float
+          description: 'A row for each output: `skip · inputs` is added to the last layer before its activation.'
+    OwnTraining:
+      type: object
+      description: The training of the automatic model's own networks.
+      required:
+      - seed
+      - repeats
+      - loss_curve
+      properties:
+        seed:
+          type: integer
+          format: int64
+          minimum: 0
+        repeats:
+          type: integer
+          minimum: 0
+        loss_curve:
+          type: array
+          items:
+            type: number
+            format: float
+          description: Empty if the series was too short, constant or sparse to train any.
+        stop_reason:
+          oneOf:
+          - $ref: '#/components/schemas/StopReason'
+          - type: 'null'
+        gradient_check:
+          oneOf:
+          - $ref: '#/components/schemas/GradientCheck'
+          - type: 'null'
+    Point:
+      type: object
+      required:
+      - index
+      properties:
+        key:
+          type:
+          - string
+          - 'null'
+          description: Only in a keyed series.
+        index:
+          type: integer
+          description: The position in the series, from 1.
+          minimum: 0
+        timestamp:
+          type:
+          - string
+          - 'null'
+        value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Null where it is missing.
+        covariates:
+          type: object
+          description: A number, a category or null for each, if the series has any.
+    PointList:
+      type: object
+      required:
+      - points
+      properties:
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page.
+    Prediction:
+      type: object
+      required:
+      - value
+      properties:
+        value:
+          description: A number, or the likeliest class as the target column gave it.
+        scores:
+          type:
+          - object
+          - 'null'
+          description: By class. They sum to 1.
+          additionalProperties:
+            type: number
+            format: double
+          propertyNames:
+            type: string
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    Predictions:
+      type: object
+      required:
+      - network
+      - version
+      - predictions
+      properties:
+        network:
+          type: string
+        version:
+          type: integer
+          format: int64
+        predictions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Prediction'
+          description: One for each row, in order.
+    Problem:
+      type: object
+      required:
+      - type
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        type:
+          type: string
+          description: Always `about:blank`; `code` tells problems apart.
+        title:
+          type: string
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        code:
+          type: string
+          description: Stable, for programs.
+        detail:
+          type: string
+          description: Names the field, row, column or limit, and says what to do.
+        choices:
+          type: array
+          items:
+            $ref: '#/components/schemas/Choice'
+          description: Options that would settle an ambiguity.
+    Reading:
+      type: object
+      description: How the upload was read. An append is read the same way where it leaves something open.
+      required:
+      - format
+      - rows
+      - skipped_rows
+      - layout
+      - columns
+      - time
+      - snap
+      - duplicates
+      - gaps
+      properties:
+        format:
+          type: string
+          description: '`csv`, `xlsx`, `json`, `jsonl` or `prometheus`.'
+        encoding:
+          type:
+          - string
+          - 'null'
+        separator:
+          type:
+          - string
+          - 'null'
+        sheet:
+          type:
+          - string
+          - 'null'
+        header_row:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The row that names the columns, from 1.
+          minimum: 0
+        rows:
+          type: integer
+          format: int64
+          description: Rows of data.
+          minimum: 0
+        skipped_rows:
+          type: integer
+          format: int64
+          description: Titles, totals, footnotes and the like.
+          minimum: 0
+        layout:
+          $ref: '#/components/schemas/Layout'
+        columns:
+          type: array
+          items:
+            type: string
+          description: Every column, in order. Empty when the periods are columns.
+        time:
+          type: array
+          items:
+            type: string
+          description: The columns that the stamps came from.
+        value:
+          type:
+          - string
+          - 'null'
+          description: The column that the values came from, or `*` for several.
+        date_format:
+          type:
+          - string
+          - 'null'
+          description: '`ymd`, `dmy`, `mdy`, `epoch_s`, `excel` and so on: a value for the option of that name.'
+        timezone:
+          type:
+          - string
+          - 'null'
+        decimal:
+          type:
+          - string
+          - 'null'
+          description: The decimal mark, if the numbers showed one.
+        missing:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Further marks of a missing value; null unless the option was given.
+        snap:
+          $ref: '#/components/schemas/Snap'
+        duplicates:
+          $ref: '#/components/schemas/Duplicates'
+        gaps:
+          $ref: '#/components/schemas/Gaps'
+    RecursiveWeights:
+      type: object
+      required:
+      - window
+      - guard
+      - networks
+      properties:
+        window:
+          $ref: '#/components/schemas/LagWindow'
+        guard:
+          $ref: '#/components/schemas/Guard'
+        networks:
+          type: array
+          items:
+            $ref: '#/components/schemas/NetworkWeights'
+          description: Their outputs are averaged.
+    Scaling:
+      type: object
+      description: Maps values to the scale on which they are modelled, and back.
+      required:
+      - centre
+      - unit
+      properties:
+        log:
+          oneOf:
+          - $ref: '#/components/schemas/Log'
+          - type: 'null'
+        centre:
+          type: number
+          format: double
+        unit:
+          type: number
+          format: double
+    Schedule:
+      type: string
+      enum:
+      - ga_then_bp
+      - bp_then_ga
+      - interleaved
+      - ga_only
+    SearchCandidate:
+      type: object
+      description: A structure that the search tried.
+      required:
+      - hidden
+      properties:
+        hidden:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+        learning_rate:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+        validation_loss:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: Null if its training diverged.
+    SecondMethod:
+      type: object
+      required:
+      - method
+      - scores
+      properties:
+        method:
+          $ref: '#/components/schemas/SecondMethodName'
+        scores:
+          $ref: '#/components/schemas/TableScores'
+        equations:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/LinearEquation'
+          description: 'For linear regression: one, or one for each class.'
+        evidence:
+          oneOf:
+          - $ref: '#/components/schemas/WeightsOfEvidence'
+          - type: 'null'
+    SecondMethodName:
+      type: string
+      enum:
+      - linear_regression
+      - weights_of_evidence
+    SeriesInfo:
+      allOf:
+      - $ref: '#/components/schemas/SeriesSummary'
+      - type: object
+        required:
+        - name
+        properties:
+          name:
+            type: string
+      description: A name, and the summary that was stored under it.
+    SeriesList:
+      type: object
+      required:
+      - series
+      properties:
+        series:
+          type: array
+          items:
+            $ref: '#/components/schemas/SeriesInfo'
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page.
+    SeriesSummary:
+      type: object
+      required:
+      - length
+      - points
+      - missing
+      - keys
+      - broken_keys
+      - by
+      - covariates
+      - past_covariates
+      - read
+      - warnings
+      properties:
+        length:
+          type: integer
+          format: int64
+          description: Steps from the first row to the last value, gaps included.
+          minimum: 0
+        points:
+          type: integer
+          format: int64
+          description: Steps of all keys together, gaps included.
+          minimum: 0
+        missing:
+          type: integer
+          format: int64
+          minimum: 0
+        start:
+          type:
+          - string
+          - 'null'
+        end:
+          type:
+          - string
+          - 'null'
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: An ISO 8601 duration.
+        weekdays:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The days of a working week.
+        keys:
+          type: integer
+          format: int64
+          description: How many series this one holds.
+          minimum: 0
+        broken_keys:
+          type: integer
+          format: int64
+          description: Keys that cannot be forecast. A forecast gives the error of each.
+          minimum: 0
+        by:
+          type: array
+          items:
+            type: string
+        covariates:
+          type: array
+          items:
+            type: string
+        past_covariates:
+          type: array
+          items:
+            type: string
+        unit:
+          type:
+          - string
+          - 'null'
+        read:
+          $ref: '#/components/schemas/Reading'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+    Snap:
+      type: string
+      description: How stamps were put on the calendar's steps.
+      enum:
+      - exact
+      - nearest
+      - period
+    Status:
+      type: string
+      description: Of the latest training.
+      enum:
+      - queued
+      - training
+      - ready
+      - failed
+      - canceled
+    StopReason:
+      type: string
+      description: Why a training stopped.
+      enum:
+      - goal
+      - epochs
+      - patience
+      - converged
+    TableInput:
+      type: object
+      description: One of a network's inputs. It is 0 for a missing cell unless it is the one that marks those.
+      required:
+      - column
+      properties:
+        column:
+          type: string
+        scaling:
+          oneOf:
+          - $ref: '#/components/schemas/ColumnScaling'
+            description: For a number.
+          - type: 'null'
+        equals:
+          type:
+          - string
+          - 'null'
+          description: For an input that is 1 where the cell is this text. The empty text marks missing cells.
+    TableReport:
+      type: object
+      description: 'How the network does beside a second method: on the held-out rows, or with none of those on the training rows.'
+      required:
+      - training_rows
+      - held_out_rows
+      - scores
+      properties:
+        training_rows:
+          type: integer
+          minimum: 0
+        held_out_rows:
+          type: integer
+          minimum: 0
+        scores:
+          $ref: '#/components/schemas/TableScores'
+        second_method:
+          oneOf:
+          - $ref: '#/components/schemas/SecondMethod'
+          - type: 'null'
+    TableScores:
+      type: object
+      description: The first three are for classes and the rest for a number; the others are null.
+      properties:
+        accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+        confusion:
+          type:
+          - array
+          - 'null'
+          items:
+            type: array
+            items:
+              type: integer
+              minimum: 0
+          description: Counts, with a row for each true class and a column for each predicted one, in the order of `classes`.
+        auc:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'For two classes: the chance that a row of the second outscores a row of the first.'
+        mae:
+          type:
+          - number
+          - 'null'
+          format: double
+        rmse:
+          type:
+          - number
+          - 'null'
+          format: double
+        r_squared:
+          type:
+          - number
+          - 'null'
+          format: double
+    TableSummary:
+      allOf:
+      - $ref: '#/components/schemas/TrainingReport'
+      - type: object
+        required:
+        - target
+        - task
+        - features
+        - report
+        - warnings
+        properties:
+          target:
+            type: string
+          task:
+            $ref: '#/components/schemas/Task'
+          classes:
+            type:
+            - array
+            - 'null'
+            items:
+              type: string
+          features:
+            type: array
+            items:
+              type: string
+          report:
+            $ref: '#/components/schemas/TableReport'
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+    TableWeights:
+      type: object
+      description: 'All that a prediction is computed from: the mean of the networks'' outputs on `inputs`.'
+      required:
+      - inputs
+      - networks
+      properties:
+        inputs:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableInput'
+        networks:
+          type: array
+          items:
+            $ref: '#/components/schemas/NetworkWeights'
+        output:
+          oneOf:
+          - $ref: '#/components/schemas/ColumnScaling'
+            description: 'For a number: the value is `center + scale * output`.'
+          - type: 'null'
+        classes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The class of each output. The scores are the outputs, raised to 0 if negative, over their sum.
+    Task:
+      type: string
+      enum:
+      - classify
+      - regress
+    Trainer:
+      type: object
+      description: A trainer's settings, given or chosen. Those that the algorithm does not use are null.
+      required:
+      - algorithm
+      - epochs
+      - goal
+      - validation
+      - decay
+      properties:
+        algorithm:
+          $ref: '#/components/schemas/Algorithm'
+        epochs:
+          type: integer
+          description: The most passes over the rows; for `genetic`, generations.
+          minimum: 0
+        goal:
+          type: number
+          format: float
+          description: Training stops at this loss. Zero for no goal.
+        patience:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+        validation:
+          type: number
+          format: float
+          description: The fraction of the rows, the last ones, that `patience` watches and that are not trained on.
+        decay:
+          type: number
+          format: float
+          description: The L2 penalty, as a multiple of the errors' variance. For `bayesian`, where its estimate starts.
+        learning_rate:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: One for all layers, or one for each.
+        momentum:
+          type:
+          - number
+          - 'null'
+          format: float
+        batch_size:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+        damping:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: Where Levenberg–Marquardt's damping starts.
+        genetic:
+          oneOf:
+          - $ref: '#/components/schemas/Genetic'
+          - type: 'null'
+    TrainingReport:
+      type: object
+      description: The settings that a training resolved to, and how it went for the first of its networks.
+      required:
+      - hidden
+      - activation
+      - output_activation
+      - steepness
+      - trainer
+      - repeats
+      - seed
+      - loss
+      - epochs_run
+      - stop_reason
+      - loss_curve
+      - loss_curve_step
+      properties:
+        hidden:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+        activation:
+          $ref: '#/components/schemas/Activation'
+        output_activation:
+          $ref: '#/components/schemas/Activation'
+        steepness:
+          type: number
+          format: float
+        trainer:
+          $ref: '#/components/schemas/Trainer'
+        repeats:
+          type: integer
+          minimum: 0
+        seed:
+          type: integer
+          format: int64
+          minimum: 0
+        loss:
+          type: number
+          format: float
+          description: The mean squared error of the scaled targets, or the mean cross-entropy, on the training rows.
+        validation_loss:
+          type:
+          - number
+          - 'null'
+          format: float
+        epochs_run:
+          type: integer
+          minimum: 0
+        stop_reason:
+          $ref: '#/components/schemas/StopReason'
+        loss_curve:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The training loss after every `loss_curve_step` epochs.
+        loss_curve_step:
+          type: integer
+          minimum: 0
+        gradient_check:
+          oneOf:
+          - $ref: '#/components/schemas/GradientCheck'
+          - type: 'null'
+        search:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/SearchCandidate'
+          description: What `hidden=search` tried, the best first.
+    Warning:
+      type: object
+      description: Something the user should know about an answer that was still given.
+      required:
+      - code
+      - message
+      properties:
+        code:
+          type: string
+        message:
+          type: string
+    WeightsOfEvidence:
+      type: object
+      required:
+      - class
+      - prior_log_odds
+      - patterns
+      properties:
+        class:
+          type: string
+          description: The class that the weights speak for.
+        prior_log_odds:
+          type: number
+          format: double
+        patterns:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvidencePattern'
+    Model:
+      allOf:
+      - $ref: '#/components/schemas/ModelState'
+      - anyOf:
+        - $ref: '#/components/schemas/ModelSummary'
+        - type: object
+          properties:
+            version:
+              type: 'null'
+    Network:
+      allOf:
+      - $ref: '#/components/schemas/ModelState'
+      - anyOf:
+        - $ref: '#/components/schemas/TableSummary'
+        - type: object
+          properties:
+            version:
+              type: 'null'
+    NameOptions:
+      type: object
+      properties:
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9_.-]{1,128}$
+          description: Letters, digits, `_`, `-` and `.`; generated when absent
+    FileOptions:
+      type: object
+      properties:
+        sheet:
+          type: string
+          description: The sheet of a workbook
+        separator:
+          type: string
+          description: '`comma`, `semicolon`, `tab`, `pipe`, `space` or `none`; found when absent'
+        decimal:
+          type: string
+          description: The decimal mark, `point` or `comma`; found when absent
+        encoding:
+          type: string
+          description: The text encoding, such as `windows-1252`; found when absent
+        header_row:
+          type: integer
+          minimum: 0
+          description: The row that names the columns, from 1; 0 for none
+    MissingOptions:
+      type: object
+      properties:
+        missing:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Further marks of a missing value; `none` says that numbers such as -999 are real
+    RowsOptions:
+      type: object
+      properties:
+        time:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The column of the stamps, or `none`; found when only one fits
+        value:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The column to forecast; found when only one fits. `*` makes each numeric column a key
+        by:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The columns that tell many series apart, such as store and product
+        layout:
+          type: string
+          enum:
+          - long
+          - wide
+          description: '`wide` is one series a row; inferred when absent'
+        start:
+          type: string
+          description: The stamp of the first value, for data that has none
+        frequency:
+          type: string
+          description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
+        timezone:
+          type: string
+          description: The zone of stamps that have none, such as `Europe/Paris`
+        date_format:
+          type: string
+          description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
+        duplicates:
+          type: string
+          enum:
+          - error
+          - sum
+          - mean
+          - last
+          description: For rows that share a stamp; `error` by default
+    SeriesOptions:
+      type: object
+      properties:
+        covariates:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Columns known ahead; rows after the last value give their future
+        past_covariates:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Columns that are not known ahead
+        categorical:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Covariates whose numbers are labels and not amounts
+        gaps:
+          type: string
+          enum:
+          - missing
+          - zero
+          description: What a step with no row means; `missing` by default
+    AppendOptions:
+      type: object
+      properties:
+        key:
+          type: string
+          description: The key that the points belong to, if their rows do not say
+    CascadeOptions:
+      type: object
+      properties:
+        cascade:
+          type: boolean
+          description: Delete the series' models too
+    PageOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: 'Items in the page: 100 by default, 10,000 at most'
+        after:
+          type: string
+          description: The `next` of the page before
+    PointsOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: 'Points in the page: 100,000 by default, a million at most'
+        after:
+          type: string
+          description: The `next` of the page before
+        key:
+          type: string
+          description: Only this key
+        last:
+          type: integer
+          minimum: 1
+          description: Only this many of each key's latest points
+    OfSeriesOptions:
+      type: object
+      properties:
+        series:
+          type: string
+          pattern: ^[A-Za-z0-9_.-]{1,128}$
+          description: The series to train on; required
+    HorizonOptions:
+      type: object
+      properties:
+        horizon:
+          type: integer
+          minimum: 1
+          description: Steps to forecast. By default the model's, or a season (two for days), or 10
+    ModelOptions:
+      type: object
+      properties:
+        lags:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: A count such as `3`, for the last three, or a list such as `1,2,24`
+        seasonality:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: '`auto`, `none`, or periods such as `24,168`'
+        floor:
+          type:
+          - number
+          - string
+          description: The least forecast, or `none`; 0 for data with no negatives, bar temperatures
+        cap:
+          type:
+          - number
+          - string
+          description: The greatest forecast, or `none`
+        grid:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The `by` columns that are a map's row and column, so that cells read their neighbours
+        backtest:
+          properties:
+            horizon:
+              type: integer
+              minimum: 1
+              description: Steps in each backtest window
+            windows:
+              type: integer
+              minimum: 0
+              description: Consecutive windows that end at the last point; up to 4 by default
+            refit:
+              type: boolean
+              description: '`false` fits once, on what precedes the first window'
+    RetrainOptions:
+      type: object
+      properties:
+        retrain:
+          type: string
+          description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
+    ResetOptions:
+      type: object
+      properties:
+        reset:
+          type: boolean
+          description: Start from the defaults, and not from the last training's options
+    TableOptions:
+      type: object
+      properties:
+        target:
+          type: string
+          description: The column to predict
+        features:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The columns to predict it from; all the others by default
+        task:
+          type: string
+          enum:
+          - classify
+          - regress
+          description: By default only a text or 0/1 target is classified
+        loss:
+          type: string
+          description: '`cross_entropy` or `squared_error`, for classification'
+        test_fraction:
+          type: number
+          description: The share of the rows held out for the report
+    NetworkOptions:
+      type: object
+      properties:
+        hidden:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: Layer sizes such as `16,8`; `none` for a linear model; or `search`
+        activation:
+          type: string
+          enum:
+          - tanh
+          - sigmoid
+          - relu
+          - linear
+          - tansig
+          - logsig
+          - purelin
+          description: Of the hidden layers; `tanh` by default
+        output_activation:
+          type: string
+          enum:
+          - tanh
+          - sigmoid
+          - relu
+          - linear
+          - tansig
+          - logsig
+          - purelin
+          description: '`linear` by default'
+        steepness:
+          type: number
+          description: The sigmoid's; 1 by default
+        repeats:
+          type: integer
+          minimum: 1
+          description: Networks to average
+        seed:
+          type: integer
+          minimum: 0
+          description: The same data, options and seed give the same numbers
+        check_gradient:
+          type: boolean
+          description: Compare back-propagation with central differences
+        trainer:
+          properties:
+            algorithm:
+              type: string
+              enum:
+              - lm
+              - bayesian
+              - adam
+              - batch
+              - online
+              - genetic
+              - perceptron
+              description: How the weights are found
+            epochs:
+              type: integer
+              minimum: 1
+              description: The most epochs, or generations
+            goal:
+              type: number
+              description: Stop at this mean squared error
+            patience:
+              type: integer
+              minimum: 1
+              description: Stop after this many epochs with no better validation error
+            validation:
+              type: number
+              description: The share of the data kept for early stopping
+            decay:
+              type: number
+              description: L2 weight decay, which spares biases
+            learning_rate:
+              type:
+              - array
+              - number
+              - string
+              items:
+                type: number
+              description: One rate, or one for each layer
+            momentum:
+              type: number
+              description: For `batch` and `online`
+            batch_size:
+              type: integer
+              minimum: 1
+              description: For `adam`
+            damping:
+              type: number
+              description: The first damping, for `lm` and `bayesian`
+            schedule:
+              type: string
+              enum:
+              - ga_then_bp
+              - bp_then_ga
+              - interleaved
+              - ga_only
+              description: How `genetic` takes turns with back-propagation
+            population:
+              type: integer
+              minimum: 2
+              description: For `genetic`
+            crossover_rate:
+              type: number
+              description: For `genetic`
+            mutation_rate:
+              type: number
+              description: For `genetic`
+            stall_window:
+              type: integer
+              minimum: 1
+              description: Generations with no gain, after which `genetic` raises its rates
+            rounds:
+              type: integer
+              minimum: 1
+              description: Turns of a `genetic` schedule that repeats
+            backprop:
+              type: string
+              enum:
+              - lm
+              - bayesian
+              - adam
+              - batch
+              - online
+              description: The trainer that `genetic` takes turns with
+            backprop_epochs:
+              type: integer
+              minimum: 1
+              description: Its epochs in each turn
+    ForecastOptions:
+      type: object
+      properties:
+        level:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: The bands' levels in per cent; `80,95` by default
+        history:
+          type: integer
+          minimum: 0
+          description: Past points to include
+    AnomaliesOptions:
+      type: object
+      properties:
+        level:
+          type: number
+          description: The level of the band, in per cent; 99.5 by default
+        last:
+          type: integer
+          minimum: 1
+          description: How many of each key's latest points to examine
+    KeyOptions:
+      type: object
+      properties:
+        key:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Only these keys
+    ViewOptions:
+      type: object
+      properties:
+        format:
+          type: string
+          enum:
+          - json
+          - rows
+          - csv
+          - svg
+          - table
+          description: '`rows` is the bare array, and `svg` a chart'
+        from:
+          type: string
+          description: The first time to include, in epoch milliseconds or RFC 3339
+        to:
+          type: string
+          description: The last time to include
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+    basic:
+      type: http
+      scheme: basic
+      description: The key as the password, with any user
+    token:
+      type: apiKey
+      in: query
+      name: token
+      description: The read key only
+  responses:
+    Malformed:
+      description: The body is not what it claims to be
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unauthorized:
+      description: The key is missing or wrong
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Forbidden:
+      description: The read key may not do this, or the request comes from another web site
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    NotFound:
+      description: There is no such series, model, network or key
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    TooSlow:
+      description: The body came too slowly
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Conflict:
+      description: The name is in use, or the resource is in no state for this
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    TooLarge:
+      description: The body or the series is over a limit
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    UnsupportedEncoding:
+      description: The Content-Encoding is not gzip
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Invalid:
+      description: An option or the data is wrong or ambiguous
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Busy:
+      description: The queue or the upload budget is full; see Retry-After
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    Unavailable:
+      description: The database is full or out of reach; see Retry-After
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+  parameters:
+    Name.name:
+      name: name
+      in: query
+      description: Letters, digits, `_`, `-` and `.`; generated when absent
+      schema:
+        type: string
+        pattern: ^[A-Za-z0-9_.-]{1,128}$
+    File.sheet:
+      name: sheet
+      in: query
+      description: The sheet of a workbook
+      schema:
+        type: string
+    File.separator:
+      name: separator
+      in: query
+      description: '`comma`, `semicolon`, `tab`, `pipe`, `space` or `none`; found when absent'
+      schema:
+        type: string
+    File.decimal:
+      name: decimal
+      in: query
+      description: The decimal mark, `point` or `comma`; found when absent
+      schema:
+        type: string
+    File.encoding:
+      name: encoding
+      in: query
+      description: The text encoding, such as `windows-1252`; found when absent
+      schema:
+        type: string
+    File.header_row:
+      name: header_row
+      in: query
+      description: The row that names the columns, from 1; 0 for none
+      schema:
+        type: integer
+        minimum: 0
+    Missing.missing:
+      name: missing
+      in: query
+      description: Further marks of a missing value; `none` says that numbers such as -999 are real
+      schema:
+        type: string
+    Rows.time:
+      name: time
+      in: query
+      description: The column of the stamps, or `none`; found when only one fits
+      schema:
+        type: string
+    Rows.value:
+      name: value
+      in: query
+      description: The column to forecast; found when only one fits. `*` makes each numeric column a key
+      schema:
+        type: string
+    Rows.by:
+      name: by
+      in: query
+      description: The columns that tell many series apart, such as store and product
+      schema:
+        type: string
+    Rows.layout:
+      name: layout
+      in: query
+      description: '`wide` is one series a row; inferred when absent'
+      schema:
+        type: string
+        enum:
+        - long
+        - wide
+    Rows.start:
+      name: start
+      in: query
+      description: The stamp of the first value, for data that has none
+      schema:
+        type: string
+    Rows.frequency:
+      name: frequency
+      in: query
+      description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
+      schema:
+        type: string
+    Rows.timezone:
+      name: timezone
+      in: query
+      description: The zone of stamps that have none, such as `Europe/Paris`
+      schema:
+        type: string
+    Rows.date_format:
+      name: date_format
+      in: query
+      description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
+      schema:
+        type: string
+    Rows.duplicates:
+      name: duplicates
+      in: query
+      description: For rows that share a stamp; `error` by default
+      schema:
+        type: string
+        enum:
+        - error
+        - sum
+        - mean
+        - last
+    Series.covariates:
+      name: covariates
+      in: query
+      description: Columns known ahead; rows after the last value give their future
+      schema:
+        type: string
+    Series.past_covariates:
+      name: past_covariates
+      in: query
+      description: Columns that are not known ahead
+      schema:
+        type: string
+    Series.categorical:
+      name: categorical
+      in: query
+      description: Covariates whose numbers are labels and not amounts
+      schema:
+        type: string
+    Series.gaps:
+      name: gaps
+      in: query
+      description: What a step with no row means; `missing` by default
+      schema:
+        type: string
+        enum:
+        - missing
+        - zero
+    Append.key:
+      name: key
+      in: query
+      description: The key that the points belong to, if their rows do not say
+      schema:
+        type: string
+    Cascade.cascade:
+      name: cascade
+      in: query
+      description: Delete the series' models too
+      schema:
+        type: boolean
+    Page.limit:
+      name: limit
+      in: query
+      description: 'Items in the page: 100 by default, 10,000 at most'
+      schema:
+        type: integer
+        minimum: 1
+    Page.after:
+      name: after
+      in: query
+      description: The `next` of the page before
+      schema:
+        type: string
+    Points.limit:
+      name: limit
+      in: query
+      description: 'Points in the page: 100,000 by default, a million at most'
+      schema:
+        type: integer
+        minimum: 1
+    Points.after:
+      name: after
+      in: query
+      description: The `next` of the page before
+      schema:
+        type: string
+    Points.key:
+      name: key
+      in: query
+      description: Only this key
+      schema:
+        type: string
+    Points.last:
+      name: last
+      in: query
+      description: Only this many of each key's latest points
+      schema:
+        type: integer
+        minimum: 1
+    OfSeries.series:
+      name: series
+      in: query
+      description: The series to train on; required
+      schema:
+        type: string
+        pattern: ^[A-Za-z0-9_.-]{1,128}$
+    Horizon.horizon:
+      name: horizon
+      in: query
+      description: Steps to forecast. By default the model's, or a season (two for days), or 10
+      schema:
+        type: integer
+        minimum: 1
+    Model.lags:
+      name: lags
+      in: query
+      description: A count such as `3`, for the last three, or a list such as `1,2,24`
+      schema:
+        type: string
+    Model.seasonality:
+      name: seasonality
+      in: query
+      description: '`auto`, `none`, or periods such as `24,168`'
+      schema:
+        type: string
+    Model.floor:
+      name: floor
+      in: query
+      description: The least forecast, or `none`; 0 for data with no negatives, bar temperatures
+      schema:
+        type: string
+    Model.cap:
+      name: cap
+      in: query
+      description: The greatest forecast, or `none`
+      schema:
+        type: string
+    Model.grid:
+      name: grid
+      in: query
+      description: The `by` columns that are a map's row and column, so that cells read their neighbours
+      schema:
+        type: string
+    Model.backtest.horizon:
+      name: backtest.horizon
+      in: query
+      description: Steps in each backtest window
+      schema:
+        type: integer
+        minimum: 1
+    Model.backtest.windows:
+      name: backtest.windows
+      in: query
+      description: Consecutive windows that end at the last point; up to 4 by default
+      schema:
+        type: integer
+        minimum: 0
+    Model.backtest.refit:
+      name: backtest.refit
+      in: query
+      description: '`false` fits once, on what precedes the first window'
+      schema:
+        type: boolean
+    Retrain.retrain:
+      name: retrain
+      in: query
+      description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
+      schema:
+        type: string
+    Reset.reset:
+      name: reset
+      in: query
+      description: Start from the defaults, and not from the last training's options
+      schema:
+        type: boolean
+    Table.target:
+      name: target
+      in: query
+      description: The column to predict
+      schema:
+        type: string
+    Table.features:
+      name: features
+      in: query
+      description: The columns to predict it from; all the others by default
+      schema:
+        type: string
+    Table.task:
+      name: task
+      in: query
+      description: By default only a text or 0/1 target is classified
+      schema:
+        type: string
+        enum:
+        - classify
+        - regress
+    Table.loss:
+      name: loss
+      in: query
+      description: '`cross_entropy` or `squared_error`, for classification'
+      schema:
+        type: string
+    Table.test_fraction:
+      name: test_fraction
+      in: query
+      description: The share of the rows held out for the report
+      schema:
+        type: number
+    Network.hidden:
+      name: hidden
+      in: query
+      description: Layer sizes such as `16,8`; `none` for a linear model; or `search`
+      schema:
+        type: string
+    Network.activation:
+      name: activation
+      in: query
+      description: Of the hidden layers; `tanh` by default
+      schema:
+        type: string
+        enum:
+        - tanh
+        - sigmoid
+        - relu
+        - linear
+        - tansig
+        - logsig
+        - purelin
+    Network.output_activation:
+      name: output_activation
+      in: query
+      description: '`linear` by default'
+      schema:
+        type: string
+        enum:
+        - tanh
+        - sigmoid
+        - relu
+        - linear
+        - tansig
+        - logsig
+        - purelin
+    Network.steepness:
+      name: steepness
+      in: query
+      description: The sigmoid's; 1 by default
+      schema:
+        type: number
+    Network.repeats:
+      name: repeats
+      in: query
+      description: Networks to average
+      schema:
+        type: integer
+        minimum: 1
+    Network.seed:
+      name: seed
+      in: query
+      description: The same data, options and seed give the same numbers
+      schema:
+        type: integer
+        minimum: 0
+    Network.check_gradient:
+      name: check_gradient
+      in: query
+      description: Compare back-propagation with central differences
+      schema:
+        type: boolean
+    Network.trainer.algorithm:
+      name: trainer.algorithm
+      in: query
+      description: How the weights are found
+      schema:
+        type: string
+        enum:
+        - lm
+        - bayesian
+        - adam
+        - batch
+        - online
+        - genetic
+        - perceptron
+    Network.trainer.epochs:
+      name: trainer.epochs
+      in: query
+      description: The most epochs, or generations
+      schema:
+        type: integer
+        minimum: 1
+    Network.trainer.goal:
+      name: trainer.goal
+      in: query
+      description: Stop at this mean squared error
+      schema:
+        type: number
+    Network.trainer.patience:
+      name: trainer.patience
+      in: query
+      description: Stop after this many epochs with no better validation error
+      schema:
+        type: integer
+        minimum: 1
+    Network.trainer.validation:
+      name: trainer.validation
+      in: query
+      description: The share of the data kept for early stopping
+      schema:
+        type: number
+    Network.trainer.decay:
+      name: trainer.decay
+      in: query
+      description: L2 weight decay, which spares biases
+      schema:
+        type: number
+    Network.trainer.learning_rate:
+      name: trainer.learning_rate
+      in: query
+      description: One rate, or one for each layer
+      schema:
+        type: string
+    Network.trainer.momentum:
+      name: trainer.momentum
+      in: query
+      description: For `batch` and `online`
+      schema:
+        type: number
+    Network.trainer.batch_size:
+      name: trainer.batch_size
+      in: query
+      description: For `adam`
+      schema:
+        type: integer
+        minimum: 1
+    Network.trainer.damping:
+      name: trainer.damping
+      in: query
+      description: The first damping, for `lm` and `bayesian`
+      schema:
+        type: number
+    Network.trainer.schedule:
+      name: trainer.schedule
+      in: query
+      description: How `genetic` takes turns with back-propagation
+      schema:
+        type: string
+        enum:
+        - ga_then_bp
+        - bp_then_ga
+        - interleaved
+        - ga_only
+    Network.trainer.population:
+      name: trainer.population
+      in: query
+      description: For `genetic`
+      schema:
+        type: integer
+        minimum: 2
+    Network.trainer.crossover_rate:
+      name: trainer.crossover_rate
+      in: query
+      description: For `genetic`
+      schema:
+        type: number
+    Network.trainer.mutation_rate:
+      name: trainer.mutation_rate
+      in: query
+      description: For `genetic`
+      schema:
+        type: number
+    Network.trainer.stall_window:
+      name: trainer.stall_window
+      in: query
+      description: Generations with no gain, after which `genetic` raises its rates
+      schema:
+        type: integer
+        minimum: 1
+    Network.trainer.rounds:
+      name: trainer.rounds
+      in: query
+      description: Turns of a `genetic` schedule that repeats
+      schema:
+        type: integer
+        minimum: 1
+    Network.trainer.backprop:
+      name: trainer.backprop
+      in: query
+      description: The trainer that `genetic` takes turns with
+      schema:
+        type: string
+        enum:
+        - lm
+        - bayesian
+        - adam
+        - batch
+        - online
+    Network.trainer.backprop_epochs:
+      name: trainer.backprop_epochs
+      in: query
+      description: Its epochs in each turn
+      schema:
+        type: integer
+        minimum: 1
+    Forecast.level:
+      name: level
+      in: query
+      description: The bands' levels in per cent; `80,95` by default
+      schema:
+        type: string
+    Forecast.history:
+      name: history
+      in: query
+      description: Past points to include
+      schema:
+        type: integer
+        minimum: 0
+    Anomalies.level:
+      name: level
+      in: query
+      description: The level of the band, in per cent; 99.5 by default
+      schema:
+        type: number
+    Anomalies.last:
+      name: last
+      in: query
+      description: How many of each key's latest points to examine
+      schema:
+        type: integer
+        minimum: 1
+    Key.key:
+      name: key
+      in: query
+      description: Only these keys
+      schema:
+        type: string
+    View.format:
+      name: format
+      in: query
+      description: '`rows` is the bare array, and `svg` a chart'
+      schema:
+        type: string
+        enum:
+        - json
+        - rows
+        - csv
+        - svg
+        - table
+    View.from:
+      name: from
+      in: query
+      description: The first time to include, in epoch milliseconds or RFC 3339
+      schema:
+        type: string
+    View.to:
+      name: to
+      in: query
+      description: The last time to include
+      schema:
+        type: string
+    Prefer:
+      name: Prefer
+      in: header
+      description: '`wait=N` holds the reply until the training ends or N seconds pass, 55 at most'
+      schema:
+        type: string
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: The same request with the same key, within a day, is not done twice
+      schema:
+        type: string
+        minLength: 1
+        maxLength: 255
+    PathName:
+      name: name
+      in: path
+      required: true
+      schema:
+        type: string
+        pattern: ^[A-Za-z0-9_.-]{1,128}$
