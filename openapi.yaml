@@ -47,6 +47,649 @@ paths:
       - basic: []
       - token: []
       - {}
+  /prometheus/api/v1/label/{name}/values:
+    get:
+      tags:
+      - Prometheus
+      summary: List the values of one label
+      operationId: list_label_values
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: List the values of one label
+      operationId: list_label_values
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/labels:
+    get:
+      tags:
+      - Prometheus
+      summary: List the names of labels
+      operationId: list_labels
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: List the names of labels
+      operationId: list_labels
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/metadata:
+    get:
+      tags:
+      - Prometheus
+      summary: Describe the metrics
+      operationId: get_metadata
+      parameters:
+      - name: metric
+        in: query
+        description: Only this one
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: Describe the metrics
+      operationId: get_metadata
+      parameters:
+      - name: metric
+        in: query
+        description: Only this one
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/query:
+    get:
+      tags:
+      - Prometheus
+      summary: Evaluate a selector at one time
+      description: Here and on the other Prometheus routes, a POST may send the parameters as a form.
+      operationId: query_instant
+      parameters:
+      - name: query
+        in: query
+        required: true
+        schema:
+          type: string
+        example: sales:predicted
+      - name: time
+        in: query
+        description: Epoch seconds or RFC 3339; now by default
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: Evaluate a selector at one time
+      description: Here and on the other Prometheus routes, a POST may send the parameters as a form.
+      operationId: query_instant
+      parameters:
+      - name: query
+        in: query
+        required: true
+        schema:
+          type: string
+        example: sales:predicted
+      - name: time
+        in: query
+        description: Epoch seconds or RFC 3339; now by default
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/query_range:
+    get:
+      tags:
+      - Prometheus
+      summary: Evaluate a selector over a range, which may reach into the future
+      operationId: query_range
+      parameters:
+      - name: query
+        in: query
+        required: true
+        schema:
+          type: string
+        example: sales:predicted
+      - name: start
+        in: query
+        description: Epoch seconds or RFC 3339
+        required: true
+        schema:
+          type: string
+      - name: end
+        in: query
+        description: Epoch seconds or RFC 3339
+        required: true
+        schema:
+          type: string
+      - name: step
+        in: query
+        description: Seconds, or a duration such as `5m`
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: Evaluate a selector over a range, which may reach into the future
+      operationId: query_range
+      parameters:
+      - name: query
+        in: query
+        required: true
+        schema:
+          type: string
+        example: sales:predicted
+      - name: start
+        in: query
+        description: Epoch seconds or RFC 3339
+        required: true
+        schema:
+          type: string
+      - name: end
+        in: query
+        description: Epoch seconds or RFC 3339
+        required: true
+        schema:
+          type: string
+      - name: step
+        in: query
+        description: Seconds, or a duration such as `5m`
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/series:
+    get:
+      tags:
+      - Prometheus
+      summary: List the series that selectors match
+      operationId: list_matching_series
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: List the series that selectors match
+      operationId: list_matching_series
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/api/v1/status/buildinfo:
+    get:
+      tags:
+      - Prometheus
+      summary: Give the server's version
+      operationId: get_build_info
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: Give the server's version
+      operationId: get_build_info
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
   /readyz:
     get:
       tags:
@@ -64,6 +707,193 @@ paths:
           $ref: '#/components/responses/Forbidden'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /v1/forecast:
+    post:
+      tags:
+      - Forecasts
+      summary: Forecast a series in one call
+      description: Reads the series, trains a model and forecasts. Nothing is stored.
+      operationId: forecast_once
+      responses:
+        '200':
+          description: The forecast
+          content:
+            application/json:
+              schema:
+                oneOf:
+                - allOf:
+                  - $ref: '#/components/schemas/Outlook'
+                  - type: object
+                    required:
+                    - series
+                    - model
+                    properties:
+                      series:
+                        $ref: '#/components/schemas/SeriesSummary'
+                        description: How the body was read.
+                      model:
+                        $ref: '#/components/schemas/ModelSummary'
+                        description: The model that was fitted for this reply.
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/Horizon.horizon'
+      - $ref: '#/components/parameters/Forecast.level'
+      - $ref: '#/components/parameters/Forecast.history'
+      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/View.format'
+      - $ref: '#/components/parameters/View.from'
+      - $ref: '#/components/parameters/View.to'
+      - $ref: '#/components/parameters/Rows.time'
+      - $ref: '#/components/parameters/Rows.value'
+      - $ref: '#/components/parameters/Rows.by'
+      - $ref: '#/components/parameters/Rows.layout'
+      - $ref: '#/components/parameters/Rows.start'
+      - $ref: '#/components/parameters/Rows.frequency'
+      - $ref: '#/components/parameters/Rows.timezone'
+      - $ref: '#/components/parameters/Rows.date_format'
+      - $ref: '#/components/parameters/Rows.duplicates'
+      - $ref: '#/components/parameters/Series.covariates'
+      - $ref: '#/components/parameters/Series.past_covariates'
+      - $ref: '#/components/parameters/Series.categorical'
+      - $ref: '#/components/parameters/Series.gaps'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/Name.name'
+      - $ref: '#/components/parameters/Model.lags'
+      - $ref: '#/components/parameters/Model.seasonality'
+      - $ref: '#/components/parameters/Model.floor'
+      - $ref: '#/components/parameters/Model.cap'
+      - $ref: '#/components/parameters/Model.grid'
+      - $ref: '#/components/parameters/Model.backtest.horizon'
+      - $ref: '#/components/parameters/Model.backtest.windows'
+      - $ref: '#/components/parameters/Model.backtest.refit'
+      - $ref: '#/components/parameters/Network.hidden'
+      - $ref: '#/components/parameters/Network.activation'
+      - $ref: '#/components/parameters/Network.output_activation'
+      - $ref: '#/components/parameters/Network.steepness'
+      - $ref: '#/components/parameters/Network.repeats'
+      - $ref: '#/components/parameters/Network.seed'
+      - $ref: '#/components/parameters/Network.check_gradient'
+      - $ref: '#/components/parameters/Network.trainer.algorithm'
+      - $ref: '#/components/parameters/Network.trainer.epochs'
+      - $ref: '#/components/parameters/Network.trainer.goal'
+      - $ref: '#/components/parameters/Network.trainer.patience'
+      - $ref: '#/components/parameters/Network.trainer.validation'
+      - $ref: '#/components/parameters/Network.trainer.decay'
+      - $ref: '#/components/parameters/Network.trainer.learning_rate'
+      - $ref: '#/components/parameters/Network.trainer.momentum'
+      - $ref: '#/components/parameters/Network.trainer.batch_size'
+      - $ref: '#/components/parameters/Network.trainer.damping'
+      - $ref: '#/components/parameters/Network.trainer.schedule'
+      - $ref: '#/components/parameters/Network.trainer.population'
+      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
+      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
+      - $ref: '#/components/parameters/Network.trainer.stall_window'
+      - $ref: '#/components/parameters/Network.trainer.rounds'
+      - $ref: '#/components/parameters/Network.trainer.backprop'
+      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    values:
+                      type: array
+                      items:
+                        type:
+                        - number
+                        - string
+                        - 'null'
+                      description: Null is missing
+                    rows:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/HorizonOptions'
+                - $ref: '#/components/schemas/ForecastOptions'
+                - $ref: '#/components/schemas/KeyOptions'
+                - $ref: '#/components/schemas/ViewOptions'
+                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+                - $ref: '#/components/schemas/NameOptions'
+                - $ref: '#/components/schemas/ModelOptions'
+                - $ref: '#/components/schemas/NetworkOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              values:
+              - 12
+              - 15
+              - 14
+              - 18
+              - 17
+              - 21
+              - 20
+              - 24
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
   /v1/models:
     get:
       tags:
@@ -267,6 +1097,131 @@ paths:
       - bearer: []
       - basic: []
       - {}
+  /v1/models/{name}/anomalies:
+    get:
+      tags:
+      - Forecasts
+      summary: List the points that fell outside the band forecast for them
+      operationId: get_anomalies
+      responses:
+        '200':
+          description: The anomalies
+          content:
+            application/json:
+              schema:
+                oneOf:
+                - allOf:
+                  - $ref: '#/components/schemas/ModelVersion'
+                  - type: object
+                    required:
+                    - anomalies
+                    properties:
+                      anomalies:
+                        type: array
+                        items:
+                          $ref: '#/components/schemas/ForecastRow'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+        '304':
+          description: Unchanged since the ETag in If-None-Match
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Anomalies.level'
+      - $ref: '#/components/parameters/Anomalies.last'
+      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/View.format'
+      - $ref: '#/components/parameters/View.from'
+      - $ref: '#/components/parameters/View.to'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/models/{name}/backtest:
+    get:
+      tags:
+      - Forecasts
+      summary: Compare the model with simple methods on windows that it had not seen
+      operationId: get_backtest
+      responses:
+        '200':
+          description: Errors of the model and of the baselines, and the rows behind them
+          content:
+            application/json:
+              schema:
+                oneOf:
+                - allOf:
+                  - $ref: '#/components/schemas/ModelVersion'
+                  - $ref: '#/components/schemas/BacktestReport'
+                  - type: object
+                    required:
+                    - rows
+                    properties:
+                      rows:
+                        type: array
+                        items:
+                          $ref: '#/components/schemas/ForecastRow'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+        '304':
+          description: Unchanged since the ETag in If-None-Match
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/View.format'
+      - $ref: '#/components/parameters/View.from'
+      - $ref: '#/components/parameters/View.to'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
   /v1/models/{name}/cancel:
     post:
       tags:
@@ -297,6 +1252,186 @@ paths:
       security:
       - bearer: []
       - basic: []
+      - {}
+  /v1/models/{name}/forecast:
+    get:
+      tags:
+      - Forecasts
+      summary: Forecast from the series' latest points
+      description: Needs no retraining. The address is stable, and asking again computes nothing until the series or the model changes.
+      operationId: get_forecast
+      responses:
+        '200':
+          description: The forecast
+          content:
+            application/json:
+              schema:
+                oneOf:
+                - allOf:
+                  - $ref: '#/components/schemas/ModelVersion'
+                  - $ref: '#/components/schemas/Outlook'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+        '304':
+          description: Unchanged since the ETag in If-None-Match
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Horizon.horizon'
+      - $ref: '#/components/parameters/Forecast.level'
+      - $ref: '#/components/parameters/Forecast.history'
+      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/View.format'
+      - $ref: '#/components/parameters/View.from'
+      - $ref: '#/components/parameters/View.to'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Forecasts
+      summary: Forecast a scenario
+      description: The same forecast, with the covariates' future given as `future` rows or as a file.
+      operationId: forecast_scenario
+      responses:
+        '200':
+          description: The forecast
+          content:
+            application/json:
+              schema:
+                oneOf:
+                - allOf:
+                  - $ref: '#/components/schemas/ModelVersion'
+                  - $ref: '#/components/schemas/Outlook'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/Horizon.horizon'
+      - $ref: '#/components/parameters/Forecast.level'
+      - $ref: '#/components/parameters/Forecast.history'
+      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/View.format'
+      - $ref: '#/components/parameters/View.from'
+      - $ref: '#/components/parameters/View.to'
+      - $ref: '#/components/parameters/Rows.time'
+      - $ref: '#/components/parameters/Rows.value'
+      - $ref: '#/components/parameters/Rows.by'
+      - $ref: '#/components/parameters/Rows.layout'
+      - $ref: '#/components/parameters/Rows.start'
+      - $ref: '#/components/parameters/Rows.frequency'
+      - $ref: '#/components/parameters/Rows.timezone'
+      - $ref: '#/components/parameters/Rows.date_format'
+      - $ref: '#/components/parameters/Rows.duplicates'
+      - $ref: '#/components/parameters/Missing.missing'
+      - $ref: '#/components/parameters/File.sheet'
+      - $ref: '#/components/parameters/File.separator'
+      - $ref: '#/components/parameters/File.decimal'
+      - $ref: '#/components/parameters/File.encoding'
+      - $ref: '#/components/parameters/File.header_row'
+      requestBody:
+        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        required: false
+        content:
+          application/json:
+            schema:
+              anyOf:
+              - allOf:
+                - type: object
+                  properties:
+                    future:
+                      type: array
+                      items:
+                        type: object
+                      description: Rows, under any column names
+                - $ref: '#/components/schemas/HorizonOptions'
+                - $ref: '#/components/schemas/ForecastOptions'
+                - $ref: '#/components/schemas/KeyOptions'
+                - $ref: '#/components/schemas/ViewOptions'
+                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+              - type: array
+                items: {}
+                description: The values or the rows alone
+            example:
+              horizon: 1
+              future:
+              - promo: 1
+          text/csv:
+            schema:
+              type: string
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
       - {}
   /v1/models/{name}/train:
     post:
@@ -1417,6 +2552,29 @@ components:
       - online
       - genetic
       - perceptron
+    BacktestReport:
+      allOf:
+      - $ref: '#/components/schemas/BacktestWindows'
+      - $ref: '#/components/schemas/BacktestScores'
+      - type: object
+        properties:
+          keys:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/KeyScores'
+            description: Only for a keyed series.
+    BacktestScores:
+      type: object
+      required:
+      - metrics
+      - baselines
+      properties:
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+        baselines:
+          $ref: '#/components/schemas/BaselineMetrics'
     BacktestWindows:
       type: object
       description: Consecutive windows that end at each key's last point.
@@ -1434,6 +2592,43 @@ components:
         refit:
           type: boolean
           description: Whether each window has a fit of its own, or all share the one made before the first.
+    Bands:
+      type: object
+      description: A pair for each `level`, named after it. These are the default ones.
+      properties:
+        lo_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        lo_95:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_95:
+          type:
+          - number
+          - 'null'
+          format: double
+    BaselineMetrics:
+      type: object
+      required:
+      - naive
+      - seasonal_naive
+      - linear
+      properties:
+        naive:
+          $ref: '#/components/schemas/Metrics'
+        seasonal_naive:
+          $ref: '#/components/schemas/Metrics'
+        linear:
+          $ref: '#/components/schemas/Metrics'
     Choice:
       type: object
       description: 'One way to settle an ambiguity: set `option` to one of `values`.'
@@ -1544,6 +2739,64 @@ components:
           type: number
           format: double
           description: The contrast over its standard error. Under about 2 in size, it may be chance.
+    ForecastRow:
+      allOf:
+      - $ref: '#/components/schemas/Bands'
+      - type: object
+        required:
+        - index
+        - timestamp
+        - value
+        properties:
+          key:
+            type:
+            - string
+            - 'null'
+            description: In a keyed series.
+          index:
+            type: integer
+            description: The position in the series, from 1.
+            minimum: 0
+          timestamp:
+            type:
+            - string
+            - 'null'
+            description: Null in a series with no timestamps.
+          origin:
+            description: 'In a backtest: the timestamp of the last point that this forecast saw, or its index if it has none.'
+          actual:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'What happened: in a backtest, among anomalies, and with `history` or `from`.'
+          value:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The forecast. Null in a row of history.
+      description: Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
+    ForecastTotal:
+      allOf:
+      - $ref: '#/components/schemas/Bands'
+      - type: object
+        required:
+        - method
+        - value
+        properties:
+          key:
+            type:
+            - string
+            - 'null'
+            description: In a keyed series.
+          method:
+            type: string
+            description: What forecast this key, such as `automatic` or `constant`.
+          value:
+            type: number
+            format: double
+      description: The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
     Gaps:
       type: string
       enum:
@@ -1642,6 +2895,26 @@ components:
         output_gain:
           type: number
           format: float
+    KeyError:
+      type: object
+      description: Why one key has no forecast.
+      required:
+      - key
+      - message
+      properties:
+        key:
+          type: string
+        message:
+          type: string
+    KeyScores:
+      allOf:
+      - $ref: '#/components/schemas/BacktestScores'
+      - type: object
+        required:
+        - key
+        properties:
+          key:
+            type: string
     LagWindow:
       type: object
       description: Which past values a network reads. Each is given less the level, divided by the unit.
@@ -1750,6 +3023,61 @@ components:
           type: number
           format: double
           description: The logarithm is of the ratio to this, and goes on as a line above it so that no horizon overflows.
+    Metrics:
+      type: object
+      description: Each is null where it is undefined.
+      properties:
+        mae:
+          type:
+          - number
+          - 'null'
+          format: double
+        rmse:
+          type:
+          - number
+          - 'null'
+          format: double
+        mape:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In per cent, over the points that are not zero.
+        smape:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In per cent, from 0 to 200.
+        mase:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The error over that of repeating the last season within the history.
+        wape:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The sum of absolute errors, in per cent of the sum of absolute values.
+        bias:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The sum of errors on the same scale; positive when forecasts are too high.
+        coverage_80:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The share of points inside the band, from 0 to 1.
+        coverage_95:
+          type:
+          - number
+          - 'null'
+          format: double
     ModelList:
       type: object
       required:
@@ -1920,6 +3248,18 @@ components:
       oneOf:
       - $ref: '#/components/schemas/TrainingReport'
       - $ref: '#/components/schemas/OwnTraining'
+    ModelVersion:
+      type: object
+      description: The stored model that answered.
+      required:
+      - model
+      - version
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
     ModelWeights:
       allOf:
       - oneOf:
@@ -1990,6 +3330,37 @@ components:
               type: number
               format: float
           description: 'A row for each output: `skip · inputs` is added to the last layer before its activation.'
+    Outlook:
+      type: object
+      required:
+      - warnings
+      - errors
+      - totals
+      - forecast
+      properties:
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: An ISO 8601 duration, or null for a series with no timestamps.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyError'
+          description: The keys that have no forecast, and why.
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastTotal'
+          description: One for each key.
+        forecast:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
     OwnTraining:
       type: object
       description: The training of the automatic model's own networks.

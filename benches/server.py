@@ -118,6 +118,11 @@ class Server:
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
 
+    def cpu_seconds(self) -> float:
+        """User and system time so far. Linux only."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
 
 def free_port() -> int:
     with socket.socket() as probe:
@@ -129,6 +134,11 @@ def wave(length: int, seed: int = 0) -> list[float]:
     """A noisy cycle of 24 steps."""
     noise = random.Random(seed)
     return [round(50 + 10 * math.sin(math.tau * step / 24) + noise.gauss(0, 1), 2) for step in range(length)]
+
+
+def hourly(length: int, seed: int = 0) -> dict[str, object]:
+    """The same, as a body with stamps."""
+    return {"values": wave(length, seed), "start": "1900-01-01T00:00:00Z", "frequency": "PT1H"}
 
 
 def adam(epochs: int, repeats: int = 1) -> dict[str, object]:

@@ -8,14 +8,10 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 
-from server import Server, adam, print_table, wave
+from server import Server, adam, hourly, print_table, wave
 
 Row = tuple[str, str, str, str, str]
 ROUNDS = 3
-
-
-def hourly(length: int) -> dict[str, object]:
-    return {"values": wave(length), "start": "1900-01-01T00:00:00Z", "frequency": "PT1H"}
 
 
 def seconds(action: Callable[[], object]) -> float:

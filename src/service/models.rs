@@ -115,9 +115,9 @@ impl Service {
         let write = async {
             let row = self.store.model(family, name).await?.ok_or_else(|| not_found(family.word(), name))?;
             if changes.flag("reset")? != Some(true) {
-                let mut options = read_options(&row.options)?;
-                options.overlay(changes);
-                changes = options;
+                let newer = changes.clone();
+                changes.overlay(read_options(&row.options)?);
+                changes.overlay(newer);
             }
             let order = self.plan(self.data(row.id, row.series).await?, changes).await?.order;
 

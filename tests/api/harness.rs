@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
 /// Generous, since it only ever delays a failure.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 pub const WAIT: (&str, &str) = ("Prefer", "wait=55");
 
 /// The binary, deaf to any settings in the developer's environment.

@@ -76,7 +76,8 @@ fn a_dead_replicas_training_is_taken_over_and_a_cancel_reaches_it_from_afar() {
         first.post("/v1/models", endless("wave", "long")).json(202);
         let first_has_it = eventually("one claims it", || Some(running(&first)).filter(|&it| it || running(&second)));
         let (mut dead, heir) = if first_has_it { (first, second) } else { (second, first) };
-        eventually("its losses show from afar", || heir.get("/v1/models/long").json(200)["live_loss"].get(0).cloned());
+        let progress = || heir.get("/v1/models/long").json(200)["progress"].as_f64();
+        eventually("its progress shows from afar", || progress().filter(|&progress| progress > 0.0));
         dead.kill();
         eventually("the other takes over", || running(&heir).then_some(()));
 

@@ -50,7 +50,7 @@ fn each_route_takes_the_options_that_the_spec_gives_it() {
     for (method, path, documented) in operations(&server).into_iter().filter(|(_, path, _)| path.starts_with("/v1/")) {
         let (query, body) = match (&*method, &*path) {
             ("POST", "/v1/models") => ("&series=xor", ""),
-            ("POST", "/v1/models/{name}/forecast") => ("", "x\n1\n"),
+            ("POST", "/v1/models/{name}/forecast") => ("", r#"{"future": [{"x": 1}]}"#),
             ("POST", "/v1/series/{name}/points") => ("", "[1]"),
             ("POST", "/v1/networks") => ("&target=y", "x,y\n1,2\n2,4\n3,6\n4,8\n"),
             ("POST", "/v1/networks/{name}/predict") => ("", "x,y\n0,1\n"),
