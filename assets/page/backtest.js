@@ -7,9 +7,9 @@ import { count, number, percent, unitOf } from "./words.js";
 
 const BASELINES = { naive: "Repeating the last value", seasonal_naive: "Repeating the last season", linear: "Linear regression" };
 
-export async function backtestCard(model, series, key, signal) {
+export async function backtestCard(model, frequency, key, signal) {
   const title = "How well it would have done";
-  const { metrics, baselines, rows } = await call("GET", `${modelPath(model.name)}/backtest`, { query: { key }, signal });
+  const { metrics, baselines, horizon, rows } = await call("GET", `${modelPath(model.name)}/backtest`, { query: { key }, signal });
   const tested = rows.filter((row) => row.actual != null);
   if (!tested.length) return card(title, el("p", { class: "muted" }, "This history is too short to hold any of it back for a test."));
 
@@ -21,18 +21,18 @@ export async function backtestCard(model, series, key, signal) {
     bar.style.width = `${worst ? (100 * mae) / worst : 0}%`;
     return [el("span", {}, label), bar, el("span", {}, number(mae))];
   });
-  const span = count(rows.length, unitOf(series.frequency));
+  const span = count(rows.length, unitOf(frequency));
   const share = metrics.wape == null ? "" : `, or ${percent(metrics.wape / 100)}`;
   return card(title,
     el("div", { class: "pair" },
       el("div", { class: "stack" },
         el("p", {},
-          `On the last ${span}, which it had not seen, it was off by `, el("strong", {}, number(metrics.mae)), ` on average${share}. `,
+          `Forecasting the last ${span} unseen, ${horizon} at a time, it was off by `, el("strong", {}, number(metrics.mae)), ` on average${share}. `,
           others.length > 0 && verdict(metrics.mae, others[0]),
           metrics.coverage_80 != null && ` The 80% range held ${percent(metrics.coverage_80)} of the actual values.`),
         el("div", { class: "field" }, "Average error; shorter is better"),
         el("div", { class: "bars" }, bars)),
-      chart(rows, "The backtest's forecasts and what happened", "short")));
+      chart(rows, frequency, "The backtest's forecasts and what happened", "short")));
 }
 
 function verdict(mae, [label, rival]) {

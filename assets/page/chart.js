@@ -7,7 +7,7 @@ import { number, range, when } from "./words.js";
 const LEVELS = [95, 80];
 const MARGIN = { top: 10, right: 14, bottom: 28 };
 
-export function chart(rows, label, size = "tall") {
+export function chart(rows, frequency, label, size = "tall") {
   const tip = el("div", { class: "tip", role: "status" });
   const canvas = el("div", { class: "canvas" });
   const attributes = { class: `chart ${size}`, tabindex: 0, role: "group", "aria-label": `${label}. Arrow keys read it.` };
@@ -19,7 +19,7 @@ export function chart(rows, label, size = "tall") {
     shown = place;
     const row = rows[place];
     fill(plot.cursor, row && cursor(row, plot));
-    fill(tip, row && describe(row));
+    fill(tip, row && describe(row, frequency));
     if (!row) return;
     const x = plot.x(row.index);
     tip.style.left = `${Math.max(0, x > frame.clientWidth / 2 ? x - tip.offsetWidth - 12 : x + 12)}px`;
@@ -56,7 +56,7 @@ export function chart(rows, label, size = "tall") {
 function draw(rows, width, height) {
   const numbers = rows.flatMap((row) => [row.actual, row.value, row.lo_95, row.hi_95]).filter((value) => value != null);
   const [least, most] = [Math.min, Math.max].map((pick) => numbers.reduce((a, b) => pick(a, b)));
-  const levels = valueTicks(least, most, height / 55);
+  const levels = valueTicks(least, most, height / 42);
   const left = 14 + 7 * Math.max(...levels.map(({ label }) => label.length));
   const [top, right, bottom] = [MARGIN.top, width - MARGIN.right, height - MARGIN.bottom];
   const x = scale(rows[0].index, rows.at(-1).index, left, right);
@@ -110,10 +110,10 @@ function cursor(row, { x, y, top, bottom }) {
   return [svg("line", { class: "cursor", x1: x(row.index), x2: x(row.index), y1: top, y2: bottom }), dot("actual"), dot("value")];
 }
 
-function describe(row) {
+function describe(row, frequency) {
   const isForecast = row.value != null;
   return [
-    el("strong", {}, when(row)),
+    el("strong", {}, when(row, frequency)),
     facts([
       ["Actual", row.actual != null ? number(row.actual) : !isForecast && "missing"],
       ["Forecast", isForecast && number(row.value)],

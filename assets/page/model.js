@@ -7,7 +7,7 @@ import { forecastCard, keyPicker } from "./forecast.js";
 import { addressed, modelLink, showLibrary } from "./library.js";
 import { readingFacts, readingForm } from "./reading.js";
 import { downloadButton, shareCard } from "./share.js";
-import { followTraining, settingsCard } from "./training.js";
+import { followTraining, horizonForm, settingsCard } from "./training.js";
 import { lastUpload } from "./upload.js";
 
 export function modelView(name, open, signal) {
@@ -35,34 +35,45 @@ export function modelView(name, open, signal) {
     const train = (options) =>
       attempt(async () => {
         await call("POST", `${path}/train`, { body: JSON.stringify({ ...options, reset: true }), signal });
-        scrollTo(0, 0);
+        if (scrollY > innerHeight / 2) scrollTo(0, 0);
         await refresh();
       });
-    const details = el("div", { class: "pair" }, readingCard(model, series, open), settingsCard(model, series, train));
-    download.disabled = !model.version;
-    if (!model.version) return fill(results, details);
-
     const [forecast, backtest, share] = [0, 1, 2].map(() => el("div", { class: "stack" }));
+    const details = el("div", { class: "pair" }, readingCard(model, series, open), settingsCard(model, train));
+    const failed = (error) => problem(error.message);
     let latest = 0;
+
     async function showKey(key) {
       const turn = ++latest;
+      signal.throwIfAborted();
       history.replaceState(null, "", modelLink(name, key));
-      const failed = (error) => problem(error.message);
-      const cards = await Promise.all([forecastCard, backtestCard].map((make) => make(model, series, key, signal).catch(failed)));
+      const loading = [forecastCard(model, key, signal), backtestCard(model, series.frequency, key, signal)];
+      const cards = await Promise.all(loading.map((card) => card.catch(failed)));
       if (turn !== latest) return;
       fill(forecast, cards[0]);
       fill(backtest, cards[1]);
       fill(share, shareCard(name, key, series.start != null));
     }
-    const picker = series.by.length || series.keys > 1 ? await keyPicker(name, addressed("key"), showKey, signal).catch(() => null) : null;
-    await showKey(picker?.key);
-    fill(results, picker?.element, forecast, backtest, details, share);
+
+    let picker = null;
+    try {
+      if (model.version && series.by.length) picker = await keyPicker(name, addressed("key"), showKey, signal);
+      if (model.version) await showKey(picker?.key);
+    } catch (error) {
+      fill(forecast, failed(error));
+    }
+    download.disabled = !model.version;
+    fill(results, el("div", { class: "heading" }, picker?.element, horizonForm(model, series.frequency, train)), forecast, backtest, details, share);
   }
 
   const remove = () =>
     attempt(async () => {
-      if (!confirm(`Delete the model ${name}? Its series stays on the server.`)) return;
+      if (!confirm(`Delete the model ${name}?`)) return;
+      const { series } = await call("GET", path);
       await request("DELETE", path);
+      if (confirm(`Delete its data, the series ${series}, as well? It is kept if another model uses it.`)) {
+        await request("DELETE", seriesPath(series)).catch((error) => error.status === 409 || Promise.reject(error));
+      }
       location.hash = "";
     });
 

@@ -1,5 +1,7 @@
 // Where a chart's axes are labelled.
 
+import { day } from "./words.js";
+
 /** Round numbers that cover `least` to `most`, as {value, label}. */
 export function valueTicks(least, most, wanted) {
   const size = Math.max(Math.abs(least), Math.abs(most));
@@ -16,8 +18,6 @@ export function valueTicks(least, most, wanted) {
   });
 }
 
-const day = (stamp, parts) => new Date(stamp.slice(0, 10)).toLocaleDateString(undefined, { ...parts, timeZone: "UTC" });
-
 // A calendar unit begins where this many leading characters of the stamp change.
 const CALENDAR_UNITS = [
   [4, (stamp) => stamp.slice(0, 4)],
@@ -32,7 +32,7 @@ const CALENDAR_UNITS = [
 export function timeTicks(rows, wanted) {
   for (const [length, label] of rows[0].timestamp ? CALENDAR_UNITS : []) {
     const starts = rows.filter((row, i) => i > 0 && !row.timestamp.startsWith(rows[i - 1].timestamp.slice(0, length)));
-    if (starts.length < Math.min(3, rows.length - 1)) continue;
+    if (starts.length < Math.min(wanted > 4 ? 3 : 2, rows.length - 1)) continue;
     const stride = Math.ceil(starts.length / wanted);
     return starts.filter((_, i) => i % stride === 0).map((row) => ({ value: row.index, label: label(row.timestamp) }));
   }

@@ -22,9 +22,9 @@ const STOPS = { goal: "at its error goal", epochs: "after its last epoch", patie
 const isRunning = (model) => model.status === "queued" || model.status === "training";
 
 /** On a logarithmic scale, where the later epochs still show. */
-function lossCurve(losses) {
+function lossCurve(losses, fewest) {
   const logs = (losses ?? []).filter((loss) => loss > 0).map(Math.log);
-  return logs.length > 1 && el("div", { class: "field" }, "Training loss, log scale", sparkline(logs));
+  return logs.length >= fewest && el("div", { class: "field" }, "Training loss, log scale", sparkline(logs));
 }
 
 /** Shows progress in `box`, and resolves to the model once its training has ended. */
@@ -39,7 +39,7 @@ export async function followTraining(model, box, signal) {
     for (let pause = 10; isRunning(model); pause = Math.min(2 * pause, POLL_MS)) {
       heading.textContent = model.status === "queued" ? "Waiting for its turn" : `Training, ${Math.floor(100 * model.progress)}% done`;
       bar.value = model.progress;
-      fill(curve, lossCurve(model.live_loss));
+      fill(curve, lossCurve(model.live_loss, 2));
       await new Promise((resolve) => setTimeout(resolve, pause));
       model = await call("GET", path, { signal });
     }
@@ -49,8 +49,19 @@ export async function followTraining(model, box, signal) {
   return model;
 }
 
-/** `train` is given all of the model's options, as changed. */
-export function settingsCard(model, series, train) {
+/** A form whose fields replace the options called `names`, and leave the model's others as they are. */
+function trainingForm({ options }, names, train, ...children) {
+  const others = Object.fromEntries(Object.entries(options).filter(([name]) => !names.includes(name)));
+  return form((fields) => train({ ...others, ...fields }), children);
+}
+
+export function horizonForm(model, frequency, train) {
+  const input = el("input", { name: "horizon", type: "number", min: 1, value: model.options.horizon, placeholder: model.horizon });
+  return trainingForm(model, ["horizon"], train,
+    el("div", { class: "horizon" }, el("label", {}, input, `${unitOf(frequency)}s ahead`), el("button", {}, "Update")));
+}
+
+export function settingsCard(model, train) {
   const { options } = model;
   // In text, a lone number is a count of lags, and a list of one needs its comma.
   const text = (value) => (Array.isArray(value) ? (value.length === 1 ? `${value},` : value.join(",") || "none") : value);
@@ -63,27 +74,23 @@ export function settingsCard(model, series, train) {
     "trainer.algorithm": ["Trainer", select("trainer.algorithm", [automatic, ...Object.entries(TRAINERS)], options["trainer.algorithm"])],
     "trainer.epochs": ["Epochs", input("trainer.epochs", "automatic")],
   };
-  const others = Object.fromEntries(Object.entries(options).filter(([name]) => name !== "horizon" && !(name in network)));
-  const horizon = el("input", { name: "horizon", type: "number", min: 1, value: options.horizon, placeholder: model.horizon });
-  const unit = unitOf(series.frequency);
+  const names = Object.keys(network);
   return card("The model",
-    model.version && [modelFacts(model), lossCurve(model.loss_curve)],
-    form((fields) => train({ ...others, ...fields }),
-      el("div", { class: "fields" },
-        field(`${unit[0].toUpperCase()}${unit.slice(1)}s ahead`, horizon),
-        el("div", { class: "field" }, el("button", { class: "primary" }, "Train again"))),
-      el("details", { open: Object.keys(network).some((name) => name in options) },
-        el("summary", {}, "Design the network yourself"),
-        el("div", { class: "fields" }, Object.values(network).map(([label, control]) => field(label, control))))));
+    model.version && [modelFacts(model), lossCurve(model.loss_curve, 5)],
+    el("details", { open: !model.version || names.some((name) => name in options) },
+      el("summary", {}, "Design the network yourself"),
+      trainingForm(model, names, train,
+        el("div", { class: "fields" }, Object.values(network).map(([label, control]) => field(label, control))),
+        el("div", { class: "actions" }, el("button", { class: "primary" }, "Train"), el("span", { class: "muted" }, "Empty fields are automatic.")))));
 }
 
 function modelFacts(model) {
   const part = ({ name, weight }) => `${percent(weight)} ${PARTS[name] ?? name}`;
-  const network = model.parts.find(({ recursive }) => recursive);
+  const network = model.parts.find(({ recursive, weight }) => recursive && weight > 0);
   const isFirstFew = network?.lags.every((lag, place) => lag === place + 1);
   return facts([
     ["Method", METHODS[model.method] ?? model.method],
-    ["Blend", model.parts.length > 1 && model.parts.map(part).join(", ")],
+    ["Blend", model.parts.length > 1 && model.parts.filter(({ weight }) => weight > 0).map(part).join(", ")],
     ["Seasons", model.seasonality.map((period) => `${period} steps`).join(", ") || "none"],
     ["Lags", network && (isFirstFew ? `the last ${network.lags.length}` : network.lags.join(", "))],
     ["Hidden layers", network && (network.hidden.join(", ") || "none")],

@@ -34,7 +34,7 @@ export function startView(open) {
 function exampleButton({ name, title, about, table, options }, open) {
   const rows = table();
   const file = new File([rows.map((row) => row.join(",")).join("\n")], `${name}.csv`);
-  const picture = sparkline(rows.slice(1).slice(options ? -42 : -200).map((row) => Number(row.at(-1))));
+  const picture = sparkline(rows.slice(1, options ? 43 : 200).map((row) => Number(row.at(-1))));
   return button([picture, title, el("span", { class: "muted" }, about)], () => open({ file, options }));
 }
 
@@ -75,11 +75,14 @@ async function train({ series, model }, signal) {
 }
 
 function question({ message, choices = [] }, options, read) {
+  // A second mark of a missing value joins the first.
+  const joins = (option) => option === "missing" && options.missing;
+  const answer = (option, value) => read({ ...options, [option]: joins(option) ? `${options[option]},${value}` : value });
   const answers = ({ option, values }) =>
     el("div", { class: "field", role: "group", "aria-label": optionLabel(option) },
       optionLabel(option),
       el("div", { class: "actions answers" },
-        values.map((value) => button(valueLabel(option, value), () => read({ ...options, [option]: value })))));
+        values.map((value) => button(valueLabel(option, value), () => answer(option, value)))));
   const isQuestion = choices.length > 0;
   return card(isQuestion ? "One thing to settle" : "This file could not be forecast",
     isQuestion ? el("p", { class: "notice", role: "alert" }, message) : problem(message),

@@ -28,6 +28,12 @@ export function every(frequency) {
 /** A stamp stays on the series' own clock, and is never moved to the browser's zone. */
 export const stamp = (text) => text.replace("T", " ").replace(/(\d\d:\d\d):00(?![.\d])/, "$1").replace(/Z$/, " UTC");
 
-export const when = (row) => (row.timestamp ? stamp(row.timestamp) : `Step ${row.index}`);
+/** Some `parts` of a stamp's date, in the browser's language. */
+export const day = (text, parts) => new Date(text.slice(0, 10)).toLocaleDateString(undefined, { ...parts, timeZone: "UTC" });
+
+export function when({ timestamp, index }, frequency) {
+  if (!timestamp) return `Step ${index}`;
+  return frequency === "P1M" ? day(timestamp, { month: "long", year: "numeric" }) : stamp(timestamp);
+}
 
 export const range = (row, level) => `${number(row[`lo_${level}`])} to ${number(row[`hi_${level}`])}`;

@@ -9,8 +9,9 @@ use crate::harness::{Server, column, lagcast};
 use crate::replies::csv_rows;
 
 fn sales(shops: &[&str]) -> String {
-    let rows =
-        shops.iter().flat_map(|shop| (1..=28).map(move |day| format!("{shop},2024-02-{day:02},{}\n", 10 + day % 7)));
+    let rows = shops.iter().flat_map(|shop| {
+        (1..=28).map(move |day| format!("{shop},2024-02-{day:02},{}\n", shop.as_bytes()[0] + day % 7))
+    });
     rows.fold("shop,day,units\n".to_owned(), |file, row| file + &row)
 }
 

@@ -25,8 +25,9 @@ fn every_file_of_the_page_is_served_with_no_key_under_a_strict_policy() {
 fn a_newcomer_gets_from_a_messy_file_to_a_chart() {
     let (server, browser) = (Server::start(), Browser::start());
     let shops = ["<img src=x onerror=alert(1)>", "Zürich, Süd"];
-    let rows =
-        shops.iter().flat_map(|shop| (1..=28).map(move |day| format!("{day:02}.02.2024;{shop};1.0{day:02},50\n")));
+    let rows = shops
+        .iter()
+        .flat_map(|shop| (1..=28).map(move |day| format!("{day:02}.02.2024;{shop};{}.0{day:02},50\n", shop.len())));
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("Umsätze 2024.csv");
     std::fs::write(&file, format!("Sales report\n\nDay;Shop;Revenue\n{}", rows.collect::<String>())).unwrap();
@@ -36,7 +37,7 @@ fn a_newcomer_gets_from_a_messy_file_to_a_chart() {
     browser.click(".answers button", "Shop");
     browser.see("#forecast .tiles", "2024-02-29");
     browser.see(".facts", "decimal commas");
-    browser.see(".card", "which it had not seen");
+    browser.see(".card", "it was off by");
     assert_eq!(browser.evaluate("document.querySelector('.keys input').value"), shops[0]);
     assert_eq!(browser.evaluate("document.querySelectorAll('main img').length"), 0);
 

@@ -107,7 +107,7 @@ impl Forecasts {
                 (_, Some((path, _))) => path.first_step + path.values.len() as i64,
             };
             let lingers_until = calendar.epoch_ms(end - 1).map_or(i64::MIN, |last| last + LOOKBACK_MS);
-            let held = |time, step: i64| if time < lingers_until { step.min(end - 1) } else { step };
+            let held = |time, step: i64| if time <= lingers_until { step.min(end - 1) } else { step };
             steps.iter().map(|&(time, step)| at(held(time, step?)).filter(|number| number.is_finite())).collect()
         };
         lines.iter().map(sample_line).collect()

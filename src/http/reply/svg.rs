@@ -52,12 +52,12 @@ fn font(size: u32) -> TextStyle<'static> {
 }
 
 fn draw_key(panel: &Panel, rows: &Rows, paths: &[Path]) -> Drawn {
-    let first = paths[0].first_step;
-    let last = paths.iter().map(|path| path.first_step + length(path) as i64 - 1).fold(first + 1, i64::max);
+    let first = paths[0].first_index;
+    let last = paths.iter().map(|path| path.first_index + length(path) - 1).fold(first + 1, usize::max);
     let axis = Axis::over(paths);
-    let stamp = |step: &i64| {
-        let index = paths[0].first_index as i64 + step - first;
-        rows.calendar.stamp(*step).map_or(index.to_string(), |stamp| short_stamp(&stamp, rows))
+    let stamp = |&index: &usize| {
+        let step = paths[0].first_step + index as i64 - first as i64;
+        rows.calendar.stamp(step).map_or(index.to_string(), |stamp| short_stamp(&stamp, rows))
     };
     let mut chart = ChartBuilder::on(panel)
         .margin_top(48)
@@ -68,7 +68,9 @@ fn draw_key(panel: &Panel, rows: &Rows, paths: &[Path]) -> Drawn {
     chart
         .configure_mesh()
         .disable_x_mesh()
-        .max_light_lines(0)
+        // With none at all, plotters' search for their spacing never ends.
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .bold_line_style(GRID)
         .axis_style(GRID)
         .label_style(font(15))
@@ -78,9 +80,9 @@ fn draw_key(panel: &Panel, rows: &Rows, paths: &[Path]) -> Drawn {
         .y_label_formatter(&|y| axis.label(*y))
         .draw()?;
 
-    let steps_per_pixel = ((last - first) / i64::from(WIDTH)).max(1) as usize;
+    let steps_per_pixel = ((last - first) / WIDTH as usize).max(1);
     for path in paths {
-        let line = |numbers: &[f64]| pieces(path.first_step, numbers, steps_per_pixel, axis.unit);
+        let line = |numbers: &[f64]| pieces(path.first_index, numbers, steps_per_pixel, axis.unit);
         for level in 0..if path.bands.is_empty() { 0 } else { rows.levels.len() } {
             let (lo, hi): (Vec<_>, Vec<_>) =
                 path.bands.iter().skip(level).step_by(rows.levels.len()).map(|band| (band.lo, band.hi)).unzip();
@@ -106,13 +108,13 @@ fn draw_key(panel: &Panel, rows: &Rows, paths: &[Path]) -> Drawn {
 }
 
 /// The unbroken pieces of a line, with only the least and the most of the numbers that share a pixel.
-fn pieces(first_step: i64, numbers: &[f64], steps_per_pixel: usize, unit: f64) -> Vec<Vec<(i64, f64)>> {
+fn pieces(first_index: usize, numbers: &[f64], steps_per_pixel: usize, unit: f64) -> Vec<Vec<(usize, f64)>> {
     let mut pieces = vec![Vec::new()];
-    for (step, pixel) in (first_step..).step_by(steps_per_pixel).zip(numbers.chunks(steps_per_pixel)) {
+    for (index, pixel) in (first_index..).step_by(steps_per_pixel).zip(numbers.chunks(steps_per_pixel)) {
         let [least, most] = [f64::min, f64::max].map(|pick| pixel.iter().copied().fold(f64::NAN, pick));
         match pieces.last_mut() {
-            Some(piece) if least == most => piece.push((step, least / unit)),
-            Some(piece) if least < most => piece.extend([(step, least / unit), (step, most / unit)]),
+            Some(piece) if least == most => piece.push((index, least / unit)),
+            Some(piece) if least < most => piece.extend([(index, least / unit), (index, most / unit)]),
             _ => pieces.push(Vec::new()),
         }
     }
