@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
+
 from server import BINARY, Server, print_table, wave
 
 KEYS, HORIZON = 2_000, 500

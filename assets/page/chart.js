@@ -10,7 +10,12 @@ const MARGIN = { top: 10, right: 14, bottom: 28 };
 export function chart(rows, frequency, label, size = "tall") {
   const tip = el("div", { class: "tip", role: "status" });
   const canvas = el("div", { class: "canvas" });
-  const attributes = { class: `chart ${size}`, tabindex: 0, role: "group", "aria-label": `${label}. Arrow keys read it.` };
+  const attributes = {
+    class: `chart ${size}`,
+    tabindex: 0,
+    role: "group",
+    "aria-label": `${label}. Arrow keys read it.`,
+  };
   const frame = el("div", attributes, canvas, tip);
   let plot;
   let shown = -1;
@@ -76,7 +81,9 @@ function draw(rows, width, height) {
     forecasts[0].unshift({ index: now.index, ...Object.fromEntries(names.map((name) => [name, now.actual])) });
   }
   const cursor = svg("g");
-  const picture = svg("svg", { width, height, "aria-hidden": "true" },
+  const picture = svg(
+    "svg",
+    { width, height, "aria-hidden": "true" },
     now && svg("rect", { class: "ahead", x: x(now.index), y: top, width: right - x(now.index), height: bottom - top }),
     levels.map(({ value, label }) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: y(value), y2: y(value) }),
@@ -89,7 +96,8 @@ function draw(rows, width, height) {
     LEVELS.map((level) => forecasts.map(band(level))),
     runs(rows, "actual").map(line("actual")),
     forecasts.map(line("value")),
-    cursor);
+    cursor,
+  );
   return { picture, cursor, x, y, top, bottom };
 }
 
@@ -106,8 +114,13 @@ function runs(rows, name) {
 }
 
 function cursor(row, { x, y, top, bottom }) {
-  const dot = (name) => row[name] != null && svg("circle", { class: `dot ${name}`, cx: x(row.index), cy: y(row[name]), r: 4.5 });
-  return [svg("line", { class: "cursor", x1: x(row.index), x2: x(row.index), y1: top, y2: bottom }), dot("actual"), dot("value")];
+  const dot = (name) =>
+    row[name] != null && svg("circle", { class: `dot ${name}`, cx: x(row.index), cy: y(row[name]), r: 4.5 });
+  return [
+    svg("line", { class: "cursor", x1: x(row.index), x2: x(row.index), y1: top, y2: bottom }),
+    dot("actual"),
+    dot("value"),
+  ];
 }
 
 function describe(row, frequency) {

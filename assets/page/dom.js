@@ -19,7 +19,8 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const button = (label, onclick, attributes = {}) => el("button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  el("button", { type: "button", onclick, ...attributes }, label);
 
 export const card = (title, ...children) => el("section", { class: "card" }, el("h2", {}, title), children);
 
@@ -27,7 +28,11 @@ export const field = (label, control) => el("label", { class: "field" }, label, 
 
 /** `options` are [value, label] pairs. */
 export const select = (name, options, chosen) =>
-  el("select", { name }, options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)));
+  el(
+    "select",
+    { name },
+    options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
+  );
 
 export const problem = (message) => el("p", { class: "notice problem", role: "alert" }, message);
 
@@ -35,7 +40,11 @@ export const warnings = (list) => list.map((warning) => el("p", { class: "notice
 
 /** `pairs` are [term, description]; one with no description is left out. */
 export const facts = (pairs) =>
-  el("dl", { class: "facts" }, pairs.map(([term, text]) => text && [el("dt", {}, term), el("dd", {}, text)]));
+  el(
+    "dl",
+    { class: "facts" },
+    pairs.map(([term, text]) => text && [el("dt", {}, term), el("dd", {}, text)]),
+  );
 
 /** A form that hands `submit` the fields that are filled in. */
 export function form(submit, ...children) {

@@ -45,7 +45,8 @@ function shopSales() {
     times(140, DAY).map((time, t) => {
       const mean = level * (1 + t / 700) * week[new Date(time).getUTCDay()];
       return [date(time), shop, Math.round(mean + Math.sqrt(mean) * random())];
-    }));
+    }),
+  );
   return [["date", "shop", "units"], ...rows];
 }
 

@@ -19,11 +19,22 @@ export async function showLibrary(earlier = [], after = null) {
   const models = [...earlier, ...page.models];
   const current = addressed("model");
   const item = ({ name, status }) =>
-    el("li", {}, el("a", { href: modelLink(name), "aria-current": name === current && "page" },
-      el("span", {}, name), status !== "ready" && el("span", { class: `status ${status}` }, status)));
-  fill(nav, models.length > 0 && [
-    el("h2", {}, "Models"),
-    el("ul", {}, models.map(item)),
-    page.next && button("Show more", () => showLibrary(models, page.next)),
-  ]);
+    el(
+      "li",
+      {},
+      el(
+        "a",
+        { href: modelLink(name), "aria-current": name === current && "page" },
+        el("span", {}, name),
+        status !== "ready" && el("span", { class: `status ${status}` }, status),
+      ),
+    );
+  fill(
+    nav,
+    models.length > 0 && [
+      el("h2", {}, "Models"),
+      el("ul", {}, models.map(item)),
+      page.next && button("Show more", () => showLibrary(models, page.next)),
+    ],
+  );
 }

@@ -16,7 +16,9 @@ export function modelView(name, open, signal) {
   const download = downloadButton(name, errors);
   const attempt = (work) => {
     fill(errors);
-    return work().catch((error) => signal.aborted || fill(errors, problem(error.message)).scrollIntoView({ block: "nearest" }));
+    return work().catch(
+      (error) => signal.aborted || fill(errors, problem(error.message)).scrollIntoView({ block: "nearest" }),
+    );
   };
 
   /** The version that serves stays on show while the next one trains. */
@@ -63,7 +65,14 @@ export function modelView(name, open, signal) {
       fill(forecast, failed(error));
     }
     download.disabled = !model.version;
-    fill(results, el("div", { class: "heading" }, picker?.element, horizonForm(model, series.frequency, train)), forecast, backtest, details, share);
+    fill(
+      results,
+      el("div", { class: "heading" }, picker?.element, horizonForm(model, series.frequency, train)),
+      forecast,
+      backtest,
+      details,
+      share,
+    );
   }
 
   const remove = () =>
@@ -79,19 +88,33 @@ export function modelView(name, open, signal) {
 
   download.disabled = true;
   attempt(refresh);
-  return el("div", { class: "stack" },
-    el("header", { class: "heading" },
+  return el(
+    "div",
+    { class: "stack" },
+    el(
+      "header",
+      { class: "heading" },
       el("h1", {}, name),
-      el("div", { class: "actions" }, download, button("Delete", remove, { class: "danger" }))),
-    errors, training, results);
+      el("div", { class: "actions" }, download, button("Delete", remove, { class: "danger" })),
+    ),
+    errors,
+    training,
+    results,
+  );
 }
 
 function readingCard(model, series, open) {
   const upload = lastUpload?.model === model.name && lastUpload;
-  return card("How the data was read",
+  return card(
+    "How the data was read",
     readingFacts(series),
     warnings(series.warnings),
-    upload && el("details", {},
-      el("summary", {}, "Read it another way"),
-      readingForm(upload.options, series.read.columns, (options) => open({ ...upload, options }))));
+    upload &&
+      el(
+        "details",
+        {},
+        el("summary", {}, "Read it another way"),
+        readingForm(upload.options, series.read.columns, (options) => open({ ...upload, options })),
+      ),
+  );
 }

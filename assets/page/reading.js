@@ -38,14 +38,24 @@ export function readingFacts(series) {
   const dates = OPTIONS.date_format[1][read.date_format];
   return facts([
     ["File", listed(format.filter(Boolean))],
-    ["Rows", `${read.rows.toLocaleString()}${read.skipped_rows ? `, and ${read.skipped_rows} skipped as titles or notes` : ""}`],
-    ["Values", read.value && `${valueLabel("value", read.value)}${series.unit ? ` (${series.unit})` : ""}${read.decimal === "comma" ? ", with decimal commas" : ""}`],
+    [
+      "Rows",
+      `${read.rows.toLocaleString()}${read.skipped_rows ? `, and ${read.skipped_rows} skipped as titles or notes` : ""}`,
+    ],
+    [
+      "Values",
+      read.value &&
+        `${valueLabel("value", read.value)}${series.unit ? ` (${series.unit})` : ""}${read.decimal === "comma" ? ", with decimal commas" : ""}`,
+    ],
     ["Time", listed(read.time) || (!series.start && "none, so rows count as steps")],
     ["Dates", listed([dates, read.timezone].filter(Boolean))],
     ["Span", series.start && `${stamp(series.start)} to ${stamp(series.end)}`],
     ["Frequency", series.frequency && every(series.frequency)],
     ["Working days", listed(series.weekdays)],
-    ["Series", series.keys > 1 && `${series.keys.toLocaleString()}${series.by.length ? `, by ${listed(series.by)}` : ""}`],
+    [
+      "Series",
+      series.keys > 1 && `${series.keys.toLocaleString()}${series.by.length ? `, by ${listed(series.by)}` : ""}`,
+    ],
     ["Known ahead", listed(series.covariates)],
     ["Missing", series.missing ? count(series.missing, "point") : "nothing"],
   ]);
@@ -55,12 +65,23 @@ export function readingFacts(series) {
 export function readingForm(options, columns, submit) {
   const control = (name, values) => {
     const given = options[name] ?? "";
-    if (!values) return el("input", { name, value: given, list: COLUMN_OPTIONS.includes(name) && "columns", autocomplete: "off" });
+    if (!values)
+      return el("input", { name, value: given, list: COLUMN_OPTIONS.includes(name) && "columns", autocomplete: "off" });
     return select(name, [["", "automatic"], ...Object.entries({ ...(given && { [given]: given }), ...values })], given);
   };
   const others = Object.fromEntries(Object.entries(options).filter(([name]) => !(name in OPTIONS)));
-  return form((fields) => submit({ ...others, ...fields }),
-    el("div", { class: "fields" }, Object.entries(OPTIONS).map(([name, [label, values]]) => field(label, control(name, values)))),
-    el("datalist", { id: "columns" }, columns.map((value) => el("option", { value }))),
-    el("div", { class: "actions" }, el("button", {}, "Read again")));
+  return form(
+    (fields) => submit({ ...others, ...fields }),
+    el(
+      "div",
+      { class: "fields" },
+      Object.entries(OPTIONS).map(([name, [label, values]]) => field(label, control(name, values))),
+    ),
+    el(
+      "datalist",
+      { id: "columns" },
+      columns.map((value) => el("option", { value })),
+    ),
+    el("div", { class: "actions" }, el("button", {}, "Read again")),
+  );
 }

@@ -37,5 +37,7 @@ export function timeTicks(rows, wanted) {
     return starts.filter((_, i) => i % stride === 0).map((row) => ({ value: row.index, label: label(row.timestamp) }));
   }
   const [first, last] = [rows[0].index, rows.at(-1).index];
-  return valueTicks(first, last, wanted).filter(({ value }) => Number.isInteger(value) && value >= first && value <= last);
+  return valueTicks(first, last, wanted).filter(
+    ({ value }) => Number.isInteger(value) && value >= first && value <= last,
+  );
 }

@@ -7,17 +7,33 @@ import { percent, unitOf } from "./words.js";
 
 const POLL_MS = 150;
 const TRAINERS = {
-  lm: "Levenberg–Marquardt", bayesian: "Bayesian", adam: "Adam", batch: "Batch gradient descent",
-  online: "Online gradient descent", genetic: "Genetic",
+  lm: "Levenberg–Marquardt",
+  bayesian: "Bayesian",
+  adam: "Adam",
+  batch: "Batch gradient descent",
+  online: "Online gradient descent",
+  genetic: "Genetic",
 };
 
 const METHODS = {
-  automatic: "Automatic", network: "Your own network", prior: "The pretrained network alone",
-  constant: "A constant, as the series is", last_value: "The last value, as there are so few",
+  automatic: "Automatic",
+  network: "Your own network",
+  prior: "The pretrained network alone",
+  constant: "A constant, as the series is",
+  last_value: "The last value, as there are so few",
 };
-const PARTS = { prior: "pretrained network", own_networks: "trained on this series", shared_network: "shared by all series" };
+const PARTS = {
+  prior: "pretrained network",
+  own_networks: "trained on this series",
+  shared_network: "shared by all series",
+};
 
-const STOPS = { goal: "at its error goal", epochs: "after its last epoch", patience: "when it no longer improved", converged: "once it converged" };
+const STOPS = {
+  goal: "at its error goal",
+  epochs: "after its last epoch",
+  patience: "when it no longer improved",
+  converged: "once it converged",
+};
 
 const isRunning = (model) => model.status === "queued" || model.status === "training";
 
@@ -34,10 +50,14 @@ export async function followTraining(model, box, signal) {
   const [heading, curve] = [el("h2"), el("div")];
   const bar = el("progress", { "aria-label": "Training" });
   const cancel = button("Cancel", () => call("POST", `${path}/cancel`).catch((error) => fill(curve, error.message)));
-  fill(box, el("section", { class: "card", id: "training" }, el("div", { class: "heading" }, heading, cancel), bar, curve));
+  fill(
+    box,
+    el("section", { class: "card", id: "training" }, el("div", { class: "heading" }, heading, cancel), bar, curve),
+  );
   try {
     for (let pause = 10; isRunning(model); pause = Math.min(2 * pause, POLL_MS)) {
-      heading.textContent = model.status === "queued" ? "Waiting for its turn" : `Training, ${Math.floor(100 * model.progress)}% done`;
+      heading.textContent =
+        model.status === "queued" ? "Waiting for its turn" : `Training, ${Math.floor(100 * model.progress)}% done`;
       bar.value = model.progress;
       fill(curve, lossCurve(model.live_loss, 2));
       await new Promise((resolve) => setTimeout(resolve, pause));
@@ -56,32 +76,68 @@ function trainingForm({ options }, names, train, ...children) {
 }
 
 export function horizonForm(model, frequency, train) {
-  const input = el("input", { name: "horizon", type: "number", min: 1, value: model.options.horizon, placeholder: model.horizon });
-  return trainingForm(model, ["horizon"], train,
-    el("div", { class: "horizon" }, el("label", {}, input, `${unitOf(frequency)}s ahead`), el("button", {}, "Update")));
+  const input = el("input", {
+    name: "horizon",
+    type: "number",
+    min: 1,
+    value: model.options.horizon,
+    placeholder: model.horizon,
+  });
+  return trainingForm(
+    model,
+    ["horizon"],
+    train,
+    el("div", { class: "horizon" }, el("label", {}, input, `${unitOf(frequency)}s ahead`), el("button", {}, "Update")),
+  );
 }
 
 export function settingsCard(model, train) {
   const { options } = model;
   // In text, a lone number is a count of lags, and a list of one needs its comma.
-  const text = (value) => (Array.isArray(value) ? (value.length === 1 ? `${value},` : value.join(",") || "none") : value);
-  const input = (name, placeholder) => el("input", { name, placeholder, value: text(options[name]), autocomplete: "off" });
+  const text = (value) =>
+    Array.isArray(value) ? (value.length === 1 ? `${value},` : value.join(",") || "none") : value;
+  const input = (name, placeholder) =>
+    el("input", { name, placeholder, value: text(options[name]), autocomplete: "off" });
   const automatic = ["", "automatic"];
   const network = {
     lags: ["Lags", input("lags", "3, or 1,2,24")],
     hidden: ["Hidden layers", input("hidden", "8, or 16,8")],
-    activation: ["Activation", select("activation", [automatic, ...["tanh", "sigmoid", "relu"].map((name) => [name, name])], options.activation)],
-    "trainer.algorithm": ["Trainer", select("trainer.algorithm", [automatic, ...Object.entries(TRAINERS)], options["trainer.algorithm"])],
+    activation: [
+      "Activation",
+      select("activation", [automatic, ...["tanh", "sigmoid", "relu"].map((name) => [name, name])], options.activation),
+    ],
+    "trainer.algorithm": [
+      "Trainer",
+      select("trainer.algorithm", [automatic, ...Object.entries(TRAINERS)], options["trainer.algorithm"]),
+    ],
     "trainer.epochs": ["Epochs", input("trainer.epochs", "automatic")],
   };
   const names = Object.keys(network);
-  return card("The model",
+  return card(
+    "The model",
     model.version && [modelFacts(model), lossCurve(model.loss_curve, 5)],
-    el("details", { open: !model.version || names.some((name) => name in options) },
+    el(
+      "details",
+      { open: !model.version || names.some((name) => name in options) },
       el("summary", {}, "Design the network yourself"),
-      trainingForm(model, names, train,
-        el("div", { class: "fields" }, Object.values(network).map(([label, control]) => field(label, control))),
-        el("div", { class: "actions" }, el("button", { class: "primary" }, "Train"), el("span", { class: "muted" }, "Empty fields are automatic.")))));
+      trainingForm(
+        model,
+        names,
+        train,
+        el(
+          "div",
+          { class: "fields" },
+          Object.values(network).map(([label, control]) => field(label, control)),
+        ),
+        el(
+          "div",
+          { class: "actions" },
+          el("button", { class: "primary" }, "Train"),
+          el("span", { class: "muted" }, "Empty fields are automatic."),
+        ),
+      ),
+    ),
+  );
 }
 
 function modelFacts(model) {
@@ -90,7 +146,14 @@ function modelFacts(model) {
   const isFirstFew = network?.lags.every((lag, place) => lag === place + 1);
   return facts([
     ["Method", METHODS[model.method] ?? model.method],
-    ["Blend", model.parts.length > 1 && model.parts.filter(({ weight }) => weight > 0).map(part).join(", ")],
+    [
+      "Blend",
+      model.parts.length > 1 &&
+        model.parts
+          .filter(({ weight }) => weight > 0)
+          .map(part)
+          .join(", "),
+    ],
     ["Seasons", model.seasonality.map((period) => `${period} steps`).join(", ") || "none"],
     ["Lags", network && (isFirstFew ? `the last ${network.lags.length}` : network.lags.join(", "))],
     ["Hidden layers", network && (network.hidden.join(", ") || "none")],

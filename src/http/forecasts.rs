@@ -3,24 +3,22 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use utoipa_axum::routes;
 
-use super::etag::ETag;
-use super::extract::{Input, Name, Params};
+use super::extract::{Input, Name};
+use super::poll::{Poll, Question};
 use super::reply::{
     AnomaliesReply, BacktestReply, ForecastReply, ForecastRow, Format, OneCall, OneCallReply, Outlook, Reply, Sheet,
-    Source, View,
+    View,
 };
 use super::respond::Answer;
 use super::{Routes, cache};
 use crate::error::Result;
-use crate::forecast::Request;
+use crate::forecast::{Backtest, Request};
 use crate::ingest;
-use crate::options::Options;
 use crate::series;
-use crate::service::{Served, Service};
+use crate::service::Service;
 
 /// Rough costs, which choose where the work runs.
 const BACKTEST_SECONDS: f64 = 0.01;
@@ -72,15 +70,8 @@ async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
-async fn get_forecast(
-    State(service): State<Arc<Service>>,
-    Name(name): Name,
-    Params(options): Params,
-    headers: HeaderMap,
-) -> Result<Response> {
-    let served = service.served(&name).await?;
-    let key = cache::key(&served, ("forecast", &options));
-    polled(key, &headers, || forecast(&service, name, served, options, series::Future::default())).await
+async fn get_forecast(poll: Poll) -> Result<Response> {
+    poll.reply(|question| forecast(question, series::Future::default())).await
 }
 
 /// Forecast a scenario
@@ -91,16 +82,16 @@ async fn get_forecast(
         (inline(OrRows<ForecastReply>) = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
 ))]
-async fn forecast_scenario(
-    State(service): State<Arc<Service>>,
-    Name(name): Name,
-    Input { mut options, upload }: Input,
-) -> Result<Answer> {
-    let served = service.served(&name).await?;
-    let (series, limits, cost) = (served.series.clone(), *service.limits(), upload.cost());
-    let read = move |_: &_| Ok((ingest::read_future(&upload.body, &mut options, &series, &limits)?, options, upload));
-    let (future, options, _upload) = service.compute(cost, read).await?;
-    forecast(&service, name, served, options, future).await
+async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name, input: Input) -> Result<Answer> {
+    let Input { options, upload } = input;
+    let mut question = Question::new(service.clone(), name, options).await?;
+    let (limits, cost) = (*service.limits(), upload.cost());
+    let read = move |_: &_| {
+        let future = ingest::read_future(&upload.body, &mut question.options, &question.served.series, &limits)?;
+        Ok((question, future, upload))
+    };
+    let (question, future, _upload) = service.compute(cost, read).await?;
+    forecast(question, future).await
 }
 
 /// Compare the model with simple methods on windows that it had not seen
@@ -110,25 +101,8 @@ async fn forecast_scenario(
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
-async fn get_backtest(
-    State(service): State<Arc<Service>>,
-    Name(model): Name,
-    Params(mut options): Params,
-    headers: HeaderMap,
-) -> Result<Response> {
-    let served = service.served(&model).await?;
-    let key = cache::key(&served, ("backtest", &options));
-    let cost = BACKTEST_SECONDS + served.series.tracks.len() as f64 * BACKTEST_SECONDS_A_KEY;
-    let answer = move |_: &_| {
-        let backtest = served.model.backtest(&mut options)?;
-        let view = View::new(&mut options, Format::Json, &backtest.rows.calendar)?;
-        options.finish()?;
-        let envelope =
-            BacktestReply { source: Source { model, version: served.version }, report: backtest.report, rows: [] };
-        let reply = Reply::new(Sheet::backtest(backtest.rows, &view), &view, &envelope.source.model, &envelope)?;
-        Ok(Answer::new(reply, None))
-    };
-    polled(key, &headers, || service.compute(cost, answer)).await
+async fn get_backtest(poll: Poll) -> Result<Response> {
+    poll.reply(backtest).await
 }
 
 /// List the points that fell outside the band forecast for them
@@ -138,64 +112,50 @@ async fn get_backtest(
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
-async fn get_anomalies(
-    State(service): State<Arc<Service>>,
-    Name(model): Name,
-    Params(mut options): Params,
-    headers: HeaderMap,
-) -> Result<Response> {
-    let served = service.served(&model).await?;
-    let key = cache::key(&served, ("anomalies", &options));
-    let last = options.clone().number("last", 0..=usize::MAX).ok().flatten().unwrap_or(USUAL_ANOMALY_POINTS);
-    let (cost, limits) = (cache::cost(&served, &[], 1) * last as f64, *service.limits());
-    let answer = move |_: &_| {
-        let view = View::new(&mut options, Format::Json, &served.series.calendar)?;
-        let rows = served.model.anomalies(&served.series, &mut options, &limits)?;
-        options.finish()?;
-        let envelope = AnomaliesReply { source: Source { model, version: served.version }, anomalies: [] };
-        Ok(Answer::new(Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)?, None))
-    };
-    polled(key, &headers, || service.compute(cost, answer)).await
+async fn get_anomalies(poll: Poll) -> Result<Response> {
+    poll.reply(anomalies).await
 }
 
 async fn forecast(
-    service: &Service,
-    model: String,
-    served: Served,
-    mut options: Options,
+    Question { service, source, served, mut options }: Question,
     future: series::Future,
 ) -> Result<Answer> {
     let limits = *service.limits();
     let request = Request::new(&mut options, served.model.horizon(), &limits)?;
     let view = View::of_forecast(&mut options, Format::Json, &served.series.calendar, request.horizon)?;
     options.finish()?;
-    let forecast = cache::forecast(service, &served, request, future).await?;
+    let forecast = cache::forecast(&service, &served, request, future).await?;
     let cost = Sheet::cost(&forecast.rows, &view);
     let answer = move |_: &_| {
         let (outlook, rows) = Outlook::of(Arc::unwrap_or_clone(forecast));
         let sheet = Sheet::forecast(rows, &served.series, &view, &limits)?;
-        let envelope = ForecastReply { source: Source { model, version: served.version }, outlook };
+        let envelope = ForecastReply { source, outlook };
         Ok(Answer::new(Reply::new(sheet, &view, &envelope.source.model, &envelope)?, Some(&envelope.outlook)))
     };
     service.compute(cost, answer).await
 }
 
-/// Calls `answer` only if neither the client nor the cache holds the reply.
-async fn polled<F>(key: u128, headers: &HeaderMap, answer: impl FnOnce() -> F) -> Result<Response>
-where
-    F: Future<Output = Result<Answer>>,
-{
-    let etag = ETag(key);
-    if let Some(not_modified) = etag.not_modified(headers) {
-        return Ok(not_modified);
-    }
-    if let Some(whole) = cache::REPLIES.get(&key) {
-        return Ok(etag.attach(Answer::Whole(whole).into_response()));
-    }
-    // Boxed, so that a poll which hits the cache does not carry this future's size.
-    let answer = Box::pin(answer()).await?;
-    if let Answer::Whole(whole) = &answer {
-        cache::REPLIES.insert(key, whole.clone());
-    }
-    Ok(etag.attach(answer.into_response()))
+async fn backtest(Question { service, source, served, mut options }: Question) -> Result<Answer> {
+    let cost = BACKTEST_SECONDS + served.series.tracks.len() as f64 * BACKTEST_SECONDS_A_KEY;
+    let answer = move |_: &_| {
+        let Backtest { rows, report } = served.model.backtest(&mut options)?;
+        let view = View::new(&mut options, Format::Json, &rows.calendar)?;
+        options.finish()?;
+        let envelope = BacktestReply { source, report, rows: [] };
+        Ok(Answer::new(Reply::new(Sheet::backtest(rows, &view), &view, &envelope.source.model, &envelope)?, None))
+    };
+    service.compute(cost, answer).await
+}
+
+async fn anomalies(Question { service, source, served, mut options }: Question) -> Result<Answer> {
+    let view = View::new(&mut options, Format::Json, &served.series.calendar)?;
+    let last = options.clone().number("last", 0..=usize::MAX).ok().flatten().unwrap_or(USUAL_ANOMALY_POINTS);
+    let (cost, limits) = (cache::cost(&served, &[], 1) * last as f64, *service.limits());
+    let answer = move |_: &_| {
+        let rows = served.model.anomalies(&served.series, &mut options, &limits)?;
+        options.finish()?;
+        let envelope = AnomaliesReply { source, anomalies: [] };
+        Ok(Answer::new(Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)?, None))
+    };
+    service.compute(cost, answer).await
 }

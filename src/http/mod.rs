@@ -13,6 +13,7 @@ mod networks;
 mod page;
 mod paging;
 mod points;
+mod poll;
 mod problem;
 mod prometheus;
 pub mod reply;

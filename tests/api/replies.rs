@@ -195,3 +195,26 @@ fn one_call_says_how_it_read_and_what_it_fitted() {
     let warnings = reply["warnings"].as_array().unwrap();
     assert!(reply["series"]["warnings"].as_array().unwrap().iter().all(|warning| warnings.contains(warning)));
 }
+
+#[test]
+fn a_scenario_is_never_answered_from_the_cache_of_another() {
+    let server = Server::start();
+    let rows: Vec<_> = (0..120)
+        .map(|t| t * t % 11 < 4)
+        .map(|promo| json!({"promo": u8::from(promo), "value": if promo { 80 } else { 50 }}))
+        .collect();
+    let series = json!({"name": "promo", "rows": rows, "covariates": ["promo"]});
+    server.post("/v1/series", series).json(201);
+    let path = format!("{}/forecast?format=rows", server.train(json!({"series": "promo", "horizon": 1})));
+    let value =
+        |promo| server.post(&path, json!({"future": [{"promo": promo}]})).json(200)[0]["value"].as_f64().unwrap();
+    assert!(value(1) > 70.0 && value(0) < 60.0);
+    server.get(&path).json(422);
+}
+
+#[test]
+fn csv_counts_the_keys_that_it_lacks_in_a_header() {
+    let reply = Server::start()
+        .post("/v1/forecast?format=csv&by=shop", "shop,day,units\na,2024-01-01,5\na,2024-01-02,6\nb,2024-01-02,\n");
+    assert_eq!((reply.status, reply.header("lagcast-failed-keys")), (200, "1"));
+}

@@ -212,3 +212,39 @@ impl Walk {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::http::reply::Format;
+    use crate::series::Calendar;
+
+    #[test]
+    fn a_walk_gives_what_sorting_every_row_would() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..200 {
+            let mut expected = Vec::new();
+            let steps = random.i64(-12..0)..=random.i64(0..12);
+            let mut path = |key: usize| {
+                let first_step = random.i64(-15..15);
+                let values: Vec<_> = (first_step..).take(random.usize(0..6)).map(|step| step as f64).collect();
+                let shown = (first_step..).take(values.len()).filter(|step| steps.contains(step));
+                expected.extend(shown.map(|step| (step, key)));
+                let key = key.to_string().into();
+                Path { key, first_index: 1, first_step, values, bands: Vec::new(), actuals: Vec::new() }
+            };
+            let paths = (0..8).map(&mut path).collect();
+            let rows = Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), paths };
+            let view = View { format: Format::Rows, byte_order_mark: false, history: 0, steps };
+
+            let (mut walk, mut key, mut walked) = (Walk::new(Sheet::within(rows, &view, false, false)), 0, Vec::new());
+            while walk.next_row(|cell| match cell {
+                Cell::Key(text) => key = text.parse().unwrap(),
+                Cell::Number(step) => walked.push((step as i64, key)),
+                Cell::Index(_) | Cell::Stamp(_) => {}
+            }) {}
+            expected.sort_unstable();
+            assert_eq!(walked, expected);
+        }
+    }
+}
