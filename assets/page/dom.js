@@ -34,9 +34,18 @@ export const select = (name, options, chosen) =>
     options.map(([value, label]) => el("option", { value, selected: value === chosen }, label)),
   );
 
-export const problem = (message) => el("p", { class: "notice problem", role: "alert" }, message);
+/** The server's messages put option names between backticks. */
+export function notice(message, attributes = {}) {
+  const parts = message
+    .replace(/^./, (first) => first.toUpperCase())
+    .split("`")
+    .map((part, place) => (place % 2 ? el("code", {}, part) : part));
+  return el("p", { class: "notice", ...attributes }, parts);
+}
 
-export const warnings = (list) => list.map((warning) => el("p", { class: "notice" }, warning.message));
+export const problem = (message) => notice(message, { class: "notice problem", role: "alert" });
+
+export const warnings = (list) => list.map((warning) => notice(warning.message));
 
 /** `pairs` are [term, description]; one with no description is left out. */
 export const facts = (pairs) =>

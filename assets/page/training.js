@@ -80,8 +80,7 @@ export function horizonForm(model, frequency, train) {
     name: "horizon",
     type: "number",
     min: 1,
-    value: model.options.horizon,
-    placeholder: model.horizon,
+    value: model.options.horizon ?? model.horizon,
   });
   return trainingForm(
     model,
@@ -99,7 +98,7 @@ export function settingsCard(model, train) {
   const input = (name, placeholder) =>
     el("input", { name, placeholder, value: text(options[name]), autocomplete: "off" });
   const automatic = ["", "automatic"];
-  const network = {
+  const controls = {
     lags: ["Lags", input("lags", "3, or 1,2,24")],
     hidden: ["Hidden layers", input("hidden", "8, or 16,8")],
     activation: [
@@ -111,15 +110,17 @@ export function settingsCard(model, train) {
       select("trainer.algorithm", [automatic, ...Object.entries(TRAINERS)], options["trainer.algorithm"]),
     ],
     "trainer.epochs": ["Epochs", input("trainer.epochs", "automatic")],
+    floor: ["Floor", input("floor", "a number, or none")],
+    cap: ["Cap", input("cap", "a number, or none")],
   };
-  const names = Object.keys(network);
+  const names = Object.keys(controls);
   return card(
     "The model",
     model.version && [modelFacts(model), lossCurve(model.loss_curve, 5)],
     el(
       "details",
       { open: !model.version || names.some((name) => name in options) },
-      el("summary", {}, "Design the network yourself"),
+      el("summary", {}, "Design the network, or bound the forecast"),
       trainingForm(
         model,
         names,
@@ -127,7 +128,7 @@ export function settingsCard(model, train) {
         el(
           "div",
           { class: "fields" },
-          Object.values(network).map(([label, control]) => field(label, control)),
+          Object.values(controls).map(([label, control]) => field(label, control)),
         ),
         el(
           "div",

@@ -2,7 +2,7 @@
 
 import { call, modelPath, request, seriesPath, withFreeName } from "./api.js";
 import { sparkline } from "./chart.js";
-import { button, card, el, field, fill, form, problem } from "./dom.js";
+import { button, card, el, field, fill, form, notice, problem } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
 import { modelLink } from "./library.js";
 import { optionLabel, readingForm, valueLabel } from "./reading.js";
@@ -134,7 +134,7 @@ function question({ message, choices = [] }, options, read) {
   const isQuestion = choices.length > 0;
   return card(
     isQuestion ? "One thing to settle" : "This file could not be forecast",
-    isQuestion ? el("p", { class: "notice", role: "alert" }, message) : problem(message),
+    isQuestion ? notice(message, { role: "alert" }) : problem(message),
     choices.map(answers),
     el("details", { open: !isQuestion }, el("summary", {}, "All reading options"), readingForm(options, [], read)),
   );
