@@ -6,14 +6,10 @@ use super::records::Records;
 use super::settings::Settings;
 use super::table::Column;
 use super::time::{self, Kind, Placement, Stamps, Timeline, UNREAD};
-use super::{merge, quoted, too_large};
+use super::{checks, merge, quoted, too_large};
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
-use crate::series::civil::DAY;
-use crate::series::{Calendar, Duplicates, Gaps, Layout, Reading, Series, Snap, Style, Track, Zone};
-
-/// A stretch of this many points, all the same number of steps apart, is data of another frequency.
-const COARSE_RUN: usize = 12;
+use crate::series::{Calendar, Covariate, Duplicates, Gaps, Layout, Reading, Series, Snap, Style, Track, Zone};
 
 pub fn from_values(values: Vec<f64>, settings: &Settings) -> Result<Series> {
     let lists = [("time", &settings.time), ("value", &settings.value), ("by", &settings.by)]
@@ -56,7 +52,7 @@ fn started(settings: &Settings) -> Result<Calendar> {
     let mut stamps = read_start(start, settings)?;
     let frequency = settings.frequency.or(stamps.period).ok_or_else(|| {
         Error::invalid("no_frequency", "`start` needs a `frequency`, such as PT1H, daily or monthly")
-            .with_choice("frequency", ["hourly", "daily", "weekly", "monthly"])
+            .with_choice("frequency", time::FREQUENCIES)
     })?;
     let (zone, style) = localize(&mut stamps, settings.timezone.as_ref(), &[]);
     Ok(Calendar::starting(zone.wall_at(stamps.moments[0]), frequency, zone, style))
@@ -97,12 +93,15 @@ pub fn from_records(mut records: Records, settings: &Settings, limits: &Limits) 
     if settings.start.is_some() {
         placement.calendar = started(settings)?;
     }
-    if settings.frequency.is_none() {
-        check_strays(&mut records, &timeline, &placement.calendar)?;
-        check_one_frequency(&records, &timeline, &placement.calendar, settings)?;
+    if settings.by.is_none() && records.by.is_empty() && (stamps.kind == Kind::Rows || placement.is_jittered) {
+        checks::one_series(&records, stamps.kind == Kind::Rows)?;
+    }
+    if settings.frequency.is_none() && stamps.kind != Kind::Rows {
+        checks::strays(&mut records, &timeline, &placement.calendar)?;
+        checks::one_frequency(&records, &timeline, &placement.calendar, settings)?;
     }
     if placement.snap == Snap::Period && settings.duplicates == Some(Duplicates::Sum) {
-        records.warnings.extend(last_instant.and_then(|last| partial_period(&placement.calendar, last)));
+        records.warnings.extend(last_instant.and_then(|last| checks::partial_period(&placement.calendar, last)));
     }
     let mut tracks = lay_out(&mut records, &timeline, &placement, settings, limits)?;
     drop(timeline);
@@ -152,7 +151,7 @@ fn lay_out(
             (vec![f64::NAN; length], vec![vec![f64::NAN; length]; records.covariates.len()]);
         for (step, rows) in timeline.steps(key).take_while(|_| is_kept) {
             let at = (step - start) as usize;
-            match merge::value(&records.values, rows, merge::rule_for(rule, rows, timeline, placement.is_jittered)) {
+            match merge::step_value(records, rows, rule, timeline, placement.is_jittered) {
                 Ok(value) => values[at] = value,
                 Err(rows) => records
                     .fault(rows[0] as usize, |records| merge::conflict(records, &placement.calendar, step, rows))?,
@@ -172,7 +171,7 @@ fn lay_out(
 }
 
 /// Applies `gaps`, and then removes placeholders, which are missing and never zero.
-fn clean(tracks: &mut [Track], covariates: &[crate::series::Covariate], settings: &Settings) -> Vec<Warning> {
+fn clean(tracks: &mut [Track], covariates: &[Covariate], settings: &Settings) -> Vec<Warning> {
     let mut placeholders = Placeholders::default();
     for track in tracks {
         if settings.gaps == Gaps::Zero {
@@ -222,68 +221,4 @@ fn finish(mut series: Series, reading: Reading, mut warnings: Vec<Warning>, sett
     };
     series.warnings = warnings;
     Ok(series)
-}
-
-/// A mistyped year would put the forecast centuries ahead.
-fn check_strays(records: &mut Records, timeline: &Timeline, calendar: &Calendar) -> Result<()> {
-    let mut sample: Vec<i64> = timeline.times.iter().copied().step_by(timeline.times.len() / 1_000 + 1).collect();
-    sample.sort_unstable();
-    sample.dedup();
-    let trimmed = sample.len() / 100 + 1;
-    if sample.len() < 2 * trimmed + 2 {
-        return Ok(());
-    }
-    let (low, high) = (sample[trimmed], sample[sample.len() - 1 - trimmed]);
-    let year = calendar.step_seconds().map_or(0.0, |step| 300.0 * 86_400.0 / step) as i64;
-    let reach = (high - low).saturating_mul(3).max(50).max(year);
-    for range in timeline.ranges().filter(|range| !range.is_empty()) {
-        let is_stray = |&at: &usize| low - timeline.times[at] > reach || timeline.times[at] - high > reach;
-        if let Some(at) = [range.start, range.end - 1].into_iter().find(is_stray) {
-            let record = timeline.rows[at] as usize;
-            records.fault(record, |records| stray(records.line(record), calendar, timeline.times[at]))?;
-        }
-    }
-    Ok(())
-}
-
-pub fn stray(line: u32, calendar: &Calendar, step: i64) -> Error {
-    let when = calendar.stamp(step).unwrap_or_else(|| "its number".to_owned());
-    let detail =
-        format!("row {line}: {when} is far from all the other stamps; correct it, or set `frequency` to keep it");
-    Error::invalid("stray_stamp", detail).with_choice("frequency", calendar.frequency())
-}
-
-/// Months followed by days would be read as days that are nearly all missing.
-fn check_one_frequency(records: &Records, timeline: &Timeline, calendar: &Calendar, settings: &Settings) -> Result<()> {
-    if !records.by.is_empty() || settings.gaps == Gaps::Zero || !calendar.is_stamped() {
-        return Ok(());
-    }
-    let (mut run, mut first_gap) = (0, 0);
-    for (at, pair) in timeline.times.windows(2).enumerate() {
-        let gap = pair[1] - pair[0];
-        (run, first_gap) =
-            if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
-        if run >= COARSE_RUN && 10 * run as i64 * gap > timeline.times[timeline.times.len() - 1] {
-            let detail = format!(
-                "the frequency changes: it is {} in places, but around row {} the stamps are {gap} such steps apart; send one \
-                 part, or set `frequency` to the coarser one and `duplicates` to sum or mean",
-                calendar.frequency().unwrap_or_default(),
-                records.line(timeline.rows[at] as usize)
-            );
-            return Err(Error::invalid("mixed_frequency", detail)
-                .with_choice("frequency", ["hourly", "daily", "weekly", "monthly"]));
-        }
-    }
-    Ok(())
-}
-
-fn partial_period(calendar: &Calendar, last_instant: i64) -> Option<Warning> {
-    let wall =
-        if calendar.grid.frequency()?.micros() < DAY { return None } else { calendar.zone.wall_at(last_instant) };
-    let position = calendar.grid.floor(wall);
-    let (start, end) = (calendar.grid.moment(position), calendar.grid.moment(position + 1));
-    let stamp = calendar.stamp(position - calendar.origin)?;
-    (wall + DAY < end - (end - start) / 5).then(|| {
-        Warning::new("partial_period", format!("the rows end early in the period of {stamp}, so its sum may be too low; leave them out if it is not over"))
-    })
 }

@@ -31,8 +31,7 @@ pub fn describe(column: &Column, rows: usize, known_ahead: bool, is_categorical:
     let words = distinct.iter().filter(|cell| !is_numeric(cell)).count();
     // A holiday or a promotion is often written only where there is one.
     let blank_means_none = 10 * blanks >= 3 * rows && !distinct.is_empty();
-    let is_marker =
-        blank_means_none && distinct.len() == 1 && distinct.iter().all(|&cell| words == 1 || matches!(cell, "x" | "X"));
+    let is_marker = blank_means_none && distinct.len() == 1 && words == 1;
     let is_categorical = is_categorical
         || is_marker
         || words > 0 && (2 * words >= distinct.len() || words > 1 && distinct.len() <= FEW_CODES);

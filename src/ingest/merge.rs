@@ -2,10 +2,11 @@
 
 use super::cells::Class;
 use super::records::Records;
+use super::table::Column;
 use super::time::{Format, Timeline};
 use super::{listed, quoted};
 use crate::error::Error;
-use crate::series::{Calendar, Duplicates, Grid};
+use crate::series::{Calendar, Duplicates, Grid, Layout, Style};
 
 /// One value for a step's rows, or two rows that disagree.
 #[inline]
@@ -36,10 +37,36 @@ pub fn covariate(records: &Records, nth: usize, rows: &[u32], rule: Duplicates) 
     value(&records.covariate_values[nth], rows, rule).unwrap_or(f64::NAN)
 }
 
-/// Jitter can put two samples on a step, which are then averaged; the same stamp twice is still a conflict.
-pub fn rule_for(rule: Duplicates, rows: &[u32], timeline: &Timeline, is_jittered: bool) -> Duplicates {
-    let are_near = || rows.len() > 1 && rows[1..].iter().all(|row| timeline.near.contains(row));
-    if rule == Duplicates::Error && is_jittered && are_near() { Duplicates::Mean } else { rule }
+/// The same for the values. Rows that came to a step from different moments, or that have different labels, are not
+/// repeats even if their values are equal; but the samples that jitter brings together are averaged.
+#[inline]
+pub fn step_value(
+    records: &Records,
+    rows: &[u32],
+    rule: Duplicates,
+    timeline: &Timeline,
+    is_jittered: bool,
+) -> Result<f64, [u32; 2]> {
+    let values = &records.values;
+    if rows.len() == 1 || rule != Duplicates::Error {
+        return value(values, rows, rule);
+    }
+    let mut filled = rows.iter().copied().filter(|&row| !values[row as usize].is_nan());
+    let Some(first) = filled.next() else { return Ok(f64::NAN) };
+    let is_other = |&row: &u32| {
+        let mut labels = records.label_columns.iter().map(|&at| &records.table.columns[at]);
+        !is_jittered && timeline.near.contains(&row) || labels.any(|column| differs(records, column, [first, row]))
+    };
+    match filled.find(is_other) {
+        Some(other) => Err([first, other]),
+        None if rows[1..].iter().all(|row| timeline.near.contains(row)) => value(values, rows, Duplicates::Mean),
+        None => value(values, rows, rule),
+    }
+}
+
+fn differs(records: &Records, column: &Column, rows: [u32; 2]) -> bool {
+    let [first, second] = rows.map(|row| column.get(records.source_row(row as usize)));
+    first != second
 }
 
 pub fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: [u32; 2]) -> Error {
@@ -54,10 +81,8 @@ pub fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: [u32; 2
         [first, second].map(|record| (records.line(record), records.values[record]));
     let mut detail = format!("rows {line} and {other_line} both give {when}{whose}, as {value} and {other}; ");
 
-    let differs = |column: &&super::table::Column| {
-        column.get(records.source_row(first)) != column.get(records.source_row(second))
-    };
-    let mut labels: Vec<_> = records.table.columns.iter().filter(differs).take(20).collect();
+    let mut labels: Vec<_> =
+        records.table.columns.iter().filter(|column| differs(records, column, rows)).take(20).collect();
     labels.sort_by_cached_key(|column| Class::of_column(column).0 != Class::Text);
     let names: Vec<&str> = labels.iter().map(|column| column.name.as_str()).collect();
     if !names.is_empty() {
@@ -69,15 +94,12 @@ pub fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: [u32; 2
     detail += "set `duplicates` to sum, mean or last";
     match calendar.grid {
         Grid::Counted { .. } => detail += ", or `time` to none to take the rows in order",
-        Grid::Elapsed { .. } if calendar.style == crate::series::Style::Local => {
-            detail += ", or `timezone` if the clock went back"
-        }
+        Grid::Elapsed { .. } if calendar.style == Style::Local => detail += ", or `timezone` if the clock went back",
         _ => {}
     }
     let mut error = Error::invalid("duplicate_stamp", detail);
     if !names.is_empty() {
-        let by = &records.by
-            [..records.by.len() - usize::from(records.table.reading.layout == crate::series::Layout::Columns)];
+        let by = &records.by[..records.by.len() - usize::from(records.table.reading.layout == Layout::Columns)];
         error = error.with_choice(
             "by",
             names.iter().map(|name| by.iter().map(String::as_str).chain([*name]).collect::<Vec<_>>().join(",")),

@@ -4,9 +4,11 @@
 //! what each column is, `records` reads the cells, `time` finds the calendar, and `assemble` or `append` gives the
 //! result. Whatever could be read in two ways is refused, with the option that settles it.
 
+mod align;
 mod append;
 mod assemble;
 mod cells;
+mod checks;
 mod covariates;
 mod frame;
 mod keys;
@@ -19,6 +21,8 @@ mod roles;
 mod settings;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 mod time;
 mod when;
 mod words;

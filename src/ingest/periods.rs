@@ -41,7 +41,7 @@ pub fn find(columns: &Columns, is_wide: bool, is_told: bool) -> Option<Headers> 
         let family = match Class::of(label) {
             Class::Date => Family::Dates,
             Class::Clock => Family::Clocks,
-            _ if month_number(&label.trim_end_matches('.').to_lowercase()).is_some() => Family::Months,
+            _ if month_number(label).is_some() => Family::Months,
             _ if let Some((word, _)) = ordinal(label).filter(|(word, _)| is_wide || *word != "column ") => {
                 Family::Counts(word)
             }
@@ -76,7 +76,7 @@ pub fn find(columns: &Columns, is_wide: bool, is_told: bool) -> Option<Headers> 
     let in_sequence = are_dates
         || are_parts
         || is_wide
-        || 2 * counts.windows(2).filter(|pair| (pair[1] - pair[0]).abs() == 1.0).count() >= counts.len();
+        || 2 * counts.windows(2).filter(|pair| (pair[1] - pair[0]).abs() == 1.0).count() + 1 >= counts.len();
     let wraps = !are_dates && !are_parts && !counts.is_sorted_by(|a, b| a < b) && !counts.is_sorted_by(|a, b| a > b);
     let labels = if wraps { counting(labels.len()) } else { Column::of("period", labels) };
     (members.len() >= fewest && in_sequence).then(|| Headers {

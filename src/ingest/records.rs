@@ -36,6 +36,8 @@ pub struct Records {
     pub warnings: Vec<Warning>,
     /// The columns that each row of the table had a value in.
     value_columns: Vec<String>,
+    /// The columns of words that had no role.
+    pub label_columns: Vec<usize>,
 }
 
 /// The first error of each key.
@@ -118,10 +120,14 @@ impl Records {
             faults: Faults { errors: vec![None; count], tolerance },
             warnings,
             value_columns,
+            label_columns: Vec::new(),
         };
         records.read_values(&roles, &context, goal)?;
         records.read_covariates(&roles, settings, &context, goal)?;
         records.read_stamps(roles, settings, goal)?;
+        let columns = &records.table.columns;
+        records.label_columns =
+            (0..columns.len()).filter(|&at| Class::of_column(&columns[at]).0 == Class::Text).collect();
         Ok(records)
     }
 
@@ -279,7 +285,7 @@ impl Records {
         let lines = &self.table.lines;
         // An empty cell in a lone column is saved as an empty line, which is a gap unless the file is double-spaced.
         if self.table.columns.len() == 1
-            && 2 * lines.windows(2).filter(|pair| pair[1] == pair[0] + 1).count() >= lines.len()
+            && 2 * lines.windows(2).filter(|pair| pair[1] == pair[0] + 1).count() + 1 >= lines.len()
         {
             return lines.iter().map(|&line| i64::from(line - lines[0]) + 1).collect();
         }

@@ -5,7 +5,7 @@ use super::periods;
 use super::settings::Settings;
 use super::table::{Column, Table};
 use super::when::{self, When};
-use super::words::{self, TimeName, folded};
+use super::words::folded;
 use super::{Goal, listed, quoted};
 use crate::error::{Error, Result, Warning};
 use crate::series::Layout;
@@ -197,8 +197,7 @@ impl Roles {
     ) -> Result<()> {
         let mut numeric = columns.free_of(Class::Number);
         let is_aside = |&at: &usize| {
-            when::is_index(columns, at)
-                || self.when != When::Never && words::time_name(columns.name(at)) == TimeName::Period
+            when::is_index(columns, at) || self.when != When::Never && when::is_calendar_field(columns, at)
         };
         if !numeric.iter().all(is_aside) {
             numeric.retain(|at| !is_aside(at));

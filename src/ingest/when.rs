@@ -128,7 +128,12 @@ pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> R
             && Format::of_numbers(&column(at).sample().collect::<Vec<_>>(), columns.name(at)).is_some()
     };
     // The only numbers are the values, whatever they are called.
-    let needs_value = !has_value && goal.series().is_none_or(|series| series.covariates.is_empty());
+    let is_value = |at: usize| {
+        goal.series()
+            .is_some_and(|series| [Some("value"), series.reading.value.as_deref()].contains(&Some(columns.name(at))))
+    };
+    let needs_value =
+        !has_value && (columns.classes.len() == 1 || goal.series().is_none_or(|series| series.covariates.is_empty()));
     let others = columns.free().filter(|&at| matches!(columns.classes[at], Class::Number | Class::Missing)).count();
     let can_spare = |&at: &usize| !needs_value || others > usize::from(columns.classes[at] == Class::Number);
 
@@ -156,7 +161,7 @@ pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> R
     if let Some(split) = split {
         return Ok(split);
     }
-    let first = columns.free().next();
+    let first = columns.free().next().filter(|&at| !is_value(at));
     let is_plain = goal.series().is_none();
     let candidates = named(TimeName::Period)
         .chain(named(TimeName::Mention))
@@ -177,15 +182,34 @@ fn is_label(column: &Column) -> bool {
         .any(|stamp| stamp.period.is_some())
 }
 
-fn find_part(columns: &Columns, part: Part) -> Option<(Option<Part>, usize)> {
-    // A column called "day" may hold weekdays.
-    let fits = |cell: &str| {
-        ordinal(digits(cell)).is_some()
-            || part == Part::Month && month_number(cell.trim_end_matches('.').to_lowercase().as_str()).is_some()
+/// The part that a column is named after and holds: `day` may be weekdays, `min` a minimum and `hr` a heart rate.
+fn part_of(columns: &Columns, at: usize) -> Option<Part> {
+    let part = words::part(columns.name(at))?;
+    let most = match part {
+        Part::Year => 9_999.0,
+        Part::Quarter => 4.0,
+        Part::Month => 12.0,
+        Part::Week => 53.0,
+        Part::Day => 366.0,
+        Part::Hour => 24.0,
+        Part::Minute | Part::Second => 59.0,
     };
-    let is_part =
-        |&at: &usize| words::part(columns.name(at)) == Some(part) && columns.table.columns[at].sample().any(fits);
-    columns.free().find(is_part).map(|at| (Some(part), at))
+    let fits = |cell: &&str| match ordinal(digits(cell)) {
+        Some((_, count)) => count.fract() == 0.0 && (0.0..=most).contains(&count),
+        None => part == Part::Month && month_number(cell).is_some(),
+    };
+    let sample = || columns.table.columns[at].sample();
+    (4 * sample().filter(fits).count() > 3 * sample().count()).then_some(part)
+}
+
+fn find_part(columns: &Columns, part: Part) -> Option<(Option<Part>, usize)> {
+    columns.free().find(|&at| part_of(columns, at) == Some(part)).map(|at| (Some(part), at))
+}
+
+/// A column that repeats a part of the date, and is not a value. `mm` is more often rain.
+pub fn is_calendar_field(columns: &Columns, at: usize) -> bool {
+    part_of(columns, at).is_some_and(|part| !matches!(part, Part::Minute | Part::Second))
+        && words::folded(columns.name(at)) != "mm"
 }
 
 fn clock_parts(columns: &Columns) -> Vec<(Option<Part>, usize)> {
@@ -259,15 +283,18 @@ fn is_run(table: &Table, at: usize) -> bool {
     numbers.len() == table.rows() && numbers.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
 }
 
-/// Row numbers.
+/// Row numbers. Most names must be borne out by the cells, as `NO` is also a gas and `n` a count.
 pub fn is_index(columns: &Columns, at: usize) -> bool {
     let name = columns.name(at);
-    let is_whole =
-        || columns.table.columns[at].sample().all(|cell| digits(cell).bytes().all(|byte| byte.is_ascii_digit()));
-    // A column with no name, or one that a count could have, must prove it.
-    let is_open = name.starts_with("column") && columns.table.reading.header_row.is_none()
-        || matches!(words::folded(name).as_str(), "n" | "x" | "num" | "number" | "obs");
-    (words::time_name(name) == TimeName::Index || name.eq_ignore_ascii_case("index"))
-        && is_whole()
-        && (!is_open || is_run(columns.table, at))
+    if words::time_name(name) != TimeName::Index && !name.eq_ignore_ascii_case("index") {
+        return false;
+    }
+    let sample = columns.table.columns[at].sample().map(|cell| digits(cell).parse::<u64>().ok());
+    let Some(numbers) = sample.collect::<Option<Vec<u64>>>() else { return false };
+    match words::folded(name).as_str() {
+        "column1" if columns.table.reading.header_row.is_some() => true,
+        "unnamed0" => true,
+        "id" | "idx" | "rowid" | "row" | "nr" if numbers.is_sorted() || numbers.iter().rev().is_sorted() => true,
+        _ => is_run(columns.table, at),
+    }
 }

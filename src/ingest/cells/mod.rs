@@ -9,7 +9,6 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::names::month_number;
 use super::table::Column;
 
 /// What a cell looks like, before anything is known about its column.
@@ -34,7 +33,8 @@ impl Class {
             Self::Empty
         } else if digits == cell.len() {
             Self::Number
-        } else if number::is_missing(cell) {
+        } else if number::is_missing(cell) && !matches!(cell, "x" | "X" | "m" | "M") {
+            // Those letters mark gaps among numbers, but are more often a name.
             Self::Missing
         } else if digits == 0 || cell.len() > 80 {
             Self::Text
@@ -93,4 +93,16 @@ fn plain(text: &str) -> Cow<'_, str> {
         _ => Some(c),
     };
     Cow::Owned(text.chars().filter_map(simple).nfkc().collect())
+}
+
+/// The name of a month or a weekday.
+pub fn is_calendar_word(cell: &str) -> bool {
+    month_number(cell).is_some()
+        || names::weekday_number(&cell.to_lowercase()).is_some()
+        || cell.starts_with(['周', '星'])
+}
+
+/// From 1, if the cell is the name of a month.
+pub fn month_number(cell: &str) -> Option<u8> {
+    names::month_number(&cell.trim_end_matches('.').to_lowercase())
 }

@@ -90,7 +90,8 @@ pub fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
     walls.sort_unstable();
     let step = median(walls.windows(2).take(1_000).map(|pair| pair[1] - pair[0]).chain([HOUR]));
     let is_odd = |pair: &[i64]| (pair[1] - pair[0] - step).abs() > step / 2;
-    if !(1..=HOUR).contains(&step) || !walls.windows(2).any(is_odd) {
+    let odd = walls.windows(2).filter(|pair| is_odd(pair)).count();
+    if !(1..=HOUR).contains(&step) || odd == 0 {
         return None;
     }
     let within = |from: i64, hours: i64| {
@@ -100,7 +101,7 @@ pub fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
     let evidence = |zone: &Zone| {
         let Zone::Named(rules) = zone else { return None };
         let (first, last) = (*walls.first()?, *walls.last()?);
-        let mut signs = 0;
+        let (mut skipped, mut doubled, mut single) = (0, 0, 0);
         for change in rules
             .following(timestamp_of(first - DAY))
             .take_while(|change| change.timestamp() < timestamp_of(last + DAY))
@@ -111,11 +112,15 @@ pub fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
             let is_amid_data = 2 * within(hour - HOUR, 1) > usual && 2 * within(hour + HOUR, 1) > usual;
             match within(hour, 1) {
                 1.. if after > before => return None,
-                0 if after > before => signs += i32::from(is_amid_data),
-                count => signs += i32::from(is_amid_data && 2 * count > 3 * within(hour - HOUR, 1)),
+                _ if !is_amid_data => {}
+                0 if after > before => skipped += 1,
+                count if 2 * count > 3 * within(hour - HOUR, 1) => doubled += 1,
+                _ => single += 1,
             }
         }
-        (signs > 0).then_some(signs)
+        // Where gaps are common, one may fall on that hour by chance.
+        let is_telling = skipped > 0 && single == 0 && odd <= skipped + walls.len() / 500;
+        (doubled > 0 || is_telling).then_some(doubled + skipped)
     };
     let zones = CLOCK_RULES.iter().rev().filter_map(|name| Zone::parse(name).ok());
     zones.filter_map(|zone| Some((evidence(&zone)?, zone))).max_by_key(|&(signs, _)| signs).map(|(_, zone)| zone)

@@ -74,6 +74,7 @@ impl Stamps {
             {
                 Format::YearSpan
             }
+            None if is_weeks(&sample, &column.name) => Format::YearWeek,
             None if share(&sample, |cell| Class::of(cell) != Class::Date && ordinal(cell).is_some()) > 0.5 => {
                 Format::Count
             }
@@ -186,7 +187,8 @@ impl Stamps {
             counts.iter().fold((first, first), |(least, most), &count| (least.min(count), most.max(count)));
         let step = if first == most { counts[2] - second } else { second - first };
         let follows = |pair: &[i64]| pair[1] - pair[0] == step || pair == [most, least] || pair == [last, first];
-        if last < first && step > 0 && least <= step && counts.windows(2).all(follows) {
+        let ends_cycle = matches!(Format::count_of(most) as i64, 7 | 12 | 23 | 24 | 28..=31 | 52 | 53 | 365 | 366);
+        if last < first && step > 0 && least <= step && ends_cycle && counts.windows(2).all(follows) {
             self.moments
                 .iter_mut()
                 .filter(|count| (least..=last).contains(count))
@@ -278,4 +280,13 @@ fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<S
         words.join(" or ")
     );
     Err(Error::invalid("ambiguous_dates", detail).with_choice("date_format", words))
+}
+
+/// `2024-07` is a week if the column is called so, or if it goes past 12.
+fn is_weeks(sample: &[&str], name: &str) -> bool {
+    let is_week = |cell: &str| {
+        matches!(cell.as_bytes(), [_, _, _, _, b'-' | b'/', _, _]) && Format::YearWeek.read(cell, 0).is_some()
+    };
+    share(sample, is_week) > 0.9
+        && (name.to_lowercase().contains("week") || share(sample, |cell| Class::of(cell) == Class::Date) < 0.7)
 }

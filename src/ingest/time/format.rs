@@ -101,6 +101,10 @@ impl Format {
                 || sample.iter().all(|cell| cell.len() == 7)
                 || sample.iter().any(|cell| cell.ends_with(".12"));
             if is_month { vec![ymd, Self::DecimalYear] } else { vec![Self::DecimalYear] }
+        } else if within(1.0, 13.0)
+            && most(&|cell| matches!(cell.as_bytes(), [.., b'.', b'1', b'9', _, _] | [.., b'.', b'2', b'0', _, _]))
+        {
+            vec![ymd]
         } else if within(1e4, 8e4) && !counts {
             vec![Self::Excel]
         } else if within(1.8e5, 2.2e5) && !counts {

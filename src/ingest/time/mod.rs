@@ -11,7 +11,7 @@ mod timeline;
 pub use self::clock::{extended_zone, guess_zone, to_instants};
 pub use self::column::{Kind, Stamps, UNREAD};
 pub use self::format::{Format, ordinal};
-pub use self::spacing::{Placement, place};
+pub use self::spacing::{FREQUENCIES, Placement, place};
 pub use self::timeline::Timeline;
 
 /// The lower median. There must be an item.

@@ -7,7 +7,8 @@ use crate::ingest::settings::Settings;
 use crate::series::civil::{DAY, HOUR, MINUTE, SECOND, div_round, weekday_of};
 use crate::series::{Calendar, Days, Duplicates, Frequency, Gaps, Grid, MonthDay, Snap, Style, Zone};
 
-const FREQUENCIES: [&str; 4] = ["hourly", "daily", "weekly", "monthly"];
+/// Offered where a frequency is needed.
+pub const FREQUENCIES: [&str; 4] = ["hourly", "daily", "weekly", "monthly"];
 
 #[derive(Debug)]
 pub struct Placement {

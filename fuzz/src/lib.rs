@@ -1,0 +1,62 @@
+//! The reader's modules on their own, which build far sooner than the whole service, and what must hold of any input.
+
+// Parts of these modules serve layers that are not built here.
+#![allow(dead_code)]
+
+#[path = "../../src/error.rs"]
+mod error;
+#[path = "../../src/ingest/mod.rs"]
+mod ingest;
+#[path = "../../src/limits.rs"]
+mod limits;
+#[path = "../../src/options.rs"]
+mod options;
+#[path = "../../src/series/mod.rs"]
+mod series;
+#[path = "../../src/tabular/table.rs"]
+mod tabular;
+
+use self::ingest::Body;
+use self::limits::Limits;
+use self::options::Options;
+use self::series::Series;
+
+const LIMITS: Limits = Limits { max_points: 20_000, max_keys: 100, max_body_bytes: 1 << 20, ..Limits::DEFAULT };
+
+/// Reads a query's line, a body, and after a form feed another body to append.
+pub fn request(input: &[u8]) {
+    let Some(at) = input.iter().position(|&byte| byte == b'\n') else { return };
+    let mut bodies = input[at + 1..].splitn(2, |&byte| byte == b'\x0c');
+    read(&String::from_utf8_lossy(&input[..at]), bodies.next().unwrap_or_default(), bodies.next());
+}
+
+pub fn read(query: &str, upload: &[u8], rest: Option<&[u8]>) {
+    let Ok(options) = Options::from_query(query) else { return };
+    let body = |bytes: &[u8]| Body { bytes: bytes.to_vec().into(), file_name: None };
+    let Ok(mut series) = ingest::read_series(&body(upload), &mut options.clone(), &LIMITS) else {
+        return drop(ingest::read_table(&body(upload), &mut options.clone(), &LIMITS));
+    };
+    check(&series);
+    let Some(rest) = rest.map(body) else { return };
+    drop(ingest::read_future(&rest, &mut Options::default(), &series, &LIMITS));
+    if let Ok(patch) = ingest::read_patch(&rest, &mut Options::default(), &series, &LIMITS) {
+        series.apply(&patch);
+        check(&series);
+    }
+}
+
+fn check(series: &Series) {
+    let summary = series.summary();
+    let values = || series.tracks.iter().flat_map(|track| &track.values);
+    assert!(summary.points as usize <= LIMITS.max_points && series.tracks.len() <= LIMITS.max_keys);
+    assert_eq!(summary.missing as usize, values().filter(|value| value.is_nan()).count());
+    assert!(values().all(|value| !value.is_infinite()));
+    for (at, track) in series.tracks.iter().enumerate() {
+        assert_eq!((series.find(&track.key), track.labels.len()), (Some(at), series.by.len()));
+        assert!(track.values.last().map_or(track.error.is_some(), |last| !last.is_nan()));
+        assert_eq!(track.covariates.len(), series.covariates.len());
+        assert!(track.covariates.iter().all(|column| column.len() >= track.values.len()));
+        series.calendar.stamp(track.end());
+        series.calendar.local_step(track.end());
+    }
+}

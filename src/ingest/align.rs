@@ -1,0 +1,168 @@
+//! Puts new rows on the calendar that a series already has.
+
+use super::assemble::read_start;
+use super::records::Records;
+use super::settings::Settings;
+use super::time::{self, Format, Kind, Stamps, Timeline};
+use crate::error::{Error, Result};
+use crate::series::civil::{DAY, HOUR};
+use crate::series::{Duplicates, Grid, Series, Snap, Style, Track, Zone};
+
+/// Where values with no stamps go: after the key's last, or for a new key after the latest of any.
+pub fn next_step(series: &Series, key: &str) -> i64 {
+    series
+        .find(key)
+        .map_or_else(|| series.tracks.iter().map(Track::end).max().unwrap_or(0), |at| series.tracks[at].end())
+}
+
+pub fn start_step(series: &Series, settings: &Settings) -> Result<Option<i64>> {
+    let step = |start: &String| {
+        let mut stamps = read_start(start, settings)?;
+        to_moments(&mut stamps, &[], series, settings)?;
+        step_of(series, stamps.moments[0]).map_err(|near| off_calendar("`start`", series, near))
+    };
+    settings.start.as_ref().map(step).transpose()
+}
+
+/// The rows by step, and the series' zone if their stamps extend it.
+pub fn steps(
+    records: &mut Records,
+    keys: &[&str],
+    series: &Series,
+    settings: &Settings,
+) -> Result<(Timeline, Option<Zone>)> {
+    let mut stamps = std::mem::take(&mut records.stamps);
+    let is_index = stamps.kind == Kind::Counts && records.table.reading.time == ["index"];
+    let zone = if is_index || stamps.kind == Kind::Rows {
+        None
+    } else {
+        to_moments(&mut stamps, &records.keys.of_row, series, settings)?
+    };
+    let start = start_step(series, settings)?;
+    let mut timeline = Timeline::new(stamps.moments, &records.keys.of_row, keys.len());
+    if stamps.kind == Kind::Rows {
+        let firsts: Vec<i64> = keys.iter().map(|key| start.unwrap_or_else(|| next_step(series, key))).collect();
+        timeline.replace(|key, number| firsts[key] + number - 1);
+    } else if is_index {
+        let first = |key: usize| series.find(keys[key]).map_or(0, |at| series.tracks[at].start);
+        if let Some(at) = timeline
+            .times
+            .iter()
+            .position(|&index| Format::count_of(index) < 1.0 || Format::count_of(index).fract() != 0.0)
+        {
+            let line = records.line(timeline.rows[at] as usize);
+            return Err(Error::invalid("invalid_row", format!("row {line}: `index` must be a whole number from 1")));
+        }
+        timeline.replace(|key, index| first(key) + Format::count_of(index) as i64 - 1);
+    } else {
+        if let Some((at, near)) =
+            timeline.times.iter().enumerate().find_map(|(at, &moment)| Some((at, step_of(series, moment).err()?)))
+        {
+            return Err(off_calendar(&format!("row {}", records.line(timeline.rows[at] as usize)), series, near));
+        }
+        timeline.replace(|_, moment| step_of(series, moment).unwrap_or_else(|near| near));
+    }
+    Ok((timeline, zone))
+}
+
+/// Turns stamps into moments of the series' grid. Returns the series' zone if they extend it.
+fn to_moments(stamps: &mut Stamps, keys: &[u32], series: &Series, settings: &Settings) -> Result<Option<Zone>> {
+    let calendar = &series.calendar;
+    let is_numbered = series.reading.date_format.as_deref() == Some("count");
+    if calendar.is_stamped() == (stamps.kind == Kind::Counts) || stamps.kind == Kind::Counts && !is_numbered {
+        let detail = match calendar.stamp(0) {
+            Some(example) => format!(
+                "the series has stamps such as {example}, but these rows are numbered; send stamps, or set `time` to none"
+            ),
+            None => "the series has no stamps, but these rows have; send only values, or set `time` to none".to_owned(),
+        };
+        return Err(Error::invalid("invalid_date", detail).with_choice("time", ["none"]));
+    }
+    if let Some((label, own)) =
+        stamps.period.zip(calendar.grid.frequency()).filter(|(label, own)| label.micros() > own.micros())
+    {
+        return Err(Error::invalid(
+            "wrong_frequency",
+            format!("the rows are periods of {label}, but the series' frequency is {own}"),
+        ));
+    }
+    let is_dated = matches!(calendar.grid, Grid::Dated { .. });
+    let is_bare = calendar.style != Style::Rfc3339 && calendar.zone.name().is_none();
+    if is_bare
+        && stamps.kind == Kind::Instants
+        && settings.timezone.is_none()
+        && !is_dated
+        && stamps.offsets.iter().any(|&(_, offset)| offset != 0)
+    {
+        let detail =
+            "these stamps have offsets, but the series' have none; set `timezone` to the zone that the series is in";
+        return Err(Error::invalid("ambiguous_dates", detail));
+    }
+    // A date names a day of the series' own calendar, and so does a time where the series has no zone.
+    if is_dated && stamps.kind == Kind::Dates
+        || is_bare && (stamps.kind != Kind::Instants || settings.timezone.is_none())
+    {
+        if let (Kind::Dates, Grid::Dated { time, .. }) = (stamps.kind, calendar.grid) {
+            each_moment(stamps, |wall| wall + time);
+        }
+        if let (Some(label), Grid::Dated { .. }) = (stamps.period, calendar.grid)
+            && Some(label) == calendar.grid.frequency()
+        {
+            each_moment(stamps, |wall| calendar.grid.moment(calendar.grid.floor(wall - 1) + 1));
+        }
+        return Ok(None);
+    }
+    let shown = time::to_instants(stamps, settings.timezone.as_ref().unwrap_or(&calendar.zone), keys);
+    let first = stamps.moments.iter().copied().filter(|&moment| moment != time::UNREAD).min().unwrap_or(0);
+    let end = calendar.epoch_ms(series.tracks.iter().map(Track::end).max().unwrap_or(0) - 1).unwrap_or(0) * 1_000;
+    let extended = shown.filter(|_| !is_bare).and_then(|shown| time::extended_zone(&calendar.zone, &shown, first, end));
+    if is_dated || is_bare {
+        let zone = settings.timezone.as_ref().filter(|_| is_bare).or(extended.as_ref()).unwrap_or(&calendar.zone);
+        each_moment(stamps, |instant| zone.wall_at(instant));
+    }
+    Ok(extended)
+}
+
+fn each_moment(stamps: &mut Stamps, change: impl Fn(i64) -> i64) {
+    stamps.moments.iter_mut().filter(|moment| **moment != time::UNREAD).for_each(|moment| *moment = change(*moment));
+}
+
+/// Fails, with the nearest step, if the moment is too far from it.
+fn step_of(series: &Series, moment: i64) -> Result<i64, i64> {
+    let (grid, origin) = (series.calendar.grid, series.calendar.origin);
+    let is_gathered = matches!(series.reading.duplicates, Duplicates::Sum | Duplicates::Mean)
+        && grid.frequency().is_some_and(|frequency| frequency.micros() <= DAY);
+    if series.reading.snap == Snap::Period {
+        return Ok(grid.floor(moment) - origin);
+    }
+    let (position, error) = grid.nearest(moment);
+    let tolerance = match (grid, series.reading.snap) {
+        (Grid::Counted { .. }, _) => 0,
+        (Grid::Elapsed { every, .. }, Snap::Nearest) => every,
+        (Grid::Elapsed { every, .. }, _) => every / 5,
+        (Grid::Dated { .. }, Snap::Nearest) => {
+            (grid.frequency().map_or(0, |frequency| frequency.micros()) / 3).max(DAY / 2)
+        }
+        (Grid::Dated { .. }, _) => 3 * HOUR,
+    };
+    match error.abs() <= tolerance {
+        _ if is_gathered && series.reading.snap == Snap::Exact && !matches!(grid, Grid::Counted { .. }) => {
+            Ok(grid.floor(moment) - origin)
+        }
+        true => Ok(position - origin),
+        false => Err(position - origin),
+    }
+}
+
+fn off_calendar(place: &str, series: &Series, near: i64) -> Error {
+    let calendar = &series.calendar;
+    let days = calendar.weekdays().map_or(String::new(), |days| format!(" on {}", days.join(", ")));
+    let steps = calendar
+        .frequency()
+        .zip(calendar.stamp(near))
+        .map_or(String::new(), |(frequency, stamp)| format!(" ({frequency}{days}; the nearest is {stamp})"));
+    Error::invalid(
+        "off_calendar",
+        format!("{place} is not on a step of the series{steps}; correct it, or replace the whole series"),
+    )
+}

@@ -1,0 +1,107 @@
+//! Rows that can each be read, but that together are not the series that they seem to be.
+
+use foldhash::HashSet;
+
+use super::cells::is_calendar_word;
+use super::quoted;
+use super::records::Records;
+use super::settings::Settings;
+use super::table::Column;
+use super::time::{FREQUENCIES, Timeline};
+use crate::error::{Error, Result, Warning};
+use crate::series::civil::DAY;
+use crate::series::{Calendar, Gaps};
+
+/// A stretch of this many points, all the same number of steps apart, is data of another frequency.
+const COARSE_RUN: usize = 12;
+
+/// Where no stamp can repeat, only a column of labels shows that several series are in one file: in turns, or with no
+/// stamps at all also `in_blocks`.
+pub fn one_series(records: &Records, in_blocks: bool) -> Result<()> {
+    let rows = records.table.rows();
+    let is_key = |column: &&Column| {
+        if column.sample().all(is_calendar_word) {
+            return false;
+        }
+        let labels: HashSet<&str> = (0..rows).map(|row| column.get(row)).collect();
+        let repeats = |apart: usize| (apart..rows).filter(|&row| column.get(row) == column.get(row - apart)).count();
+        let is_grouped =
+            || repeats(labels.len()) == rows - labels.len() || in_blocks && repeats(1) == rows - labels.len();
+        (2..=rows / 3).contains(&labels.len()) && !labels.contains("") && is_grouped()
+    };
+    let Some(column) = records.label_columns.iter().map(|&at| &records.table.columns[at]).find(is_key) else {
+        return Ok(());
+    };
+    let detail = format!(
+        "column {} seems to tell several series apart; set `by` to it, or to none if the rows are one series",
+        quoted(&column.name)
+    );
+    Err(Error::invalid("ambiguous_keys", detail).with_choice("by", [column.name.as_str(), "none"]))
+}
+
+/// A mistyped year would put the forecast centuries ahead.
+pub fn strays(records: &mut Records, timeline: &Timeline, calendar: &Calendar) -> Result<()> {
+    let mut sample: Vec<i64> = timeline.times.iter().copied().step_by(timeline.times.len() / 1_000 + 1).collect();
+    sample.sort_unstable();
+    sample.dedup();
+    let trimmed = sample.len() / 100 + 1;
+    if sample.len() < 2 * trimmed + 2 {
+        return Ok(());
+    }
+    let (low, high) = (sample[trimmed], sample[sample.len() - 1 - trimmed]);
+    let year = calendar.step_seconds().map_or(0.0, |step| 300.0 * 86_400.0 / step) as i64;
+    let reach = (high - low).saturating_mul(3).max(50).max(year);
+    for range in timeline.ranges().filter(|range| !range.is_empty()) {
+        // One key may have a far longer history than the rest.
+        let is_broken =
+            || range.len() == 1 || timeline.times[range.clone()].windows(2).any(|pair| pair[1] - pair[0] > reach);
+        let is_stray =
+            |&at: &usize| (low - timeline.times[at] > reach || timeline.times[at] - high > reach) && is_broken();
+        if let Some(at) = [range.start, range.end - 1].into_iter().find(is_stray) {
+            let record = timeline.rows[at] as usize;
+            records.fault(record, |records| stray(records.line(record), calendar, timeline.times[at]))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn stray(line: u32, calendar: &Calendar, step: i64) -> Error {
+    let when = calendar.stamp(step).unwrap_or_else(|| "its number".to_owned());
+    let detail =
+        format!("row {line}: {when} is far from all the other stamps; correct it, or set `frequency` to keep it");
+    Error::invalid("stray_stamp", detail).with_choice("frequency", calendar.frequency())
+}
+
+/// Months followed by days would be read as days that are nearly all missing.
+pub fn one_frequency(records: &Records, timeline: &Timeline, calendar: &Calendar, settings: &Settings) -> Result<()> {
+    if !records.by.is_empty() || settings.gaps == Gaps::Zero || !calendar.is_stamped() {
+        return Ok(());
+    }
+    let (mut run, mut first_gap) = (0, 0);
+    for (at, pair) in timeline.times.windows(2).enumerate() {
+        let gap = pair[1] - pair[0];
+        (run, first_gap) =
+            if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
+        if run >= COARSE_RUN && 10 * run as i64 * gap > timeline.times[timeline.times.len() - 1] {
+            let detail = format!(
+                "the frequency changes: it is {} in places, but around row {} the stamps are {gap} such steps apart; send one \
+                 part, or set `frequency` to the coarser one and `duplicates` to sum or mean",
+                calendar.frequency().unwrap_or_default(),
+                records.line(timeline.rows[at] as usize)
+            );
+            return Err(Error::invalid("mixed_frequency", detail).with_choice("frequency", FREQUENCIES));
+        }
+    }
+    Ok(())
+}
+
+pub fn partial_period(calendar: &Calendar, last_instant: i64) -> Option<Warning> {
+    let wall =
+        if calendar.grid.frequency()?.micros() < DAY { return None } else { calendar.zone.wall_at(last_instant) };
+    let position = calendar.grid.floor(wall);
+    let (start, end) = (calendar.grid.moment(position), calendar.grid.moment(position + 1));
+    let stamp = calendar.stamp(position - calendar.origin)?;
+    (wall + DAY < end - (end - start) / 5).then(|| {
+        Warning::new("partial_period", format!("the rows end early in the period of {stamp}, so its sum may be too low; leave them out if it is not over"))
+    })
+}

@@ -1,0 +1,163 @@
+use super::*;
+
+fn data() -> String {
+    lines(|day, value| format!("{day},{value}"))
+}
+
+#[test]
+fn titles_comments_and_extra_header_rows_are_passed_over() {
+    for top in [
+        "",
+        "Daily sales 2024,\n,\n Date , Sales \n",
+        "Daily sales\n",
+        "# Exported: 2024-05-01, by the shop, at noon\n# Source: till\ndate,sales\n",
+        "2024-05-01\ndate,sales\n",
+        "latitude,longitude,elevation\n52.5,13.4,38\n\ntime,rain (mm)\n",
+        "Details,Values\ndate,sales\n",
+        "date,sales\n,kg\n",
+        "date,sales\nUTC,units\n",
+        "# date,sales\n",
+        "date,sales\nTotal,41000\n",
+        "Price,Close\nTicker,ACME\nDate,\n",
+    ] {
+        assert_clean(format!("{top}{}", data()), "");
+    }
+    for top in ["Details,Values\ndate,sales\n", "date,sales\n,kg\n", "Station,12\nWann,Sales\n"] {
+        assert_clean(format!("{top}{}", data()), "value=sales");
+    }
+}
+
+#[test]
+fn totals_and_footnotes_are_left_out_and_reported() {
+    let total: f64 = (0..40).map(amount).sum();
+    for bottom in [
+        &format!("Total,{total}\n"),
+        &format!(",{total}\n"),
+        "2024 Total,5\n",
+        "Average,1\n\nSource: the till, 2024\n",
+        "(40 rows)\n",
+        "合计,9\n",
+    ] {
+        assert_clean(clean() + bottom, "");
+        assert!(has_warning(&read(clean() + bottom, ""), "rows_skipped"));
+    }
+    let alone = format!("sales\n{}{total}\n", lines(|_, value| value.to_string()));
+    assert_eq!(read(alone, "").tracks[0].values.len(), 40);
+}
+
+#[test]
+fn subtotals_and_repeated_headers_are_left_out() {
+    for inner in ["January total,123", "date,sales", "# checked", ",", "   "] {
+        assert_clean(clean().replace("2024-02-01", &format!("{inner}\n2024-02-01")), "");
+    }
+}
+
+#[test]
+fn a_mistyped_first_or_last_row_is_refused_and_not_skipped() {
+    refused(clean().replace("2024-01-01", "2024-13-01"), "", &["row 2", "2024-13-01"]);
+    refused(clean().replace("2024-02-09", "2024-02-31"), "", &["row 41", "2024-02-31"]);
+    refused(clean().replace("2024-01-01,900.25", "2024-01-01,abc"), "", &["row 2", "abc"]);
+    refused(clean() + ",77\n", "", &["row 42", "no stamp"]);
+    refused("sales\n12o4\n5\n6\n7\n8\n", "", &["row 2", "12o4"]);
+    refused("sales\n5\n6\n7\n8\n12o4\n", "", &["row 6", "12o4"]);
+}
+
+#[test]
+fn index_empty_and_text_columns_are_not_values() {
+    let row = |day: Date| i32::from(day.day_of_year());
+    assert_clean(format!(",date,sales\n{}", lines(|day, value| format!("{},{day},{value}", row(day) - 1))), "");
+    assert_clean(
+        format!("No,sales,,date,note,\n{}", lines(|day, value| format!("{},{value},,{day},ok,", row(day) + 41_000))),
+        "",
+    );
+    assert_clean(format!("date,sales\n{}", lines(|day, value| format!("{},{day},{value}", row(day)))), "value=sales");
+    assert_clean(
+        format!("date,month,year,sales\n{}", lines(|day, value| format!("{day},{},2024,{value}", day.month()))),
+        "",
+    );
+}
+
+#[test]
+fn a_separator_inside_a_value_is_refused() {
+    refused(clean().replace("1011.25", "1,011.25"), "", &["row 5", "more fields"]);
+    refused(clean().replace('.', ","), "", &["row 2", "more fields"]);
+}
+
+#[test]
+fn several_value_or_date_columns_are_listed() {
+    let error = refused(
+        format!("Date,Open,Close\n{}", lines(|day, value| format!("{day},{value},{value}"))),
+        "",
+        &["Open", "Close"],
+    );
+    assert_eq!(error.choices[0].values, ["Open", "Close", "*"]);
+    refused(
+        format!("ordered,shipped,n\n{}", lines(|day, value| format!("{day},{},{value}", day + 2.days()))),
+        "",
+        &["`time`", "shipped"],
+    );
+    refused(clean(), "value=price", &["price", "sales"]);
+}
+
+#[test]
+fn dates_are_joined_from_their_parts() {
+    assert_clean(
+        format!("year,month,day,sales\n{}", lines(|day, value| format!("{},{value}", day.strftime("%Y,%-m,%-d")))),
+        "",
+    );
+    assert_clean(
+        format!("a,b,c,sales\n{}", lines(|day, value| format!("{},{value}", day.strftime("%d,%b,%Y")))),
+        "time=c,b,a",
+    );
+    assert_clean(format!("year,day,sales\n{}", lines(|day, value| format!("2024,{},{value}", day.day_of_year()))), "");
+    assert_continues(
+        &csv("Year,Month,n", months(14).map(|month| month.strftime("%Y,%B").to_string())),
+        "",
+        &["2022-03-01"],
+    );
+    assert_continues(&csv("Year,Quarter,n", ["2022,3", ",4", "2023,1", ",2"]), "", &["2023-07-01"]);
+    assert_continues(&csv("year,week,n", ["2020,52", "2020,53", "2021,1"]), "", &["2021-01-11"]);
+    let hours = |stamp: fn(Date, i32) -> String| days(2).flat_map(move |day| (0..24).map(move |hour| stamp(day, hour)));
+    assert_continues(&csv("Date,Time,kW", hours(|day, hour| format!("{day},{hour}:00"))), "", &["2024-01-03T00:00:00"]);
+    assert_continues(
+        &csv("Date,Hour,kW", hours(|day, hour| format!("{day},{}", hour + 1))),
+        "",
+        &["2024-01-03T01:00:00"],
+    );
+}
+
+#[test]
+fn a_year_a_row_and_a_month_a_column_is_one_series() {
+    let year =
+        |year: i32| format!("{year},{}\n", (1..=12).map(|month| month.to_string()).collect::<Vec<_>>().join(","));
+    let text =
+        format!("Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec\n{}{}{}", year(2021), year(2022), year(2023));
+    assert_continues(&text, "", &["2024-01-01"]);
+    assert_continues("date,00:00,08:00,16:00\n2024-01-01,1,2,3\n2024-01-02,4,5,6\n", "", &["2024-01-03T00:00:00"]);
+    assert_continues("month,2024-01,2024-02,2024-03\nsales,5,6,7\n", "", &["2024-04-01"]);
+}
+
+#[test]
+fn numbered_rows_are_ordered_and_keep_their_gaps() {
+    let of = |text: &str| values(&read(text, "").tracks[0]);
+    let expected = [Some(7.0), Some(8.0), None, Some(9.0)];
+    for text in [
+        "week,sales\n4,9\n1,7\n2,8\n",
+        "Week,sales\nW1,7\nW2,8\nW4,9\n",
+        "week,sales\n51,7\n52,8\n1,\n2,9\n",
+        "sales\n7\n8\n\n9\n",
+    ] {
+        assert_eq!(of(text), expected, "{text}");
+    }
+    assert_eq!(of("time\n2001\n2002\n2003\n"), [Some(2001.0), Some(2002.0), Some(2003.0)]);
+    assert_eq!(of("1\n2\n3\n").len(), 3);
+    assert_eq!(of("1\n\n2\n\n3\n\n").len(), 3);
+}
+
+#[test]
+fn a_value_is_not_passed_over_for_its_name() {
+    for name in ["min", "T", "NO", "hr", "mm", "n", "x"] {
+        let text = format!("date,{name},other\n{}", lines(|day, value| format!("{day},{},{value}", value as i64 % 97)));
+        refused(text, "", &["`value`", name]);
+    }
+}
