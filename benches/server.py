@@ -114,9 +114,13 @@ class Server:
         return next((float(line.split()[-1]) for line in lines if line.startswith(f"lagcast_{name} ")), 0.0)
 
     def megabytes(self, field: str = "VmRSS") -> float:
-        """Resident memory, or with `VmHWM` its peak. Linux only."""
-        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+        return megabytes(self.process.pid, field)
+
+
+def megabytes(process: int | str, field: str) -> float:
+    """Resident memory with `VmRSS`, or with `VmHWM` its peak. Linux only."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
 
     def cpu_seconds(self) -> float:
         """User and system time so far. Linux only."""

@@ -97,7 +97,7 @@ pub fn from_records(mut records: Records, settings: &Settings, limits: &Limits) 
         checks::one_series(&records, stamps.kind == Kind::Rows)?;
     }
     if settings.frequency.is_none() && stamps.kind != Kind::Rows {
-        checks::strays(&mut records, &timeline, &placement.calendar)?;
+        checks::strays(&mut records, &timeline, &placement.calendar, settings.gaps)?;
         checks::one_frequency(&records, &timeline, &placement.calendar, settings)?;
     }
     if placement.snap == Snap::Period && settings.duplicates == Some(Duplicates::Sum) {

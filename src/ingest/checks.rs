@@ -40,7 +40,7 @@ pub fn one_series(records: &Records, in_blocks: bool) -> Result<()> {
 }
 
 /// A mistyped year would put the forecast centuries ahead.
-pub fn strays(records: &mut Records, timeline: &Timeline, calendar: &Calendar) -> Result<()> {
+pub fn strays(records: &mut Records, timeline: &Timeline, calendar: &Calendar, gaps: Gaps) -> Result<()> {
     let mut sample: Vec<i64> = timeline.times.iter().copied().step_by(timeline.times.len() / 1_000 + 1).collect();
     sample.sort_unstable();
     sample.dedup();
@@ -50,7 +50,8 @@ pub fn strays(records: &mut Records, timeline: &Timeline, calendar: &Calendar) -
     }
     let (low, high) = (sample[trimmed], sample[sample.len() - 1 - trimmed]);
     let year = calendar.step_seconds().map_or(0.0, |step| 300.0 * 86_400.0 / step) as i64;
-    let reach = (high - low).saturating_mul(3).max(50).max(year);
+    // Rare sales have long silences.
+    let reach = if gaps == Gaps::Zero { (high - low).saturating_mul(3) } else { (high - low) / 2 }.max(50).max(year);
     for range in timeline.ranges().filter(|range| !range.is_empty()) {
         // One key may have a far longer history than the rest.
         let is_broken =

@@ -156,6 +156,10 @@ impl<'a> Sheet<'a> {
             return (fullest, fullest.map_or(0, |row| row + 1));
         };
         let is_named = |first: usize| (0..first).any(|row| self.filled(row) >= self.filled(first));
+        // What pandas writes above a series with no name.
+        if !self.is_dated && self.table.row(0).eq(["", "0"]) {
+            return (Some(0), 1);
+        }
         if !self.is_dated && self.is_period_header(first) && !is_named(first) {
             first += 1;
         }
@@ -204,7 +208,15 @@ impl<'a> Sheet<'a> {
                         && (first..row).take(HEAD_ROWS).all(|above| self.cell(above, at) != self.cell(row, at))
                 })
             };
-            self.is_total(row) && (self.is_dated || is_unique()) || !self.is_meant_as_data(row) && is_label()
+            let is_export_time = || {
+                self.is_dated
+                    && self.filled(row) == 1
+                    && row > first
+                    && Class::of(self.anchor_cell(row - 1)) == Class::Text
+            };
+            self.is_total(row) && (self.is_dated || is_unique())
+                || is_export_time()
+                || !self.is_meant_as_data(row) && is_label()
         };
         let end = (first..self.table.rows()).rev().find(|&row| !is_footer(row)).map_or(first, |row| row + 1);
         if self.is_unlabelled_total(first, end) { end - 1 } else { end }
@@ -216,12 +228,14 @@ impl<'a> Sheet<'a> {
             return false;
         }
         let Some(&at) = self.numeric.iter().find(|&&at| !self.cell(end - 1, at).is_empty()) else { return false };
-        numbers::read(&self.table.columns[at], end, &[], &Context::default()).is_ok_and(|numbers| {
-            let (total, rest) =
-                (numbers.values[end - 1], numbers.values[first..end - 1].iter().filter(|value| !value.is_nan()));
-            let stands_out = !is_alone || rest.clone().all(|value| 4.0 * value.abs() < total.abs());
-            stands_out && (rest.sum::<f64>() - total).abs() <= 1e-4 * total.abs()
-        })
+        numbers::read(&self.table.columns[at], end, &[], &Context::of(self.table, None, None, &[])).is_ok_and(
+            |numbers| {
+                let (total, rest) =
+                    (numbers.values[end - 1], numbers.values[first..end - 1].iter().filter(|value| !value.is_nan()));
+                let stands_out = !is_alone || rest.clone().all(|value| 4.0 * value.abs() < total.abs());
+                stands_out && (rest.sum::<f64>() - total).abs() <= 1e-4 * total.abs()
+            },
+        )
     }
 
     /// Subtotals, comments and the header again, as in files that were joined.
@@ -265,8 +279,10 @@ fn name_columns(table: &mut Table, header: usize, first: usize) {
         let names_time = |name: &&String| words::time_name(name) == TimeName::Stamp;
         let name = below.iter().find(names_time).cloned().unwrap_or_else(|| cell(header));
         column.name = if name.is_empty() { own_group.or(below.first().cloned()).unwrap_or_default() } else { name };
-        column.unit =
-            below.last().map(|unit| unit.trim_matches(['(', ')', '[', ']']).to_owned()).filter(|unit| unit != "-");
+        column.unit = below
+            .last()
+            .map(|unit| unit.trim_matches(['(', ')', '[', ']']).to_owned())
+            .filter(|unit| Class::of(unit) != Class::Missing);
         let grouped = (!group.is_empty() && group != column.name).then(|| format!("{group} {}", column.name));
         column.aliases = grouped
             .into_iter()

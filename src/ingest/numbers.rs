@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 const VOTES: usize = 50;
 
 /// What the file around a column says about its numbers.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug)]
 pub struct Context<'a> {
     given: Option<u8>,
     /// From the other columns, or from the series that these rows add to.

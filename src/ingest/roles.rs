@@ -131,7 +131,12 @@ impl Roles {
 
         let may_be_wide =
             settings.layout != Some(Layout::Long) && settings.value.is_none() && !matches!(goal, Goal::Future(_));
+        let is_one_line = goal.series().is_none()
+            && table.rows() == 1
+            && table.reading.header_row.is_none()
+            && columns.free_of(Class::Number).len() > 2;
         let is_wide = settings.layout == Some(Layout::Wide)
+            || is_one_line && !table.is_named
             || goal.series().is_some_and(|series| series.reading.layout == Layout::Wide);
         let headers =
             may_be_wide.then(|| periods::find(&columns, is_wide, settings.layout == Some(Layout::Wide))).flatten();

@@ -97,7 +97,10 @@ fn add_part(text: &mut String, part: Option<Part>, cell: &str, follows_first: bo
         _ => ("-", ""),
     };
     // Of 13:00-13:15, the start.
-    let cell = if part.is_none() { cell.split_once(" - ").map_or(cell, |(start, _)| start) } else { cell };
+    let cell = cell
+        .split_once('-')
+        .filter(|(start, _)| part.is_none() && start.trim().len() <= 5)
+        .map_or(cell, |(start, _)| start);
     if part.is_none()
         && let Some(date) = text.strip_suffix(" 00:00:00")
     {
@@ -148,7 +151,11 @@ pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> R
     let stamps: Vec<usize> = named(TimeName::Stamp).filter(is_absolute).filter(can_spare).collect();
     match (&dates[..], &stamps[..]) {
         // A column of month labels, beside the year, month and day.
-        (&[at], _) if split.as_ref().is_some_and(|when| when.columns().count() > 2) && is_label(column(at)) => {}
+        (&[at], _)
+            if split
+                .as_ref()
+                .is_some_and(|when| when.columns().count() > 2 || when.columns().any(|part| part == at))
+                && is_label(column(at)) => {}
         ([at], [stamp, ..]) if !varies(at) => return Ok(with_time_of_day(columns, *stamp)),
         (&[at], _) | ([], &[at, ..]) => return Ok(with_time_of_day(columns, at)),
         ([], []) => {}
@@ -167,6 +174,7 @@ pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> R
         .chain(named(TimeName::Mention))
         .filter(is_absolute)
         .chain(first.filter(|at| is_absolute(at) && (!is_plain || is_regular(columns.table, *at))))
+        .chain(columns.free().take(4).filter(|&at| !is_value(at) && is_epoch(columns, at)))
         .chain(named(TimeName::Stamp).filter(has_digits))
         .chain(named(TimeName::Period).filter(has_digits).filter(|&at| columns.name(at) != "index" || !is_plain))
         // Dates that cannot be read must be refused, and not passed over.
@@ -275,6 +283,16 @@ fn is_regular(table: &Table, at: usize) -> bool {
     let mut gaps: Vec<f64> = sorted_numbers(table, at).windows(2).map(|pair| pair[1] - pair[0]).collect();
     gaps.sort_unstable_by(f64::total_cmp);
     gaps.len() >= 2 && gaps[gaps.len() * 2 / 3] <= 1.15 * gaps[gaps.len() / 10]
+}
+
+/// Numbers the size of epochs that only rise or only fall, and by little.
+fn is_epoch(columns: &Columns, at: usize) -> bool {
+    let sample: Vec<&str> = columns.table.columns[at].sample().collect();
+    let numbers: Vec<f64> = sample.iter().filter_map(|cell| Some(ordinal(cell)?.1)).collect();
+    let [first, _, .., last] = numbers[..] else { return false };
+    (numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b))
+        && (last - first).abs() < first / 50.0
+        && matches!(Format::of_numbers(&sample, ""), Some(Format::Epoch(_)))
 }
 
 /// Each of a run of whole numbers once, in any order.

@@ -136,6 +136,8 @@ impl Fields {
         while let Some(next) = cursor.0.chars().next() {
             match next {
                 '0'..='9' => fields.add_digits(&mut cursor)?,
+                // The end of a range; its start names the period.
+                '-' if fields.time.is_some() && (fields.count == 0 || cursor.0.starts_with("- ")) => break,
                 '+' | '-'
                     if fields.time.is_some()
                         && let Some(hours) = cursor.digits_after(b"+-") =>

@@ -100,7 +100,8 @@ pub fn may_be_left_out(unit: &str) -> bool {
 }
 
 fn is_currency(text: &str) -> bool {
-    let is_symbol = |c: char| matches!(c, '$' | '£' | '¥' | '¢' | '元' | '円' | '\u{20a0}'..='\u{20bf}');
+    // With no words to go on, the pound sign of Windows-1252 may be decoded as Ł or Ј.
+    let is_symbol = |c: char| matches!(c, '$' | '£' | 'Ł' | 'Ј' | '¥' | '¢' | '元' | '円' | '\u{20a0}'..='\u{20bf}');
     text.chars().all(is_symbol) || CURRENCY_CODES.split(' ').any(|code| code == text)
 }
 
@@ -173,13 +174,13 @@ fn without_flag(after: &str) -> &str {
         return kept;
     }
     match after.rsplit_once(' ') {
-        Some((kept, "E" | "P" | "R")) => kept,
+        Some((kept, "A" | "E" | "P" | "R" | "U")) => kept,
         Some((kept, flags))
             if flags.len() <= 3 && flags.bytes().all(|byte| b"bcdefnprsuz".contains(&byte)) && !is_time_unit(flags) =>
         {
             kept
         }
-        _ if matches!(after, "p" | "e" | "r") => "",
+        _ if matches!(after, "p" | "e" | "r" | "E" | "P" | "R") => "",
         _ => after,
     }
 }

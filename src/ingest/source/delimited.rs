@@ -62,9 +62,9 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     builder.from_reader(text.as_bytes())
 }
 
-/// A run of spaces is one separator.
+/// A run of spaces is one separator, and the `#` before a header is no column.
 fn fields(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
-    record.iter().filter(move |field| separator != b' ' || !field.is_empty())
+    record.iter().filter(move |field| separator != b' ' || !matches!(*field, "" | "#"))
 }
 
 /// Excel's `sep=;` line. Its line break stays, so that rows keep their numbers.
@@ -90,7 +90,15 @@ fn find_separator(text: &str, decimal: Option<u8>) -> Result<u8> {
     let best = |best: (u8, f64), (separator, score)| if score > best.1 { (separator, score) } else { best };
     let scores = candidates.iter().map(|&separator| (separator, score(sample, separator)));
     let (separator, _) = scores.fold((NO_SEPARATOR, 0.0), best);
-    if separator == b',' { commas_or_decimals(&lines, decimal) } else { Ok(separator) }
+    match separator {
+        b',' => commas_or_decimals(&lines, decimal),
+        // Only a writer of commas puts quotes around `1,234`, and `1 106`, `2 107` are numbered rows.
+        NO_SEPARATOR if sample.iter().any(|line| line.starts_with('"') && line.contains(',')) => Ok(b','),
+        NO_SEPARATOR if sample.iter().all(|line| line.trim().contains(' ')) && counts(&leading(&lines, ' ')) => {
+            Ok(b' ')
+        }
+        _ => Ok(separator),
+    }
 }
 
 fn score(sample: &[&str], separator: u8) -> f64 {
@@ -140,10 +148,9 @@ fn commas_or_decimals(lines: &[&str], decimal: Option<u8>) -> Result<u8> {
         return Ok(b',');
     }
     let header = first.checked_sub(1).map(|above| lines[above]);
-    let leading: Vec<i64> = data.iter().map_while(|line| line.split(',').next()?.trim().parse().ok()).collect();
-    let rises = leading.len() > 1 && leading.windows(2).all(|pair| pair[1] > pair[0]);
-    let counts = rises && leading[0] <= 1 && leading[leading.len() - 1] - leading[0] == leading.len() as i64 - 1;
-    let is_time = counts || (rises || data.len() == 1) && matches!(leading.first(), Some(1800..=2100 | 190_001..));
+    let leading = leading(data, ',');
+    let rises = (leading.len() > 1 || data.len() == 1) && leading.is_sorted_by(|a, b| a < b);
+    let is_time = counts(&leading) || rises && matches!(leading.first(), Some(1800..=2100 | 190_001..));
     match header {
         Some(header) if header.contains(',') => Ok(b','),
         _ if decimal == Some(b',') => Ok(NO_SEPARATOR),
@@ -160,6 +167,15 @@ fn commas_or_decimals(lines: &[&str], decimal: Option<u8>) -> Result<u8> {
             Err(Error::invalid("ambiguous_separator", detail).with_choice("separator", ["comma", "none"]))
         }
     }
+}
+
+/// The whole numbers that lines start with.
+fn leading(lines: &[&str], separator: char) -> Vec<i64> {
+    lines.iter().map_while(|line| line.trim().split(separator).next()?.parse().ok()).collect()
+}
+
+fn counts(numbers: &[i64]) -> bool {
+    matches!(numbers, [0 | 1, _, ..]) && numbers.iter().copied().eq(numbers[0]..numbers[0] + numbers.len() as i64)
 }
 
 /// A stray quote makes the rows after it part of one cell.

@@ -63,6 +63,15 @@ pub fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits
             }
             read_list(raw.get(), purpose, limits)?
         }
+        (None, None) if fields.iter().any(is_stamped) => {
+            let mut builder = Builder::new("json", text.len(), limits);
+            for (at, (stamp, value)) in fields.extract_if(.., |field| is_stamped(field)).enumerate() {
+                builder.set(0, &stamp)?;
+                set_cell(&mut builder, 1, value)?;
+                builder.end_row(at + 1)?;
+            }
+            Source::Table(Box::new(builder.table))
+        }
         (None, None) if purpose == Purpose::Patch && !fields.is_empty() => return read_lines(text, limits),
         (None, None) => Source::Nothing,
     };
@@ -89,6 +98,11 @@ fn set_options(fields: Vec<(Cow<str>, &RawValue)>, options: &mut Options) -> Res
     fields.into_iter().try_for_each(|(name, raw)| {
         options.set(&name, serde_json::from_str(raw.get()).map_err(|error| syntax(raw.get(), error))?)
     })
+}
+
+/// A field of an object that maps stamps to values.
+fn is_stamped((name, _): &(Cow<str>, &RawValue)) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_list(raw: &RawValue) -> bool {
@@ -190,16 +204,16 @@ impl<'a> Rows<'a> {
                 let Fields(fields) = serde_json::from_str(text).map_err(|error| syntax(text, error))?;
                 for (at, (name, cell)) in fields.into_iter().enumerate() {
                     let at = self.position(&name, at)?;
-                    self.set(at, cell)?;
+                    set_cell(&mut self.builder, at, cell)?;
                 }
             }
             b'[' => {
                 let mut places = 0..;
-                for_each(text, |cell| self.set(places.next().unwrap_or_default(), cell))?;
+                for_each(text, |cell| set_cell(&mut self.builder, places.next().unwrap_or_default(), cell))?;
             }
             _ => {
                 self.position("value", 0)?;
-                self.set(0, row)?;
+                set_cell(&mut self.builder, 0, row)?;
             }
         }
         self.builder.end_row(self.count).map(drop)
@@ -215,14 +229,14 @@ impl<'a> Rows<'a> {
         name.clone_into(&mut self.builder.column(at)?.name);
         Ok(at)
     }
+}
 
-    fn set(&mut self, at: usize, cell: &RawValue) -> Result<()> {
-        let raw = cell.get();
-        match raw.as_bytes()[0] {
-            b'"' => self.builder.set(at, &serde_json::from_str::<Text>(raw).map_err(|error| syntax(raw, error))?.0),
-            b'-' | b'0'..=b'9' => self.builder.set_number(at, raw),
-            _ => self.builder.set(at, raw),
-        }
+fn set_cell(builder: &mut Builder, at: usize, cell: &RawValue) -> Result<()> {
+    let raw = cell.get();
+    match raw.as_bytes()[0] {
+        b'"' => builder.set(at, &serde_json::from_str::<Text>(raw).map_err(|error| syntax(raw, error))?.0),
+        b'-' | b'0'..=b'9' => builder.set_number(at, raw),
+        _ => builder.set(at, raw),
     }
 }
 

@@ -35,6 +35,7 @@ fn the_encodings_that_excel_saves_are_decoded() {
     ] {
         assert_clean(encoding.encode(&csv(header, days(40))).0, query);
     }
+    assert_clean(encoding_rs::WINDOWS_1252.encode(&lines(|day, value| format!("{day},£{value}"))).0, "");
     let utf16 = format!("\u{feff}{}", clean()).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     assert_clean(utf16, "value=sales");
     assert_clean(format!("\u{feff}{}", clean()), "time=date");
@@ -72,6 +73,7 @@ fn json_is_read_in_every_usual_shape() {
         json!(rows(|day, value| json!([day, value]))),
         json!({"timestamps": stamps, "values": amounts}),
         json!({"date": stamps, "sales": amounts}),
+        days(40).enumerate().map(|(at, day)| (day.to_string(), amount(at))).collect(),
         json!({"values": amounts, "start": "2024-01-01", "frequency": "daily"}),
     ] {
         assert_clean(shape.to_string(), "");

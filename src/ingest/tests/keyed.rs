@@ -21,7 +21,7 @@ fn keys_join_their_cells_and_may_start_and_end_apart() {
 
 #[test]
 fn a_missing_key_column_is_named() {
-    assert_eq!(refused(shops(), "value=sales", &["`by`", "shop"]).choices[0].values, ["shop", "sku"]);
+    assert_eq!(refused(shops(), "value=sales", &["`by`", "shop"]).choices[0].values, ["shop"]);
     assert_eq!(
         refused(shops().replace(",B,", ",A,").replace("A,00042,1\n", "A,8,1\n"), "by=shop&value=sales", &["sku"])
             .choices[0]

@@ -36,6 +36,7 @@ fn totals_and_footnotes_are_left_out_and_reported() {
         "2024 Total,5\n",
         "Average,1\n\nSource: the till, 2024\n",
         "(40 rows)\n",
+        "Exported at\n2024-03-01 10:00\n",
         "合计,9\n",
     ] {
         assert_clean(clean() + bottom, "");
@@ -115,6 +116,13 @@ fn dates_are_joined_from_their_parts() {
         "",
         &["2022-03-01"],
     );
+    assert_continues(&csv("年,月,量", ["2023年,11月", "2023年,12月", "2024年,1月"]), "", &["2024-02-01"]);
+    assert_continues(
+        &csv("Date,Time,kW", ["2024-01-01,00:00-01:00", "2024-01-01,01:00-02:00"]),
+        "",
+        &["2024-01-01T02:00:00"],
+    );
+    assert_continues(&csv("year,n", ["98", "99", "00"]), "", &["2001-01-01"]);
     assert_continues(&csv("Year,Quarter,n", ["2022,3", ",4", "2023,1", ",2"]), "", &["2023-07-01"]);
     assert_continues(&csv("year,week,n", ["2020,52", "2020,53", "2021,1"]), "", &["2021-01-11"]);
     let hours = |stamp: fn(Date, i32) -> String| days(2).flat_map(move |day| (0..24).map(move |hour| stamp(day, hour)));
@@ -150,7 +158,9 @@ fn numbered_rows_are_ordered_and_keep_their_gaps() {
         assert_eq!(of(text), expected, "{text}");
     }
     assert_eq!(of("time\n2001\n2002\n2003\n"), [Some(2001.0), Some(2002.0), Some(2003.0)]);
-    assert_eq!(of("1\n2\n3\n").len(), 3);
+    for text in ["106\n107\n108\n", "1 106\n2 107\n3 108\n", "106, 107, 108\n", ",0\n0,106\n1,107\n2,108\n"] {
+        assert_eq!(of(text), [Some(106.0), Some(107.0), Some(108.0)], "{text}");
+    }
     assert_eq!(of("1\n\n2\n\n3\n\n").len(), 3);
 }
 

@@ -24,7 +24,10 @@ pub fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
     by_calendar.or_else(|| {
         if common == usual || share(&gaps, |gap| gap == common) >= LEAST_SHARE {
             Some(every(common))
-        } else if gaps.len() > 3 && share(&gaps, |gap| gap % usual == 0) >= 0.7 {
+        } else if gaps.len() > 3
+            && share(&gaps, |gap| gap % usual == 0) >= 0.7
+            && (usual % 7 == 0 || keeps_phase(&days, usual))
+        {
             Some(every(usual))
         } else if usual == 7 && share(&gaps, |gap| (4..=10).contains(&gap)) >= 0.9 {
             Some(every(7))
@@ -39,6 +42,11 @@ pub fn steps_spanned(days: &[i64]) -> Option<i64> {
     let pairs: Vec<(i64, i64)> = days.windows(2).map(|pair| (pair[0], pair[1])).collect();
     let grid = Grid::Dated { days: find(&pairs, false)?, time: 0 };
     Some(position(grid, *days.last()?) - position(grid, days[0]) + 1)
+}
+
+fn keeps_phase(days: &[i64], every: i64) -> bool {
+    let phase = mode(days.iter().map(|day| day.rem_euclid(every)));
+    share(days, |day| day.rem_euclid(every) == phase) >= 0.7
 }
 
 fn position(grid: Grid, day: i64) -> i64 {

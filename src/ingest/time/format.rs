@@ -93,7 +93,11 @@ impl Format {
         let within =
             |low: f64, high: f64| most(&|cell| plain_number(cell).is_some_and(|value| (low..high).contains(&value)));
         let fits = |format: &Self| most(&|cell| format.read(cell, LAST_SHORT_YEAR).is_some());
-        let first_year = if words::part(name) == Some(Part::Year) { 1e3 } else { 1.8e3 };
+        let is_year = words::part(name) == Some(Part::Year);
+        if is_year && sample.iter().all(|cell| cell.len() == 2) {
+            return Some(Self::Pattern("%y".to_owned())).filter(fits);
+        }
+        let first_year = if is_year { 1e3 } else { 1.8e3 };
         let ymd = Self::Order(Order::Ymd);
         let candidates = if within(first_year, 2.2e3) && !counts {
             // 2024.01 is a month, and 2024.25 and 2024.5 are fractions.
