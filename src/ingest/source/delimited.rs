@@ -139,8 +139,12 @@ fn split(line: &str, separator: u8) -> Vec<&str> {
 
 /// `10,5` is two columns or one number.
 fn commas_or_decimals(lines: &[&str], decimal: Option<u8>) -> Result<u8> {
-    let is_number =
-        |line: &&str| !line.contains(", ") && !line.contains('"') && number::is_written_with_commas(line.trim());
+    let is_number = |line: &&str| {
+        !line.starts_with(',')
+            && !line.contains(", ")
+            && !line.contains('"')
+            && number::is_written_with_commas(line.trim())
+    };
     let Some(first) = lines.iter().position(is_number) else { return Ok(b',') };
     let data = &lines[first..];
     if data.iter().any(|line| line.contains(',') && !is_number(line) && line.starts_with(|c: char| c.is_ascii_digit()))
