@@ -37,9 +37,7 @@ def european(rows: int) -> Iterator[str]:
     yield "time;load\n"
     yield from minutes(
         rows,
-        lambda day, clock, value: (
-            f"{day:%d.%m.%Y} {clock};{str(value).replace('.', ',')}\n"
-        ),
+        lambda day, clock, value: f"{day:%d.%m.%Y} {clock};{str(value).replace('.', ',')}\n",
     )
 
 
@@ -47,10 +45,7 @@ def keyed(keys: int) -> Iterator[str]:
     weeks = [str(date(2021, 1, 4) + timedelta(7 * week)) for week in range(156)]
     yield "sku,time,load\n"
     for key in range(keys):
-        yield from (
-            f"{key:05},{week},{VALUES[(key + at) % len(VALUES)]:.0f}\n"
-            for at, week in enumerate(weeks)
-        )
+        yield from (f"{key:05},{week},{VALUES[(key + at) % len(VALUES)]:.0f}\n" for at, week in enumerate(weeks))
 
 
 def with_lagcast(path: Path, query: str) -> tuple[float, float]:
@@ -75,9 +70,7 @@ def with_pandas(path: Path, options: dict[str, object]) -> tuple[float, float]:
     return seconds, megabytes("self", "VmHWM") - idle
 
 
-def compare(
-    name: str, lines: Iterator[str], query: str = "", **options: object
-) -> list[str]:
+def compare(name: str, lines: Iterator[str], query: str = "", **options: object) -> list[str]:
     with (
         tempfile.NamedTemporaryFile("w") as file,
         multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool,
@@ -85,10 +78,7 @@ def compare(
         file.writelines(lines)
         file.flush()
         path = Path(file.name)
-        rounds = [
-            (with_lagcast(path, query), pool.apply(with_pandas, (path, options)))
-            for _ in range(ROUNDS)
-        ]
+        rounds = [(with_lagcast(path, query), pool.apply(with_pandas, (path, options))) for _ in range(ROUNDS)]
         size = path.stat().st_size / 1e6
     ours, theirs = min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
     costs = [f"{seconds:.3f} s, {peak:.0f} MB" for seconds, peak in (ours, theirs)]

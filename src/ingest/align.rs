@@ -1,27 +1,25 @@
 //! Puts new rows on the calendar that a series already has.
 
+use std::cell::LazyCell;
+
 use super::assemble::read_start;
 use super::records::Records;
 use super::settings::Settings;
 use super::time::{self, Format, Kind, Stamps, Timeline};
 use crate::error::{Error, Result};
 use crate::series::civil::{DAY, HOUR};
-use crate::series::{Duplicates, Grid, Series, Snap, Style, Track, Zone};
+use crate::series::{Duplicates, Grid, Series, Snap, Style, Zone};
 
-/// Where values with no stamps go: after the key's last, or for a new key after the latest of any.
-pub fn next_step(series: &Series, key: &str) -> i64 {
-    series
-        .find(key)
-        .map_or_else(|| series.tracks.iter().map(Track::end).max().unwrap_or(0), |at| series.tracks[at].end())
-}
-
-pub fn start_step(series: &Series, settings: &Settings) -> Result<Option<i64>> {
-    let step = |start: &String| {
+/// Where each key's values go if they have no stamps: to `start`, after its last, or if it is new after the latest.
+pub fn first_steps(series: &Series, keys: &[&str], settings: &Settings) -> Result<Vec<i64>> {
+    if let Some(start) = &settings.start {
         let mut stamps = read_start(start, settings)?;
         to_moments(&mut stamps, &[], series, settings)?;
-        step_of(series, stamps.moments[0]).map_err(|near| off_calendar("`start`", series, near))
-    };
-    settings.start.as_ref().map(step).transpose()
+        let step = step_of(series, stamps.moments[0]).map_err(|near| off_calendar("`start`", series, near))?;
+        return Ok(vec![step; keys.len()]);
+    }
+    let latest = LazyCell::new(|| series.end());
+    Ok(keys.iter().map(|key| series.find(key).map_or_else(|| *latest, |at| series.tracks[at].end())).collect())
 }
 
 /// The rows by step, and the series' zone if their stamps extend it.
@@ -38,10 +36,10 @@ pub fn steps(
     } else {
         to_moments(&mut stamps, &records.keys.of_row, series, settings)?
     };
-    let start = start_step(series, settings)?;
+
     let mut timeline = Timeline::new(stamps.moments, &records.keys.of_row, keys.len());
     if stamps.kind == Kind::Rows {
-        let firsts: Vec<i64> = keys.iter().map(|key| start.unwrap_or_else(|| next_step(series, key))).collect();
+        let firsts = first_steps(series, keys, settings)?;
         timeline.replace(|key, number| firsts[key] + number - 1);
     } else if is_index {
         let first = |key: usize| series.find(keys[key]).map_or(0, |at| series.tracks[at].start);
@@ -114,7 +112,7 @@ fn to_moments(stamps: &mut Stamps, keys: &[u32], series: &Series, settings: &Set
     }
     let shown = time::to_instants(stamps, settings.timezone.as_ref().unwrap_or(&calendar.zone), keys);
     let first = stamps.moments.iter().copied().filter(|&moment| moment != time::UNREAD).min().unwrap_or(0);
-    let end = calendar.epoch_ms(series.tracks.iter().map(Track::end).max().unwrap_or(0) - 1).unwrap_or(0) * 1_000;
+    let end = calendar.epoch_ms(series.end() - 1).unwrap_or(0) * 1_000;
     let extended = shown.filter(|_| !is_bare).and_then(|shown| time::extended_zone(&calendar.zone, &shown, first, end));
     if is_dated || is_bare {
         let zone = settings.timezone.as_ref().filter(|_| is_bare).or(extended.as_ref()).unwrap_or(&calendar.zone);

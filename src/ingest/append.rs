@@ -1,6 +1,6 @@
 //! Rows for a series that exists: appends, corrections and a forecast's future covariates.
 
-use super::align::{next_step, start_step, steps};
+use super::align::{first_steps, steps};
 use super::checks::stray;
 use super::keys::BLANK;
 use super::placeholders::Placeholders;
@@ -26,10 +26,20 @@ pub fn patch_of_values(
     limits: &Limits,
 ) -> Result<Patch> {
     let mut change = change_for(series, key.map(|key| vec![key]).unwrap_or_default())?;
-    let start = start_step(series, settings)?;
-    let first = start.unwrap_or_else(|| next_step(series, &change.key));
-    change.values = (first..).zip(values.iter().copied()).collect();
-    finish(Patch { tracks: vec![change], ..Patch::default() }, series, settings, limits)
+    let first = first_steps(series, &[&change.key], settings)?[0];
+    let (mut cleaned, mut placeholders) = (values.to_vec(), Placeholders::default());
+    if settings.finds_placeholders() {
+        placeholders.remove(&mut cleaned, recent(series, &change.key));
+    }
+    // A placeholder says that nothing is known, which is no reason to erase what is.
+    let is_kept = |&(step, value): &(i64, f64)| !value.is_nan() || values[(step - first) as usize].is_nan();
+    change.values = (first..).zip(cleaned).filter(is_kept).collect();
+    finish(
+        Patch { tracks: vec![change], warnings: placeholders.warning().into_iter().collect(), ..Patch::default() },
+        series,
+        settings,
+        limits,
+    )
 }
 
 pub fn patch(
@@ -61,6 +71,13 @@ pub fn patch(
     records.keys.names()?;
     let names: Vec<&str> = tracks.iter().map(|change| change.key.as_str()).collect();
     let (timeline, zone) = steps(&mut records, &names, series, settings)?;
+    let mut placeholders = Placeholders::default();
+    for (range, name) in timeline.ranges().zip(names).filter(|_| settings.finds_placeholders()) {
+        if !records.values.is_empty() {
+            placeholders.remove_from(&mut records.values, &timeline.rows[range], recent(series, name));
+        }
+    }
+    records.warnings.extend(placeholders.warning());
     let rule = settings.duplicates.unwrap_or(series.reading.duplicates);
     for (key, change) in tracks.iter_mut().enumerate() {
         let stored = series.find(&change.key).map(|at| &series.tracks[at]);
@@ -197,7 +214,12 @@ fn is_stray(series: &Series, track: Option<&Track>, change: &TrackPatch, step: i
     is_long && silence > (3 * track.values.len() as i64).max(50)
 }
 
-/// Removes placeholders, and checks the limits on the series as it would be.
+fn recent<'a>(series: &'a Series, key: &str) -> &'a [f64] {
+    let values = series.find(key).map_or(&[][..], |at| &series.tracks[at].values);
+    &values[values.len().saturating_sub(RECENT)..]
+}
+
+/// Checks the limits on the series as it would be.
 fn finish(mut patch: Patch, series: &Series, settings: &Settings, limits: &Limits) -> Result<Patch> {
     if let Some(given) = settings.frequency.filter(|given| series.calendar.frequency() != Some(given.to_string())) {
         let own = series.calendar.frequency().unwrap_or_else(|| "not set".to_owned());
@@ -207,11 +229,11 @@ fn finish(mut patch: Patch, series: &Series, settings: &Settings, limits: &Limit
         ));
     }
     patch.tracks.retain(|change| change.span().is_some());
-    if patch.tracks.is_empty() {
+    if patch.tracks.is_empty() && patch.warnings.is_empty() {
         return Err(Error::invalid("no_values", "there are no values to append"));
     }
-    let (mut points, mut keys, mut placeholders) = (series.points(), series.tracks.len(), Placeholders::default());
-    for change in &mut patch.tracks {
+    let (mut points, mut keys) = (series.points(), series.tracks.len());
+    for change in &patch.tracks {
         let stored = series.find(&change.key).map(|at| &series.tracks[at]);
         let (first, last) = change.span().unwrap_or_default();
         series.calendar.check_step(first).and(series.calendar.check_step(last))?;
@@ -221,16 +243,6 @@ fn finish(mut patch: Patch, series: &Series, settings: &Settings, limits: &Limit
                 .saturating_add((last + 1).saturating_sub(end).max(0) as usize),
         );
         keys += usize::from(stored.is_none());
-        if settings.finds_placeholders() {
-            let history = stored.map_or(&[][..], |track| &track.values[track.values.len().saturating_sub(RECENT)..]);
-            let mut values: Vec<f64> = change.values.iter().map(|&(_, value)| value).collect();
-            placeholders.remove(&mut values, history);
-            // A placeholder says that nothing is known, which is no reason to erase what is.
-            let mut cleaned = values.into_iter();
-            change
-                .values
-                .retain(|(_, value)| cleaned.next().is_some_and(|cleaned| value.is_nan() || !cleaned.is_nan()));
-        }
     }
     if points > limits.max_points {
         return Err(too_large(
@@ -242,6 +254,6 @@ fn finish(mut patch: Patch, series: &Series, settings: &Settings, limits: &Limit
     if keys > limits.max_keys {
         return Err(too_large("the series would have too many keys", limits.max_keys, "max-keys"));
     }
-    patch.warnings.extend(placeholders.warning());
+
     Ok(patch)
 }

@@ -1,6 +1,6 @@
 //! Records, or a bare list of values, to a new series.
 
-use super::keys::natural_order;
+use super::keys::{self, natural_order};
 use super::placeholders::Placeholders;
 use super::records::Records;
 use super::settings::Settings;
@@ -24,7 +24,7 @@ pub fn from_values(values: Vec<f64>, settings: &Settings) -> Result<Series> {
     }
     let reading = Reading { format: "json".to_owned(), rows: values.len() as u64, ..Reading::default() };
     let mut tracks = vec![Track { values, ..Track::default() }];
-    let warnings = clean(&mut tracks, &[], settings);
+    let warnings = clean(&mut tracks, &[], Placeholders::default(), settings);
     finish(Series::new(started(settings)?, Vec::new(), Vec::new(), tracks), reading, warnings, settings)
 }
 
@@ -79,6 +79,8 @@ pub fn from_records(mut records: Records, settings: &Settings, limits: &Limits) 
             "`start` is given, but the rows have stamps of their own; leave it out",
         ));
     }
+    let merged = records.keys.merge_spellings(&stamps.moments, &records.faults.errors, &mut records.warnings);
+    keys::remove(&mut records.faults.errors, &merged);
     let (zone, style) = localize(&mut stamps, settings.timezone.as_ref(), &records.keys.of_row);
     if let (Some(name), None) = (zone.name(), &settings.timezone) {
         let message = format!(
@@ -103,13 +105,17 @@ pub fn from_records(mut records: Records, settings: &Settings, limits: &Limits) 
     if placement.snap == Snap::Period && settings.duplicates == Some(Duplicates::Sum) {
         records.warnings.extend(last_instant.and_then(|last| checks::partial_period(&placement.calendar, last)));
     }
+    let mut placeholders = Placeholders::default();
+    if matches!(settings.duplicates, Some(Duplicates::Sum | Duplicates::Mean)) && settings.finds_placeholders() {
+        timeline.ranges().for_each(|range| placeholders.remove_from(&mut records.values, &timeline.rows[range], &[]));
+    }
     let mut tracks = lay_out(&mut records, &timeline, &placement, settings, limits)?;
     drop(timeline);
     if records.table.reading.layout == Layout::Long {
         tracks.sort_by_cached_key(|track| natural_order(&track.key));
     }
     let Records { by, covariates, mut warnings, value_name, unit, table, .. } = records;
-    warnings.extend(clean(&mut tracks, &covariates, settings));
+    warnings.extend(clean(&mut tracks, &covariates, placeholders, settings));
     let mut series = Series::new(placement.calendar, by, covariates, tracks);
     (series.value_name, series.unit) = (value_name, unit);
     finish(series, Reading { snap: placement.snap, ..table.reading }, warnings, settings)
@@ -171,8 +177,12 @@ fn lay_out(
 }
 
 /// Applies `gaps`, and then removes placeholders, which are missing and never zero.
-fn clean(tracks: &mut [Track], covariates: &[Covariate], settings: &Settings) -> Vec<Warning> {
-    let mut placeholders = Placeholders::default();
+fn clean(
+    tracks: &mut [Track],
+    covariates: &[Covariate],
+    mut placeholders: Placeholders,
+    settings: &Settings,
+) -> Vec<Warning> {
     for track in tracks {
         if settings.gaps == Gaps::Zero {
             let is_real = |value: &f64| !value.is_nan();
@@ -205,7 +215,7 @@ fn finish(mut series: Series, reading: Reading, mut warnings: Vec<Warning>, sett
         );
         warnings.push(Warning::new("broken_keys", message));
     }
-    series.calendar.check_step(series.tracks.iter().map(Track::end).max().unwrap_or(0) - 1)?;
+    series.calendar.check_step(series.end() - 1)?;
     let (missing, points) = (series.missing(), series.points() as u64);
     if 5 * missing > points {
         let message =

@@ -1,11 +1,13 @@
 //! Which series each row belongs to.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
-use super::cells::composed;
+use super::cells::{composed, plain};
 use super::table::Column;
 use super::{quoted, too_large};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
 
 pub const BLANK: &str = "(blank)";
@@ -99,6 +101,53 @@ impl Keys {
         Ok(keys)
     }
 
+    /// Folds a rare spelling such as `NORTH` or `north.` into the usual `north`, where it only fills that key's gaps.
+    /// Returns the ids of those that went, in order.
+    pub fn merge_spellings(
+        &mut self,
+        moments: &[i64],
+        errors: &[Option<Error>],
+        warnings: &mut Vec<Warning>,
+    ) -> Vec<usize> {
+        let mut groups: HashMap<String, Vec<usize>> = HashMap::default();
+        for (key, labels) in self.labels.iter().enumerate() {
+            groups
+                .entry(labels.iter().flat_map(|label| [loosely(label), "\0".to_owned()]).collect())
+                .or_default()
+                .push(key);
+        }
+        groups.retain(|_, keys| keys.len() > 1);
+        let mut times: HashMap<usize, HashSet<i64>> =
+            groups.values().flatten().map(|&key| (key, HashSet::default())).collect();
+        for (row, &moment) in moments.iter().enumerate().take_while(|_| !groups.is_empty()) {
+            times.get_mut(&self.of(row)).map(|times| times.insert(moment));
+        }
+        let mut merged = BTreeMap::new();
+        for keys in groups.values() {
+            let usual = keys.iter().copied().max_by_key(|key| times[key].len()).unwrap_or_default();
+            let is_slip = |key: &&usize| {
+                errors[**key].is_none()
+                    && !times[key].is_empty()
+                    && 8 * times[key].len() <= times[&usual].len()
+                    && times[key].is_disjoint(&times[&usual])
+            };
+            merged.extend(keys.iter().filter(is_slip).map(|&key| (key, usual)));
+        }
+        let Some((&rare, &usual)) = merged.first_key_value() else { return Vec::new() };
+        let [rare, usual] = [rare, usual].map(|key| quoted(&self.labels[key].join("/")));
+        warnings.push(Warning::new(
+            "keys_merged",
+            format!("{rare} was taken for another spelling of {usual} ({} such keys in all)", merged.len()),
+        ));
+        let gone: Vec<usize> = merged.keys().copied().collect();
+        for key in &mut self.of_row {
+            let kept = merged.get(&(*key as usize)).copied().unwrap_or(*key as usize);
+            *key = (kept - gone.partition_point(|&other| other < kept)) as u32;
+        }
+        remove(&mut self.labels, &gone);
+        gone
+    }
+
     /// Each key's labels, joined.
     pub fn names(&self) -> Result<Vec<String>> {
         let names: Vec<String> = self.labels.iter().map(|labels| labels.join("/")).collect();
@@ -131,4 +180,14 @@ fn is_merged(column: &Column, rows: usize, is_outer: bool) -> bool {
 pub fn natural_order(key: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = key.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+}
+
+/// Removes the items at some positions, which are in order.
+pub fn remove<T>(items: &mut Vec<T>, positions: &[usize]) {
+    let mut all = 0..;
+    items.retain(|_| all.next().is_some_and(|at| positions.binary_search(&at).is_err()));
+}
+
+fn loosely(label: &str) -> String {
+    plain(label).trim_end_matches('.').to_lowercase()
 }

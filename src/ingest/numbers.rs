@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 
 /// Enough cells to outvote a few typing errors.
 const VOTES: usize = 50;
+const MOST_FAULTS: usize = 1_000;
 
 /// What the file around a column says about its numbers.
 #[derive(Debug)]
@@ -73,6 +74,11 @@ pub fn read(column: &Column, rows: usize, keys: &[u32], context: &Context) -> Re
     let mut numbers = Numbers { values: Vec::with_capacity(rows), decimal, ..Numbers::default() };
     let mut units = Units::default();
     for row in 0..rows {
+        // One fault refuses a series with no keys, so there is no need to find a million.
+        if keys.is_empty() && numbers.faults.len() > MOST_FAULTS {
+            numbers.values.resize(rows, f64::NAN);
+            break;
+        }
         let cell = column.get(row);
         let value = number::simple(cell, mark).or_else(|| {
             if context.is_missing(cell) {

@@ -34,6 +34,13 @@ impl Placeholders {
         }
     }
 
+    /// The same for some of the rows of a column, before they are summed or averaged.
+    pub fn remove_from(&mut self, column: &mut [f64], rows: &[u32], history: &[f64]) {
+        let mut values: Vec<f64> = rows.iter().map(|&row| column[row as usize]).collect();
+        self.remove(&mut values, history);
+        rows.iter().zip(values).for_each(|(&row, value)| column[row as usize] = value);
+    }
+
     pub fn warning(&self) -> Option<Warning> {
         (self.count > 0).then(|| {
             let Self { count, example } = self;

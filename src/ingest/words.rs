@@ -44,7 +44,7 @@ const TOTALS: &str = "total totals subtotal sum summe gesamt gesamtergebnis insg
                       avg mean mittelwert durchschnitt moyenne promedio итого всего 合计 总计 小计 合計 總計 平均 합계";
 
 fn holds(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }
 
 /// Lower case with only letters and digits, so that `Order Date` and `order_date` are one name.

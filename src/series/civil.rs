@@ -11,12 +11,16 @@ pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
 
 /// From the year 1 to the last days of 9999, with room for any UTC offset.
-pub const WRITABLE: std::ops::Range<i64> = -719_162 * DAY..2_932_895 * DAY;
+pub const WRITABLE: std::ops::Range<i64> = FIRST_DAY * DAY..2_932_895 * DAY;
 
+/// 1 January of the year 1.
+const FIRST_DAY: i64 = -719_162;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
 pub fn day_of(date: Date) -> i64 {
-    date.duration_since(EPOCH).as_secs() / 86_400
+    let years = i64::from(date.year()) - 1;
+    let leap_days = years.div_euclid(4) - years.div_euclid(100) + years.div_euclid(400);
+    FIRST_DAY + 365 * years + leap_days + i64::from(date.day_of_year()) - 1
 }
 
 pub fn date_of(day: i64) -> Date {

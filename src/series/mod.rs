@@ -100,6 +100,11 @@ impl Series {
         self.positions.get_or_init(index).get(key).copied()
     }
 
+    /// The step after the latest value of any key.
+    pub fn end(&self) -> i64 {
+        self.tracks.iter().filter(|track| !track.values.is_empty()).map(Track::end).max().unwrap_or(0)
+    }
+
     /// Values in all tracks, gaps included.
     pub fn points(&self) -> usize {
         self.tracks.iter().map(|track| track.values.len()).sum()

@@ -110,9 +110,8 @@ pub enum Gaps {
 
 impl Series {
     pub fn summary(&self) -> Summary {
-        let filled = || self.tracks.iter().filter(|track| !track.values.is_empty());
-        let start = filled().map(|track| track.start).min().unwrap_or(0);
-        let end = filled().map(|track| track.end()).max().unwrap_or(0);
+        let filled = self.tracks.iter().filter(|track| !track.values.is_empty());
+        let (start, end) = (filled.map(|track| track.start).min().unwrap_or(0), self.end());
         let covariates = |known_ahead: bool| {
             let chosen = self.covariates.iter().filter(|covariate| covariate.known_ahead == known_ahead);
             chosen.map(|covariate| covariate.name.clone()).collect()

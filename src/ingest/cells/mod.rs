@@ -28,18 +28,19 @@ pub enum Class {
 
 impl Class {
     pub fn of(cell: &str) -> Self {
+        if number::is_bare_number(cell) {
+            return Self::Number;
+        } else if date::iso(cell).is_some() {
+            return Self::Date;
+        }
         let digits = cell.chars().filter(|c| c.is_numeric()).count();
         if cell.is_empty() {
             Self::Empty
-        } else if digits == cell.len() {
-            Self::Number
         } else if number::is_missing(cell) && !matches!(cell, "x" | "X" | "m" | "M") {
             // Those letters mark gaps among numbers, but are more often a name.
             Self::Missing
         } else if digits == 0 || cell.len() > 80 {
             Self::Text
-        } else if number::is_bare_number(cell) {
-            Self::Number
         } else if date::is_date(cell) {
             Self::Date
         } else if date::is_clock(cell) {
@@ -80,7 +81,7 @@ pub fn composed(text: &str) -> Cow<'_, str> {
 }
 
 /// Text with plain digits, spaces and dashes in place of full-width and typographic ones.
-fn plain(text: &str) -> Cow<'_, str> {
+pub fn plain(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return Cow::Borrowed(text);
     }

@@ -19,7 +19,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 
 pub fn read(text: &str, file: &FileSettings, purpose: Purpose, limits: &Limits) -> Result<Table> {
     let mut builder = Builder::new("csv", text.len(), limits);
-    let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    let breaks = count_breaks(text);
     // Half of the lines may be empty.
     builder.check_rows(breaks / 2)?;
     let text = if breaks == 0 { Cow::Owned(text.replace('\r', "\n")) } else { Cow::Borrowed(text) };
@@ -54,6 +54,14 @@ pub fn read(text: &str, file: &FileSettings, purpose: Purpose, limits: &Limits) 
         check_single_line(&builder.table, purpose)?;
     }
     Ok(builder.table)
+}
+
+/// Sums in bytes, which the compiler does many at a time.
+fn count_breaks(text: &str) -> usize {
+    text.as_bytes()
+        .chunks(192)
+        .map(|chunk| usize::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>()))
+        .sum()
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

@@ -49,7 +49,10 @@ pub fn read(text: &str, limits: &Limits) -> Result<Table> {
     let differs = |label: &str| lines.iter().any(|line| line.metric.get(label) != lines[0].metric.get(label));
 
     let mut builder = Builder::new("prometheus", text.len(), limits);
-    let metric = lines.first().and_then(|line| line.metric.get(METRIC_NAME)).filter(|_| !differs(METRIC_NAME));
+    let metric = lines
+        .first()
+        .and_then(|line| line.metric.get(METRIC_NAME))
+        .filter(|name| !name.is_empty() && !differs(METRIC_NAME));
     let names = ["timestamp", metric.map_or("value", String::as_str)];
     for (at, name) in names.into_iter().chain(labels.iter().map(|label| label.as_str())).enumerate() {
         name.clone_into(&mut builder.column(at)?.name);

@@ -111,3 +111,13 @@ fn covariates_keep_their_trailing_rows() {
         format!("date,sales,price\n{}", lines(|day, value| format!("{day},1,{value}"))).replace("937.25", "9e7.25");
     refused(typo, "covariates=price", &["row 3", "price"]);
 }
+
+#[test]
+fn a_rare_spelling_joins_its_key_unless_both_have_the_same_stamp() {
+    let text = format!("date,shop,n\n{}", lines(|day, value| format!("{day},north,{value}\n{day},south,1")));
+    for slip in ["NORTH", "north.", "ｎｏｒｔｈ"] {
+        let series = read(text.replacen("north", slip, 1), "by=shop");
+        assert_eq!((keys(&series), series.tracks[0].values.len()), (vec!["north", "south"], 40));
+    }
+    assert_eq!(read(text + "2024-01-01,NORTH,5\n", "by=shop").tracks.len(), 3);
+}

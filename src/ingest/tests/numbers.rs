@@ -96,4 +96,5 @@ fn placeholders_are_missing_only_where_they_stand_out() {
         assert_eq!(read(file(',', &cells), "").missing(), 0, "{cells:?}");
     }
     assert_eq!(read("[5, 6, -999, 7]", "").missing(), 1);
+    assert_eq!(read(file(',', &["5", "6", "-999", "7"]), "frequency=weekly&duplicates=mean").tracks[0].values, [6.0]);
 }

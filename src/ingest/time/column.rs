@@ -4,7 +4,7 @@ use super::format::{Format, ordinal};
 use super::{days, share};
 use crate::error::{Error, Result};
 use crate::ingest::cells::Class;
-use crate::ingest::cells::date::{Fields, LAST_SHORT_YEAR, Order};
+use crate::ingest::cells::date::{Fields, LAST_SHORT_YEAR, Order, iso};
 use crate::ingest::quoted;
 use crate::ingest::table::Column;
 use crate::series::Frequency;
@@ -57,6 +57,7 @@ impl Stamps {
             Class::of(cell) == Class::Number && !cell.contains(char::is_alphabetic) || cell.parse::<f64>().is_ok()
         }) > 0.5;
         let format = match given {
+            None if !sample.is_empty() && sample.iter().all(|cell| iso(cell).is_some()) => Format::Order(Order::Ymd),
             Some(format) if fits(&format) || format.order().is_none() => format.clone(),
             Some(format) => {
                 let orders = [format.order().unwrap_or(Order::Ymd), Order::Ymd].map(Format::Order);
@@ -80,7 +81,9 @@ impl Stamps {
             }
             None => Format::Order(Order::Ymd),
         };
-        let is_open = share(&sample, |cell| Fields::of(cell).is_some_and(|fields| fields.needs_order())) > 0.5;
+        let is_open =
+            share(&sample, |cell| iso(cell).is_none() && Fields::of(cell).is_some_and(|fields| fields.needs_order()))
+                > 0.5;
         let mut stamps = match format {
             Format::Order(_) if given.is_none() && is_open => {
                 by_evidence(column, rows, earlier.and_then(Format::order))?
