@@ -1,8 +1,8 @@
 //! The trainers' arithmetic rate beside faer's large f32 product, on one core.
 
 use std::hint::black_box;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use lagcast::network::{Lm, LmSettings, Network, Recipe, Samples, Shape};
@@ -85,7 +85,7 @@ fn main() {
     let mut rates = works.each_ref().map(|_| 0.0f64);
     for _ in 0..ROUNDS {
         for (work, rate) in works.iter_mut().zip(&mut rates) {
-            let start = Instant::now();
+            let start = ThreadTime::now();
             (work.run)();
             *rate = rate.max(work.operations as f64 / start.elapsed().as_secs_f64() / 1e9);
         }

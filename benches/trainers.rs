@@ -2,8 +2,8 @@
 //! Levenberg–Marquardt that take as long.
 
 use std::f32::consts::PI;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use fastrand::Rng;
 use lagcast::network::{Fitted, Recipe, Samples};
 use lagcast::options::Options;
@@ -41,16 +41,13 @@ impl Problem {
         let recipe =
             Options::from_query(&query).and_then(|mut options| Recipe::take(&mut options)).expect("valid options");
         let all = Samples::new(self.inputs.view(), self.targets.view());
-        let timed = || {
-            let start = Instant::now();
-            let fitted = recipe.fit(all.slice(0..TRAINING_ROWS), None, Progress::default().whole());
-            (fitted.expect("the defaults do not diverge"), start.elapsed().as_secs_f32() * 1e3)
-        };
-        // The same seed does the same work, so the quicker of two runs is the less disturbed.
-        let ((Fitted { ensemble, report, .. }, first), (_, second)) = (timed(), timed());
+        let start = ThreadTime::now();
+        let fitted = recipe.fit(all.slice(0..TRAINING_ROWS), None, Progress::default().whole());
+        let milliseconds = start.elapsed().as_secs_f32() * 1e3;
+        let Fitted { ensemble, report, .. } = fitted.expect("the defaults do not diverge");
         let test = all.slice(TRAINING_ROWS..all.rows());
         let error = (ensemble.predict(test.inputs) - test.targets).pow2().mean().unwrap_or(0.0).sqrt();
-        Run { error, training_loss: report.loss, milliseconds: first.min(second), decay: report.trainer.decay }
+        Run { error, training_loss: report.loss, milliseconds, decay: report.trainer.decay }
     }
 
     /// Of as many starts as fit in the rival's time (one at least), the one with the least training loss.
