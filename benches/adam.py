@@ -10,15 +10,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from server import Server, print_table
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
+
+from server import Server, print_table
 
 ROWS = 2000
 LEARNING_RATE = 0.001
@@ -41,19 +41,11 @@ class Case:
 
 def with_lagcast(server: Server, case: Case) -> tuple[float, float]:
     """CPU seconds, and the mean squared error on the training rows."""
-
-    def cpu_seconds() -> float:
-        threads = Path(f"/proc/{server.process.pid}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
     header = ",".join([*(f"x{column}" for column in range(case.inputs)), "y"])
     table = "\n".join(
         [
             header,
-            *(
-                ",".join(f"{cell:.5f}" for cell in row)
-                for row in np.column_stack(case.data())
-            ),
+            *(",".join(f"{cell:.5f}" for cell in row) for row in np.column_stack(case.data())),
         ]
     )
     trainer = {
@@ -64,18 +56,12 @@ def with_lagcast(server: Server, case: Case) -> tuple[float, float]:
         "decay": 0,
     }
     rates = {"batch_size": case.batch_size, "learning_rate": LEARNING_RATE}
-    options = "&".join(
-        f"trainer.{name}={value}" for name, value in (trainer | rates).items()
-    )
-    query = (
-        f"target=y&test_fraction=0&hidden={','.join(map(str, case.hidden))}&{options}"
-    )
-    began = cpu_seconds()
-    state = server.wait(
-        f"/v1/networks/{server.json('POST', f'/v1/networks?{query}', table)['name']}"
-    )
+    options = "&".join(f"trainer.{name}={value}" for name, value in (trainer | rates).items())
+    query = f"target=y&test_fraction=0&hidden={','.join(map(str, case.hidden))}&{options}"
+    began = server.cpu_seconds()
+    state = server.wait(f"/v1/networks/{server.json('POST', f'/v1/networks?{query}', table)['name']}")
     assert state["epochs_run"] == case.epochs
-    return cpu_seconds() - began, state["loss"]
+    return server.cpu_seconds() - began, state["loss"]
 
 
 def with_scikit_learn(case: Case) -> tuple[float, float]:
@@ -100,22 +86,14 @@ def with_pytorch(case: Case) -> tuple[float, float]:
     torch.manual_seed(1)
     x, y = map(torch.from_numpy, case.data())
     widths = pairwise([case.inputs, *case.hidden])
-    layers = [
-        part
-        for inputs, units in widths
-        for part in (torch.nn.Linear(inputs, units), torch.nn.Tanh())
-    ]
-    model = torch.nn.Sequential(
-        *layers, torch.nn.Linear(case.hidden[-1], 1), torch.nn.Flatten(0)
-    )
+    layers = [part for inputs, units in widths for part in (torch.nn.Linear(inputs, units), torch.nn.Tanh())]
+    model = torch.nn.Sequential(*layers, torch.nn.Linear(case.hidden[-1], 1), torch.nn.Flatten(0))
     optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE, fused=True)
     began = time.process_time()
     for _ in range(case.epochs):
         for rows in torch.randperm(ROWS).split(case.batch_size):
             optimizer.zero_grad()
-            torch.autograd.backward(
-                torch.nn.functional.mse_loss(model(x[rows]), y[rows])
-            )
+            torch.autograd.backward(torch.nn.functional.mse_loss(model(x[rows]), y[rows]))
             optimizer.step()
     return time.process_time() - began, torch.nn.functional.mse_loss(model(x), y).item()
 

@@ -124,8 +124,8 @@ def megabytes(process: int | str, field: str) -> float:
 
     def cpu_seconds(self) -> float:
         """User and system time so far. Linux only."""
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        # This is how Linux names a process's CPU clock, which is finer than the ticks in /proc.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
 
 
 def free_port() -> int:
