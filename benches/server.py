@@ -116,16 +116,16 @@ class Server:
     def megabytes(self, field: str = "VmRSS") -> float:
         return megabytes(self.process.pid, field)
 
+    def cpu_seconds(self) -> float:
+        """User and system time so far. Linux only."""
+        # This is how Linux names a process's CPU clock, which is finer than the ticks in /proc.
+        return time.clock_gettime(~self.process.pid << 3 | 2)
+
 
 def megabytes(process: int | str, field: str) -> float:
     """Resident memory with `VmRSS`, or with `VmHWM` its peak. Linux only."""
     lines = Path(f"/proc/{process}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
-
-    def cpu_seconds(self) -> float:
-        """User and system time so far. Linux only."""
-        # This is how Linux names a process's CPU clock, which is finer than the ticks in /proc.
-        return time.clock_gettime(~self.process.pid << 3 | 2)
 
 
 def free_port() -> int:
