@@ -47,10 +47,23 @@ enum LogFormat {
 pub fn run(args: Args) -> Result<()> {
     args.access.validate(args.listen.address.ip())?;
     start_log(args.log, args.log_format);
+    #[cfg(target_os = "linux")]
+    tune_process();
     let runtime = tokio::runtime::Runtime::new().map_err(Error::internal)?;
     let result = runtime.block_on(serve(args));
     runtime.shutdown_background();
     result
+}
+
+/// Neither is essential, so a refusal is ignored.
+#[cfg(target_os = "linux")]
+fn tune_process() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    // With huge pages, each thread's first allocation would hold two megabytes, even in an idle server.
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    // A shell's usual 1,024 descriptors are soon taken by dashboards' idle connections.
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
 }
 
 async fn serve(Args { listen: Listen { address }, settings, access, .. }: Args) -> Result<()> {

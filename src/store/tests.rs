@@ -37,6 +37,7 @@ on_both_databases!(
     a_worker_that_lost_its_lease_cannot_commit,
     a_cancel_or_a_new_order_voids_the_running_attempt,
     retraining_waits_for_its_time_and_for_new_points,
+    a_stale_version_is_queued_again_only_while_it_is_the_latest,
     a_series_with_a_model_cannot_be_deleted,
     a_receipt_is_written_once_and_expires,
     a_database_from_a_newer_release_is_refused,
@@ -177,6 +178,16 @@ async fn retraining_waits_for_its_time_and_for_new_points(url: &str) {
     assert_eq!((job.name.as_str(), finish(&store, &job, "again").await), ("due", Some(2)));
     assert_eq!(texts(&store, job.claim.id).await, ["again"]);
     assert_eq!(store.queue_retrains().await.unwrap(), 0);
+}
+
+async fn a_stale_version_is_queued_again_only_while_it_is_the_latest(url: &str) {
+    let (store, head) = with_series(url).await;
+    let id = create(&store, "m", head, order(0, None)).await;
+    finish(&store, &claim(&store).await, "stale").await;
+    store.refresh(id, 1).await.unwrap();
+    assert_eq!(finish(&store, &claim(&store).await, "fresh").await, Some(2));
+    store.refresh(id, 1).await.unwrap();
+    assert_eq!(store.queue_lengths().await.unwrap(), []);
 }
 
 async fn a_series_with_a_model_cannot_be_deleted(url: &str) {

@@ -28,8 +28,13 @@ use crate::service::Service;
 
 type Answer = Result<Response, Refusal>;
 
+/// utoipa does not collect the schemas behind `Replies`.
+#[derive(utoipa::OpenApi)]
+#[openapi(components(schemas(Success, Refusal)))]
+struct Schemas;
+
 pub fn routes() -> Routes {
-    Routes::new()
+    Routes::with_openapi(<Schemas as utoipa::OpenApi>::openapi())
         .routes(routes!(query_instant))
         .routes(routes!(query_range))
         .routes(routes!(list_matching_series))

@@ -83,7 +83,7 @@ pub fn add_components(components: &mut Value) {
 pub fn describe(operation: &mut Value, method: &Method, path: &str) {
     let (groups, data) = inputs(method, path);
     let mut names = Vec::new();
-    if path.starts_with("/v1/") && path.contains("{name}") {
+    if path.contains("{name}") {
         names.push("PathName".to_owned());
     }
     if starts_training(method, path)
@@ -98,8 +98,9 @@ pub fn describe(operation: &mut Value, method: &Method, path: &str) {
         groups.iter().flat_map(|group| group.options.iter().map(|option| format!("{}.{}", group.name, option.name))),
     );
     if !names.is_empty() {
-        operation["parameters"] =
-            names.iter().map(|name| json!({"$ref": format!("#/components/parameters/{name}")})).collect();
+        let shared = names.iter().map(|name| json!({"$ref": format!("#/components/parameters/{name}")}));
+        let declared = operation["parameters"].as_array().cloned().unwrap_or_default();
+        operation["parameters"] = shared.chain(declared).collect();
     }
     if data != Data::NoBody {
         operation["requestBody"] = body(groups, data, path);

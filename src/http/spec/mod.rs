@@ -53,6 +53,7 @@ pub fn routes() -> Router<Arc<Service>> {
 
 fn document() -> Value {
     let mut document = json!(Frame::openapi().merge_from(super::routes().into_openapi()));
+    follow_serde(&mut document);
     document["info"]["description"] = INTRODUCTION.into();
     let components = &mut document["components"];
     components["securitySchemes"] = json!({
@@ -83,13 +84,32 @@ fn document() -> Value {
     document
 }
 
+/// Mends two places where utoipa's schemas are stricter than what serde writes.
+fn follow_serde(node: &mut Value) {
+    match node {
+        Value::Array(items) => items.iter_mut().for_each(follow_serde),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(follow_serde);
+            // An untagged enum's value may fit more than one variant.
+            if let Some(variants) = fields.shift_remove("oneOf") {
+                fields.insert("anyOf".to_owned(), variants);
+            }
+            // A flattened `None` adds no fields to its object, and does not make it null.
+            let parts = fields.get_mut("allOf").and_then(Value::as_array_mut).into_iter().flatten();
+            let variants = parts.filter_map(|part| part.get_mut("anyOf")?.as_array_mut()).flatten();
+            variants.filter(|variant| variant["type"] == "null").for_each(|none| none["type"] = "object".into());
+        }
+        _ => {}
+    }
+}
+
 fn describe_replies(operation: &mut Value, method: &Method, path: &str) {
     let needed = Right::needed(method, path);
     let mut statuses = match (needed, path) {
         (Right::None, "/readyz") => vec!["403", "503"],
         (Right::None, _) => vec!["403"],
         (_, "/metrics") => vec!["401", "403"],
-        (_, path) if path.starts_with("/prometheus") => vec!["401", "403", "503"],
+        (_, path) if path.starts_with("/prometheus") => vec!["401", "403", "404"],
         _ => vec!["401", "403", "404", "409", "422", "503"],
     };
     if operation.get("requestBody").is_some() {
@@ -100,6 +120,11 @@ fn describe_replies(operation: &mut Value, method: &Method, path: &str) {
         schemes.extend((needed == Right::Read).then(|| json!({"token": []})));
         // The empty requirement stands for a server with no key.
         operation["security"] = schemes.into_iter().chain([json!({})]).collect();
+    }
+
+    // One handler answers both of a Prometheus route's methods, and an id must be unique.
+    if path.starts_with("/prometheus") && method == Method::POST {
+        operation["operationId"] = format!("{}_by_post", operation["operationId"].as_str().unwrap_or_default()).into();
     }
 
     let replies = &mut operation["responses"];
