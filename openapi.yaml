@@ -54,6 +54,7 @@ paths:
       summary: List the values of one label
       operationId: list_label_values
       parameters:
+      - $ref: '#/components/parameters/PathName'
       - name: match[]
         in: query
         description: Selectors
@@ -85,8 +86,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -96,8 +97,9 @@ paths:
       tags:
       - Prometheus
       summary: List the values of one label
-      operationId: list_label_values
+      operationId: list_label_values_by_post
       parameters:
+      - $ref: '#/components/parameters/PathName'
       - name: match[]
         in: query
         description: Selectors
@@ -129,8 +131,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -174,8 +176,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -185,7 +187,7 @@ paths:
       tags:
       - Prometheus
       summary: List the names of labels
-      operationId: list_labels
+      operationId: list_labels_by_post
       parameters:
       - name: match[]
         in: query
@@ -218,8 +220,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -261,8 +263,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -272,7 +274,7 @@ paths:
       tags:
       - Prometheus
       summary: Describe the metrics
-      operationId: get_metadata
+      operationId: get_metadata_by_post
       parameters:
       - name: metric
         in: query
@@ -303,8 +305,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -353,8 +355,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -365,7 +367,7 @@ paths:
       - Prometheus
       summary: Evaluate a selector at one time
       description: Here and on the other Prometheus routes, a POST may send the parameters as a form.
-      operationId: query_instant
+      operationId: query_instant_by_post
       parameters:
       - name: query
         in: query
@@ -402,8 +404,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -463,8 +465,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -474,7 +476,7 @@ paths:
       tags:
       - Prometheus
       summary: Evaluate a selector over a range, which may reach into the future
-      operationId: query_range
+      operationId: query_range_by_post
       parameters:
       - name: query
         in: query
@@ -523,8 +525,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -568,8 +570,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -579,7 +581,7 @@ paths:
       tags:
       - Prometheus
       summary: List the series that selectors match
-      operationId: list_matching_series
+      operationId: list_matching_series_by_post
       parameters:
       - name: match[]
         in: query
@@ -612,8 +614,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -648,8 +650,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -659,7 +661,7 @@ paths:
       tags:
       - Prometheus
       summary: Give the server's version
-      operationId: get_build_info
+      operationId: get_build_info_by_post
       responses:
         '200':
           description: The answer
@@ -683,8 +685,8 @@ paths:
           $ref: '#/components/responses/Unauthorized'
         '403':
           $ref: '#/components/responses/Forbidden'
-        '503':
-          $ref: '#/components/responses/Unavailable'
+        '404':
+          $ref: '#/components/responses/NotFound'
       security:
       - bearer: []
       - basic: []
@@ -720,7 +722,8 @@ paths:
           content:
             application/json:
               schema:
-                oneOf:
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+                anyOf:
                 - allOf:
                   - $ref: '#/components/schemas/Outlook'
                   - type: object
@@ -737,7 +740,6 @@ paths:
                 - type: array
                   items:
                     $ref: '#/components/schemas/ForecastRow'
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
             text/csv:
               schema:
                 type: string
@@ -1109,7 +1111,8 @@ paths:
           content:
             application/json:
               schema:
-                oneOf:
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+                anyOf:
                 - allOf:
                   - $ref: '#/components/schemas/ModelVersion'
                   - type: object
@@ -1123,7 +1126,6 @@ paths:
                 - type: array
                   items:
                     $ref: '#/components/schemas/ForecastRow'
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
             text/csv:
               schema:
                 type: string
@@ -1172,7 +1174,8 @@ paths:
           content:
             application/json:
               schema:
-                oneOf:
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+                anyOf:
                 - allOf:
                   - $ref: '#/components/schemas/ModelVersion'
                   - $ref: '#/components/schemas/BacktestReport'
@@ -1187,7 +1190,6 @@ paths:
                 - type: array
                   items:
                     $ref: '#/components/schemas/ForecastRow'
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
             text/csv:
               schema:
                 type: string
@@ -1266,14 +1268,14 @@ paths:
           content:
             application/json:
               schema:
-                oneOf:
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+                anyOf:
                 - allOf:
                   - $ref: '#/components/schemas/ModelVersion'
                   - $ref: '#/components/schemas/Outlook'
                 - type: array
                   items:
                     $ref: '#/components/schemas/ForecastRow'
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
             text/csv:
               schema:
                 type: string
@@ -1323,14 +1325,14 @@ paths:
           content:
             application/json:
               schema:
-                oneOf:
+                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
+                anyOf:
                 - allOf:
                   - $ref: '#/components/schemas/ModelVersion'
                   - $ref: '#/components/schemas/Outlook'
                 - type: array
                   items:
                     $ref: '#/components/schemas/ForecastRow'
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
             text/csv:
               schema:
                 type: string
@@ -2834,7 +2836,7 @@ components:
           description: How often `bp_then_ga` repeats.
           minimum: 0
         backprop:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/Algorithm'
             description: The trainer of the back-propagation stages, and the most epochs in each.
           - type: 'null'
@@ -3233,7 +3235,7 @@ components:
             items:
               $ref: '#/components/schemas/ModelPart'
           backtest:
-            oneOf:
+            anyOf:
             - $ref: '#/components/schemas/BacktestWindows'
               description: Null for a forecast in one call, which has none.
             - type: 'null'
@@ -3245,7 +3247,7 @@ components:
         The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
         training are those of its first key.
     ModelTraining:
-      oneOf:
+      anyOf:
       - $ref: '#/components/schemas/TrainingReport'
       - $ref: '#/components/schemas/OwnTraining'
     ModelVersion:
@@ -3262,10 +3264,10 @@ components:
           format: int64
     ModelWeights:
       allOf:
-      - oneOf:
+      - anyOf:
         - $ref: '#/components/schemas/RecursiveWeights'
           description: A user's network, or the automatic model's own networks. Absent if the key has none.
-        - type: 'null'
+        - type: object
       - type: object
         required:
         - key
@@ -3275,7 +3277,7 @@ components:
           key:
             type: string
           scaling:
-            oneOf:
+            anyOf:
             - $ref: '#/components/schemas/Scaling'
               description: Null for the automatic model, which scales and adjusts the series afresh for each forecast.
             - type: 'null'
@@ -3293,7 +3295,7 @@ components:
               $ref: '#/components/schemas/CovariateWeights'
             description: The inputs that follow the lags.
           shared:
-            oneOf:
+            anyOf:
             - $ref: '#/components/schemas/RecursiveWeights'
             - type: 'null'
     NetworkList:
@@ -3383,11 +3385,11 @@ components:
             format: float
           description: Empty if the series was too short, constant or sparse to train any.
         stop_reason:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/StopReason'
           - type: 'null'
         gradient_check:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/GradientCheck'
           - type: 'null'
     Point:
@@ -3498,6 +3500,34 @@ components:
           items:
             $ref: '#/components/schemas/Choice'
           description: Options that would settle an ambiguity.
+    PrometheusError:
+      type: object
+      description: As in Prometheus's HTTP API.
+      required:
+      - status
+      - errorType
+      - error
+      properties:
+        status:
+          type: string
+        errorType:
+          type: string
+        error:
+          type: string
+    PrometheusSuccess:
+      type: object
+      description: As in Prometheus's HTTP API.
+      required:
+      - status
+      - data
+      properties:
+        status:
+          type: string
+        warnings:
+          type: array
+          items:
+            type: string
+        data: {}
     Reading:
       type: object
       description: How the upload was read. An append is read the same way where it leaves something open.
@@ -3612,7 +3642,7 @@ components:
       - unit
       properties:
         log:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/Log'
           - type: 'null'
         centre:
@@ -3670,7 +3700,7 @@ components:
             $ref: '#/components/schemas/LinearEquation'
           description: 'For linear regression: one, or one for each class.'
         evidence:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/WeightsOfEvidence'
           - type: 'null'
     SecondMethodName:
@@ -3815,7 +3845,7 @@ components:
         column:
           type: string
         scaling:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/ColumnScaling'
             description: For a number.
           - type: 'null'
@@ -3841,7 +3871,7 @@ components:
         scores:
           $ref: '#/components/schemas/TableScores'
         second_method:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/SecondMethod'
           - type: 'null'
     TableScores:
@@ -3931,7 +3961,7 @@ components:
           items:
             $ref: '#/components/schemas/NetworkWeights'
         output:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/ColumnScaling'
             description: 'For a number: the value is `center + scale * output`.'
           - type: 'null'
@@ -4005,7 +4035,7 @@ components:
           format: float
           description: Where Levenberg–Marquardt's damping starts.
         genetic:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/Genetic'
           - type: 'null'
     TrainingReport:
@@ -4070,7 +4100,7 @@ components:
           type: integer
           minimum: 0
         gradient_check:
-          oneOf:
+          anyOf:
           - $ref: '#/components/schemas/GradientCheck'
           - type: 'null'
         search:

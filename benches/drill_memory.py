@@ -53,22 +53,29 @@ def mixed_load(minutes: int, rate: int) -> None:
 
 
 def peak_under_uploads(clients: int, body: bytes) -> str:
+    """With a budget for two at a time."""
     with Server("--registry-bytes", str(REGISTRY_BYTES), "--upload-bytes", str(2 * len(body) + 4096)) as server:
+
+        def upload(_: int) -> None:
+            while (status := server.status("POST", "/v1/series", body)) != 200:
+                if status != 429:
+                    raise RuntimeError(f"an upload gave {status}")
+
         with ThreadPoolExecutor(clients) as pool:
-            list(pool.map(lambda _: server.call("POST", "/v1/series", body), range(clients)))
+            list(pool.map(upload, range(clients)))
         return f"{server.megabytes('VmHWM'):.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=10)
-    parser.add_argument("--rate", type=int, default=100, help="requests a second")
+    parser.add_argument("--rate", type=int, default=50, help="requests a second")
     arguments = parser.parse_args()
-    body, crowds = b"value\n" + "".join(f"{value}\n" for value in wave(100_000)).encode() * 40, (2, 8, 32)
+    mixed_load(arguments.minutes, arguments.rate)
+    print()
+    body, crowds = b"value\n" + "".join(f"{value}\n" for value in wave(100_000)).encode() * 20, (2, 8, 32)
     header = [f"uploads of {len(body) / 1e6:.0f} MB at once", *map(str, crowds)]
     print_table(header, [["peak resident MB", *(peak_under_uploads(clients, body) for clients in crowds)]])
-    print()
-    mixed_load(arguments.minutes, arguments.rate)
 
 
 if __name__ == "__main__":

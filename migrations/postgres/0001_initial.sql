@@ -14,7 +14,7 @@ CREATE TABLE models (
     id            BIGINT PRIMARY KEY,
     kind          TEXT NOT NULL,
     name          TEXT COLLATE "C" NOT NULL,
-    unique_name   TEXT NOT NULL,             -- for a model, its name as Prometheus spells it
+    unique_name   TEXT COLLATE "C" NOT NULL, -- for a model, its name as Prometheus spells it
     series_id     BIGINT REFERENCES series (id),
     status        TEXT NOT NULL,
     lane          BIGINT NOT NULL,           -- the size class of its training

@@ -119,7 +119,7 @@ fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 fn lower_priority(lane: usize) {
     if cfg!(target_os = "linux") {
         #[cfg(unix)]
-        let _ = rustix::process::nice([5, 10, 15, 19][lane]);
+        let _ = rustix::process::nice([4, 7, 10, 19][lane]);
     }
 }
 

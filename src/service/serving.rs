@@ -1,12 +1,11 @@
 //! From a name to the version that serves, with as little asked of the database as it allows.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::registry::Fitted;
-use super::{Family, Service, not_found, pass_over};
+use super::{Family, Service, is_name, not_found, pass_over};
 use crate::error::{Error, Result};
 use crate::series::Series;
 use crate::store::ModelHead;
@@ -42,9 +41,9 @@ impl Service {
         if loaded.head.id != series_head.id {
             return Err(not_found("model", name));
         }
-        let mut identity = Xxh3Default::new();
-        (env!("CARGO_PKG_VERSION"), head.id, version, loaded.head.revision).hash(&mut identity);
-        Ok(Served { version, model, series: loaded.series, identity: identity.finish() })
+        let state = [head.id, version, loaded.head.revision].map(i64::to_le_bytes);
+        let identity = xxh3_64_with_seed(state.as_flattened(), xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()));
+        Ok(Served { version, model, series: loaded.series, identity })
     }
 
     /// A network on a table, and its version.
@@ -56,9 +55,12 @@ impl Service {
         }
     }
 
-    /// Every model that has a version, by name.
-    pub async fn ready_models(&self) -> Result<Vec<ReadyModel>> {
-        let rows = self.store.served_models().await?;
+    /// Every model that has a version, by metric name; or only the one with this metric name.
+    pub async fn ready_models(&self, metric_name: Option<&str>) -> Result<Vec<ReadyModel>> {
+        if metric_name.is_some_and(|name| !is_name(name)) {
+            return Ok(Vec::new());
+        }
+        let rows = self.store.served_models(metric_name).await?;
         Ok(rows
             .into_iter()
             .map(|(name, metric_name, stamped)| ReadyModel { name, metric_name, stamped: stamped == 1 })

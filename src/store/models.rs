@@ -129,10 +129,12 @@ impl Store {
     }
 
     /// Of each model that has a version: its name, its unique name, and 1 if its series has stamps.
-    pub async fn served_models(&self) -> Result<Vec<(String, String, i64)>> {
+    pub async fn served_models(&self, only: Option<&str>) -> Result<Vec<(String, String, i64)>> {
+        // A range, so that one statement reads one name or all of them through the index. `~` sorts after any name.
         let select = "SELECT m.name, m.unique_name, s.stamped FROM models m JOIN series s ON s.id = m.series_id
-                      WHERE m.version IS NOT NULL ORDER BY m.name";
-        self.rows(query(select)).await
+                      WHERE m.kind = 'model' AND m.unique_name BETWEEN $1 AND $2 AND m.version IS NOT NULL
+                      ORDER BY m.unique_name";
+        self.rows(query(select).bind(only.unwrap_or("")).bind(only.unwrap_or("~"))).await
     }
 }
 

@@ -146,6 +146,9 @@ async fn a_worker_that_lost_its_lease_cannot_commit(url: &str) {
     assert_eq!(finish(&store, &heir, "heir").await, Some(1));
     assert_eq!(finish(&store, &heir, "twice").await, None);
     assert_eq!(texts(&store, id).await, ["heir"]);
+    for (only, count) in [(None, 1), (Some("m"), 1), (Some("M"), 0)] {
+        assert_eq!(store.served_models(only).await.unwrap().len(), count);
+    }
 }
 
 async fn a_cancel_or_a_new_order_voids_the_running_attempt(url: &str) {

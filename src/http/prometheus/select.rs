@@ -18,7 +18,7 @@ const SECONDS_A_SAMPLE: f64 = 3e-8;
 /// The models with timestamps whose metrics' names could match.
 pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
     let is_admitted = |name: &String| selectors.iter().any(|selector| selector.admits_name(name));
-    let mut models = service.ready_models().await?;
+    let mut models = service.ready_models(None).await?;
     models.retain(|model| model.stamped && metrics::names(&model.metric_name).iter().any(is_admitted));
     Ok(models)
 }
