@@ -32,7 +32,7 @@ pub fn request(input: &[u8]) {
 
 pub fn read(query: &str, upload: &[u8], rest: Option<&[u8]>) {
     let Ok(options) = Options::from_query(query) else { return };
-    let body = |bytes: &[u8]| Body { bytes: bytes.to_vec().into(), file_name: None };
+    let body = |bytes: &[u8]| Body { bytes: bytes.to_vec().into() };
     let Ok(mut series) = ingest::read_series(&body(upload), &mut options.clone(), &LIMITS) else {
         return drop(ingest::read_table(&body(upload), &mut options.clone(), &LIMITS));
     };

@@ -92,8 +92,8 @@ fn read(path: &Path, limits: &Limits) -> Result<Body> {
         let detail = format!("the file is over the limit of {limit} bytes; raise it with --max-body-bytes");
         return Err(Error::new(Kind::TooLarge, "body_too_large", detail));
     }
-    let file_name = path.file_name().filter(|_| path != "-").map(|name| name.to_string_lossy().into_owned());
-    Ok(Body { bytes: ingest::inflate(bytes.into(), limits)?, file_name })
+
+    Ok(Body { bytes: ingest::inflate(bytes.into(), limits)? })
 }
 
 fn write(reply: Reply) -> io::Result<()> {

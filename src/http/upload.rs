@@ -63,7 +63,7 @@ impl Upload {
         }
 
         let (bytes, mut reservation) = collect(body, service).await?;
-        let mut body = ingest::Body { bytes: inflate(bytes, service).await?, file_name: None };
+        let mut body = ingest::Body { bytes: inflate(bytes, service).await? };
         let is_form = |kind: &&str| kind.starts_with("multipart/");
         if let Some(boundary) = text(header::CONTENT_TYPE).filter(is_form).map(multer::parse_boundary) {
             body = Box::pin(open_form(body.bytes, boundary.map_err(broken_form)?, options)).await?;
@@ -147,10 +147,10 @@ async fn open_form(bytes: Bytes, boundary: String, options: &mut Options) -> Res
     let mut form = multer::Multipart::new(futures_util::stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
     let mut file = None;
     while let Some(field) = form.next_field().await.map_err(broken_form)? {
-        let (name, file_name) = (field.name().unwrap_or_default().to_owned(), field.file_name().map(String::from));
-        if file_name.is_none() && name != "file" {
+        let name = field.name().unwrap_or_default().to_owned();
+        if field.file_name().is_none() && name != "file" {
             options.set(&name, field.text().await.map_err(broken_form)?.into())?;
-        } else if file.replace(ingest::Body { bytes: field.bytes().await.map_err(broken_form)?, file_name }).is_some() {
+        } else if file.replace(ingest::Body { bytes: field.bytes().await.map_err(broken_form)? }).is_some() {
             return Err(Error::invalid("several_files", "the form has more than one file; send one a request"));
         }
     }

@@ -214,7 +214,15 @@ impl<'a> Sheet<'a> {
                     && row > first
                     && Class::of(self.anchor_cell(row - 1)) == Class::Text
             };
+            let is_below_years = || {
+                matches!(self.anchor_cell(first).parse(), Ok(1800..=2100))
+                    && self.anchor == self.live.first().copied()
+                    && self.live.len() > 1
+                    && !self.anchor_cell(row).is_empty()
+                    && !self.anchor_cell(row).contains(char::is_numeric)
+            };
             self.is_total(row) && (self.is_dated || is_unique())
+                || is_below_years()
                 || is_export_time()
                 || !self.is_meant_as_data(row) && is_label()
         };

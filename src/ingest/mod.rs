@@ -45,7 +45,6 @@ use crate::tabular;
 #[derive(Debug, Clone, Default)]
 pub struct Body {
     pub bytes: Bytes,
-    pub file_name: Option<String>,
 }
 
 /// What rows are being read for.

@@ -178,9 +178,21 @@ pub fn find(columns: &Columns, is_keyed: bool, has_value: bool, goal: Goal) -> R
         .chain(named(TimeName::Stamp).filter(has_digits))
         .chain(named(TimeName::Period).filter(has_digits).filter(|&at| columns.name(at) != "index" || !is_plain))
         // Dates that cannot be read must be refused, and not passed over.
-        .chain(first.into_iter().chain(named(TimeName::Mention)).filter(|&at| columns.classes[at] == Class::Garbled))
+        .chain(
+            first
+                .into_iter()
+                .chain(named(TimeName::Mention))
+                .filter(|&at| columns.classes[at] == Class::Garbled || has_years(column(at))),
+        )
         .chain(first.filter(|&at| is_plain && !is_keyed && is_index(columns, at) && is_run(columns.table, at)));
     Ok(candidates.into_iter().find(can_spare).map_or(When::Never, When::Column))
+}
+
+/// Words and a year in every cell: months in a language that is not known, perhaps.
+fn has_years(column: &Column) -> bool {
+    let is_year = |word: &str| matches!(word.parse(), Ok(1900..=2100));
+    let is_dated = |cell: &str| cell.contains(char::is_alphabetic) && cell.split([' ', '-', '/']).any(is_year);
+    column.sample().all(is_dated) && column.sample().any(|cell| Some(cell) != column.sample().next())
 }
 
 fn is_label(column: &Column) -> bool {

@@ -79,6 +79,9 @@ fn hours_cross_a_clock_change_with_offsets_a_zone_or_neither() {
         &["2024-03-10T20:00:00"],
     );
 
+    let watches = days(120).flat_map(|day| [0, 6, 12, 18].map(|hour| day.at(hour, 0, 0, 0)));
+    assert_continues(&csv("time,load", watches), "timezone=Europe/Berlin", &["2024-04-30T00:00:00+02:00"]);
+
     let mut falling = local("America/New_York", "2023-11-04T00:00Z", 30, 96, "%F %T");
     falling.reverse();
     assert_eq!(read(csv("time,load", falling), "").tracks[0].values, (0..96).rev().map(amount).collect::<Vec<_>>());

@@ -14,6 +14,7 @@ fn every_usual_spelling_of_a_day_is_read() {
         "%y/%m/%d",
         "%Y%m%d",
         "%d%m%Y",
+        "%y%m%d",
         "%Y/%-m/%-d",
         "%d-%b-%Y",
         "%d-%b-%y",
@@ -95,7 +96,9 @@ fn labels_stand_for_the_first_day_of_their_period() {
         "",
         &["2024-01-01"],
     );
-    let quarters: [fn(i32, i32) -> String; 6] = [
+    let quarters: [fn(i32, i32) -> String; 8] = [
+        |year, part| format!("{year}.{part}"),
+        |year, part| format!("{year} {}", ["I", "II", "III", "IV"][part as usize - 1]),
         |year, part| format!("{year}-Q{part}"),
         |year, part| format!("Q{part} {year}"),
         |year, part| format!("{part}Q{}", year % 100),
@@ -111,6 +114,7 @@ fn labels_stand_for_the_first_day_of_their_period() {
         );
     }
     for years in [
+        ["2021", "2022*", "2023 (p)"],
         ["2021", "2022", "2023"],
         ["FY2021", "FY2022", "FY2023"],
         ["2021年", "2022年", "2023年"],
@@ -180,4 +184,15 @@ fn dates_with_no_year_are_not_taken_for_months() {
 fn a_mistyped_year_is_refused() {
     refused(clean().replace("2024-01-20", "2204-01-20"), "", &["row 21", "2204-01-20"]);
     refused(clean().replace("2024-01-20", "2014-01-20"), "", &["row 21", "2014-01-20"]);
+}
+
+#[test]
+fn epochs_may_be_small_or_negative() {
+    let millis = (1950..1980).map(|year| date(year, 1, 1).in_tz("UTC").unwrap().timestamp().as_millisecond());
+    assert_continues(&csv("date,n", millis), "", &["1980-01-01T00:00:00Z"]);
+}
+
+#[test]
+fn dates_that_cannot_be_read_are_not_passed_over() {
+    refused(csv("Okres,n", ["maj 2023", "kwi 2023", "lut 2023", "sty 2023", "gru 2022"]), "", &["Okres", "kwi 2023"]);
 }

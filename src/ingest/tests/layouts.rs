@@ -42,6 +42,7 @@ fn totals_and_footnotes_are_left_out_and_reported() {
         assert_clean(clean() + bottom, "");
         assert!(has_warning(&read(clean() + bottom, ""), "rows_skipped"));
     }
+    assert_continues(&(csv("year,rain", 2000..2024) + "Mean,120\nStd dev,3\n"), "", &["2024-01-01"]);
     let alone = format!("sales\n{}{total}\n", lines(|_, value| value.to_string()));
     assert_eq!(read(alone, "").tracks[0].values.len(), 40);
 }

@@ -17,7 +17,7 @@ use jiff::civil::{Date, date};
 use super::*;
 
 fn body(bytes: impl AsRef<[u8]>) -> Body {
-    Body { bytes: Bytes::copy_from_slice(bytes.as_ref()), file_name: None }
+    Body { bytes: Bytes::copy_from_slice(bytes.as_ref()) }
 }
 
 fn try_read(bytes: impl AsRef<[u8]>, query: &str) -> Result<Series> {

@@ -7,6 +7,7 @@ use crate::ingest::cells::Class;
 use crate::ingest::cells::date::{Fields, LAST_SHORT_YEAR, Order, iso};
 use crate::ingest::quoted;
 use crate::ingest::table::Column;
+use crate::ingest::words::{self, Part};
 use crate::series::Frequency;
 use crate::series::civil::{DAY, date_of, month_of};
 
@@ -64,11 +65,14 @@ impl Stamps {
                 orders.iter().find(fits).unwrap_or(format).clone()
             }
             None if let Some(format) = earlier
-                .filter(|format| matches!(format, Format::Count | Format::YearWeek | Format::Pattern(_)))
+                .filter(|format| {
+                    matches!(format, Format::Count | Format::YearWeek | Format::YearQuarter | Format::Pattern(_))
+                })
                 .filter(fits) =>
             {
                 format.clone()
             }
+            None if is_quarters(&sample, &column.name) => Format::YearQuarter,
             None if is_numeric => Format::of_numbers(&sample, &column.name).unwrap_or(Format::Count),
             None if share(&sample, |cell| Format::YearSpan.read(cell, 0).is_some()) > 0.9
                 && (sample.first() != sample.last() || earlier == Some(&Format::YearSpan)) =>
@@ -76,9 +80,7 @@ impl Stamps {
                 Format::YearSpan
             }
             None if is_weeks(&sample, &column.name) => Format::YearWeek,
-            None if share(&sample, |cell| Class::of(cell) != Class::Date && ordinal(cell).is_some()) > 0.5 => {
-                Format::Count
-            }
+            None if is_counted(&sample) => Format::Count,
             None => Format::Order(Order::Ymd),
         };
         let is_open =
@@ -292,4 +294,24 @@ fn is_weeks(sample: &[&str], name: &str) -> bool {
     };
     share(sample, is_week) > 0.9
         && (name.to_lowercase().contains("week") || share(sample, |cell| Class::of(cell) == Class::Date) < 0.7)
+}
+
+/// `2024-1` is a quarter if the column is called so, or if one year after another stops at 4.
+fn is_quarters(sample: &[&str], name: &str) -> bool {
+    let spans_years = || {
+        sample.iter().any(|cell| cell.ends_with(['4', 'V']))
+            && sample.iter().any(|cell| cell.get(..4) != sample[0].get(..4))
+    };
+    sample.iter().all(|cell| Format::YearQuarter.read(cell, 0).is_some())
+        && (words::part(name) == Some(Part::Quarter) || spans_years())
+}
+
+/// `W1`, `W2`: numbers after one and the same word.
+fn is_counted(sample: &[&str]) -> bool {
+    let word =
+        |cell: &str| ordinal(cell).filter(|_| Class::of(cell) != Class::Date).map(|(word, _)| word.to_lowercase());
+    sample
+        .get(sample.len() / 2)
+        .and_then(|cell| word(cell))
+        .is_some_and(|usual| share(sample, |cell| word(cell).as_ref() == Some(&usual)) > 0.8)
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use jiff::civil::Date;
 use jiff::fmt::strtime;
 
+use super::median;
 use crate::error::{Error, Result};
 use crate::ingest::cells::date::{self, Fields, LAST_SHORT_YEAR, Order, Stamp};
 use crate::ingest::cells::number;
@@ -24,6 +25,8 @@ pub enum Format {
     Order(Order),
     /// `202401`, the first ISO week.
     YearWeek,
+    /// `2024-1` or `2024 IV`, a quarter.
+    YearQuarter,
     /// `2023/24`
     YearSpan,
     /// `2024.25`
@@ -37,11 +40,12 @@ pub enum Format {
     Pattern(String),
 }
 
-const NAMED: [(&str, Format); 12] = [
+const NAMED: [(&str, Format); 13] = [
     ("ymd", Format::Order(Order::Ymd)),
     ("dmy", Format::Order(Order::Dmy)),
     ("mdy", Format::Order(Order::Mdy)),
     ("year_week", Format::YearWeek),
+    ("year_quarter", Format::YearQuarter),
     ("year_span", Format::YearSpan),
     ("decimal_year", Format::DecimalYear),
     ("excel", Format::Excel),
@@ -90,8 +94,9 @@ impl Format {
         let most = |holds: &dyn Fn(&str) -> bool| {
             !sample.is_empty() && 10 * sample.iter().filter(|cell| holds(cell)).count() >= 9 * sample.len()
         };
-        let within =
-            |low: f64, high: f64| most(&|cell| plain_number(cell).is_some_and(|value| (low..high).contains(&value)));
+        let within = |low: f64, high: f64| {
+            most(&|cell| plain_number(whole(cell)).is_some_and(|value| (low..high).contains(&value)))
+        };
         let fits = |format: &Self| most(&|cell| format.read(cell, LAST_SHORT_YEAR).is_some());
         let is_year = words::part(name) == Some(Part::Year);
         if is_year && sample.iter().all(|cell| cell.len() == 2) {
@@ -99,6 +104,7 @@ impl Format {
         }
         let first_year = if is_year { 1e3 } else { 1.8e3 };
         let ymd = Self::Order(Order::Ymd);
+        let short_days = Self::Pattern("%y%m%d".to_owned());
         let candidates = if within(first_year, 2.2e3) && !counts {
             // 2024.01 is a month, and 2024.25 and 2024.5 are fractions.
             let is_month = sample.iter().all(|cell| !cell.contains('.') || cell.ends_with(".0"))
@@ -109,15 +115,26 @@ impl Format {
             && most(&|cell| matches!(cell.as_bytes(), [.., b'.', b'1', b'9', _, _] | [.., b'.', b'2', b'0', _, _]))
         {
             vec![ymd]
-        } else if within(1e4, 8e4) && !counts {
+        } else if (within(2.5e4, 6e4) || within(1e4, 8e4) && name.to_lowercase().contains("dat")) && !counts {
             vec![Self::Excel]
+        } else if within(1.8e5, 2.2e5) && name.to_lowercase().contains("week") {
+            vec![Self::YearWeek]
         } else if within(1.8e5, 2.2e5) && !counts {
-            if name.to_lowercase().contains("week") { vec![Self::YearWeek] } else { vec![ymd, Self::YearWeek] }
+            vec![ymd, short_days, Self::YearWeek]
+        } else if sample.iter().all(|cell| cell.len() == 6)
+            && words::time_name(name) == TimeName::Stamp
+            && !name.eq_ignore_ascii_case("time")
+            && fits(&short_days)
+        {
+            vec![short_days]
         } else if within(1e6, 1e8) && !counts {
             vec![ymd, Self::Order(Order::Dmy), Self::Order(Order::Mdy)]
         } else {
             let epochs = [1_000_000_000, 1_000_000, 1_000, 1].into_iter();
-            let epoch = epochs.filter(|&unit| within(1e17 / unit as f64, 1e19 / unit as f64)).map(Self::Epoch);
+            // By the middle size, since the years around 1970 are small numbers and those before it negative.
+            let size = median(sample.iter().filter_map(|cell| Some(plain_number(cell)?.abs() as i64)).chain([i64::MAX]))
+                as f64;
+            let epoch = epochs.filter(|&unit| (1e17..9e18).contains(&(size * unit as f64))).map(Self::Epoch);
             // An epoch in the 2030s starts as a year does, but a column of them does not go on as dates do.
             let is_compact = within(1.9e9, 1e14)
                 && sample.iter().all(|cell| !cell.contains('.') && ymd.read(cell, LAST_SHORT_YEAR).is_some());
@@ -136,6 +153,13 @@ impl Format {
             Self::YearWeek => {
                 let (year, week) = whole(cell).split_at_checked(4)?;
                 Self::Order(Order::Ymd).read(&format!("{year}W{}", week.trim_start_matches(['-', '/'])), last_year)?
+            }
+            Self::YearQuarter => {
+                let (year, rest) = cell.split_at_checked(4)?;
+                let label = rest.strip_prefix(['-', '/', '.', ':', ' '])?;
+                let quarter =
+                    ["1", "2", "3", "4", "I", "II", "III", "IV"].iter().position(|&known| known == label)? % 4;
+                month(i64::from(year.parse::<u16>().ok()?) * 12 + 3 * quarter as i64, 3)
             }
             Self::YearSpan => {
                 let (first, second) = cell.trim_start_matches(['F', 'Y', ' ']).split_once(['/', '-', '–'])?;
@@ -196,9 +220,10 @@ fn plain_number(cell: &str) -> Option<f64> {
         .or_else(|| cell.parse().ok().filter(|value: &f64| value.is_finite()))
 }
 
-/// A column of whole numbers with a gap in it comes out of pandas as `2024.0`.
+/// Without the flag of `2024*` or `2024 (p)`, and without the fraction that pandas gives to `2024.0`.
 fn whole(cell: &str) -> &str {
-    cell.strip_suffix(".0").unwrap_or(cell)
+    let flags = [".0", "*", " (p)", " (e)", " (r)", "(p)", " p", " e"];
+    flags.iter().find_map(|flag| cell.strip_suffix(flag)).unwrap_or(cell)
 }
 
 fn month(month: i64, months: i64) -> Stamp {

@@ -97,14 +97,19 @@ fn counted(timeline: &Timeline, settings: &Settings) -> Result<Grid> {
 }
 
 fn choose(
-    timeline: &Timeline,
+    timeline: &mut Timeline,
     period: Option<Frequency>,
     zone: &mut Zone,
     settings: &Settings,
     warnings: &mut Vec<Warning>,
 ) -> Result<Spacing> {
     let latest = timeline.runs().filter_map(|run| run.last().copied()).max().unwrap_or(0);
-    let pairs = timeline.pairs();
+    let mut pairs = timeline.pairs();
+    if follows_the_clock(&pairs, zone) {
+        let offset = zone.offset_at(latest);
+        timeline.replace(|_, instant| zone.wall_at(instant) - i64::from(offset) * SECOND);
+        (*zone, pairs) = (Zone::fixed(offset), timeline.pairs());
+    }
     // Whole days by UTC are whole days, in whatever offsets they were written.
     if matches!(zone, Zone::Offsets(_))
         && !pairs.is_empty()
@@ -143,6 +148,14 @@ fn choose(
             Err(Error::invalid("irregular_stamps", detail).with_choice("frequency", FREQUENCIES))
         }
     }
+}
+
+/// Readings at 0, 6, 12 and 18 o'clock all year are even on the wall clock, and not by elapsed time.
+fn follows_the_clock(pairs: &[(i64, i64)], zone: &Zone) -> bool {
+    let usual = median(gaps_of(pairs).into_iter().chain([DAY]));
+    (2 * HOUR..=12 * HOUR).contains(&usual)
+        && pairs.iter().any(|(earlier, later)| (later - earlier) % usual != 0)
+        && pairs.iter().all(|&(earlier, later)| (zone.wall_at(later) - zone.wall_at(earlier)) % usual == 0)
 }
 
 fn natural(
