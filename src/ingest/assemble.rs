@@ -100,7 +100,7 @@ pub fn from_records(mut records: Records, settings: &Settings, limits: &Limits) 
     }
     if settings.frequency.is_none() && stamps.kind != Kind::Rows {
         checks::strays(&mut records, &timeline, &placement.calendar, settings.gaps)?;
-        checks::one_frequency(&records, &timeline, &placement.calendar, settings)?;
+        checks::one_frequency(&mut records, &timeline, &placement.calendar, settings.gaps)?;
     }
     if placement.snap == Snap::Period && settings.duplicates == Some(Duplicates::Sum) {
         records.warnings.extend(last_instant.and_then(|last| checks::partial_period(&placement.calendar, last)));

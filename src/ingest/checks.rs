@@ -5,7 +5,6 @@ use foldhash::HashSet;
 use super::cells::is_calendar_word;
 use super::quoted;
 use super::records::Records;
-use super::settings::Settings;
 use super::table::Column;
 use super::time::{FREQUENCIES, Timeline};
 use crate::error::{Error, Result, Warning};
@@ -73,27 +72,36 @@ pub fn stray(line: u32, calendar: &Calendar, step: i64) -> Error {
     Error::invalid("stray_stamp", detail).with_choice("frequency", calendar.frequency())
 }
 
-/// Months followed by days would be read as days that are nearly all missing.
-pub fn one_frequency(records: &Records, timeline: &Timeline, calendar: &Calendar, settings: &Settings) -> Result<()> {
-    if !records.by.is_empty() || settings.gaps == Gaps::Zero || !calendar.is_stamped() {
+/// Months followed by days, or a weekly key among daily ones, would be read as days that are nearly all missing.
+pub fn one_frequency(records: &mut Records, timeline: &Timeline, calendar: &Calendar, gaps: Gaps) -> Result<()> {
+    if gaps == Gaps::Zero || !calendar.is_stamped() {
         return Ok(());
     }
-    let (mut run, mut first_gap) = (0, 0);
-    for (at, pair) in timeline.times.windows(2).enumerate() {
-        let gap = pair[1] - pair[0];
-        (run, first_gap) =
-            if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
-        if run >= COARSE_RUN && 10 * run as i64 * gap > timeline.times[timeline.times.len() - 1] {
+    for range in timeline.ranges() {
+        let Some((at, gap)) = coarse_run(&timeline.times[range.clone()]) else { continue };
+        let record = timeline.rows[range.start + at] as usize;
+        records.fault(record, |records| {
             let detail = format!(
-                "the frequency changes: it is {} in places, but around row {} the stamps are {gap} such steps apart; send one \
-                 part, or set `frequency` to the coarser one and `duplicates` to sum or mean",
+                "the frequency changes: it is {} in places, but around row {} the stamps are {gap} such steps apart; \
+                 send one part, or set `frequency` to the coarser one and `duplicates` to sum or mean",
                 calendar.frequency().unwrap_or_default(),
-                records.line(timeline.rows[at] as usize)
+                records.line(record)
             );
-            return Err(Error::invalid("mixed_frequency", detail).with_choice("frequency", FREQUENCIES));
-        }
+            Error::invalid("mixed_frequency", detail).with_choice("frequency", FREQUENCIES)
+        })?;
     }
     Ok(())
+}
+
+/// A place in a stretch of evenly but widely spaced steps that covers a tenth of the time, and their spacing.
+fn coarse_run(steps: &[i64]) -> Option<(usize, i64)> {
+    let span = steps.last()? - steps[0];
+    let (mut run, mut first_gap) = (0, 0);
+    steps.windows(2).map(|pair| pair[1] - pair[0]).enumerate().find(|&(_, gap)| {
+        (run, first_gap) =
+            if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
+        run >= COARSE_RUN && run as i64 * gap > span / 10
+    })
 }
 
 pub fn partial_period(calendar: &Calendar, last_instant: i64) -> Option<Warning> {

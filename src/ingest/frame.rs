@@ -136,7 +136,9 @@ impl<'a> Sheet<'a> {
         let steps = || numbers.windows(2).map(|pair| pair[1].saturating_sub(pair[0]));
         let are_dates =
             numbers.iter().all(|number| matches!(number, 1800..=2100 | 190_001..=210_053 | 19_000_101..=21_001_231));
-        let in_sequence = numbers.len() >= 3 && steps().all(|step| step == 1)
+        let are_serials = numbers.iter().all(|number| matches!(number, 25_000..60_000))
+            && (steps().all(|step| step == 7) || steps().all(|step| matches!(step, 28..=31)));
+        let in_sequence = numbers.len() >= 3 && (are_serials || steps().all(|step| step == 1))
             || numbers.len() >= 2 && are_dates && (steps().all(|step| step > 0) || steps().all(|step| step == -1));
         in_sequence && 3 * numbers.len() >= 2 * self.numeric.len() && !Class::of(self.cell(row, 0)).is_data()
     }
@@ -201,9 +203,9 @@ impl<'a> Sheet<'a> {
                     || self.anchor_cell(row).contains(char::is_alphabetic)
                     || !self.has(row, &[Class::Number])
             };
-            // A class called "mean" in a table of examples is not a total.
+            // A product called "Total Care" is not a total, and nor is a class called "mean".
             let is_unique = || {
-                self.table.row(row).position(words::is_total).is_some_and(|at| {
+                self.table.row(row).position(words::is_only_total).is_some_and(|at| {
                     at <= self.anchor.unwrap_or(0).max(1)
                         && (first..row).take(HEAD_ROWS).all(|above| self.cell(above, at) != self.cell(row, at))
                 })
@@ -227,12 +229,13 @@ impl<'a> Sheet<'a> {
                 || !self.is_meant_as_data(row) && is_label()
         };
         let end = (first..self.table.rows()).rev().find(|&row| !is_footer(row)).map_or(first, |row| row + 1);
-        if self.is_unlabelled_total(first, end) { end - 1 } else { end }
+        if self.ends_with_sum(first, end) { end - 1 } else { end }
     }
 
-    fn is_unlabelled_total(&self, first: usize, end: usize) -> bool {
+    /// Whether the last row is the sum of the others, and has no label or one such as `Total sales`.
+    fn ends_with_sum(&self, first: usize, end: usize) -> bool {
         let is_alone = self.live.len() == 1 && (first + 8..first + 100_000).contains(&end);
-        if end < first + 3 || !is_alone && !self.cell(end - 1, self.live[0]).is_empty() {
+        if end < first + 3 || !(is_alone || self.cell(end - 1, self.live[0]).is_empty() || self.is_total(end - 1)) {
             return false;
         }
         let Some(&at) = self.numeric.iter().find(|&&at| !self.cell(end - 1, at).is_empty()) else { return false };

@@ -63,7 +63,9 @@ pub fn find(columns: &Columns, is_wide: bool, is_told: bool) -> Option<Headers> 
     let labels: Vec<&str> = members.iter().map(|&(_, label)| label).collect();
     let is_plain = family == Family::Counts("");
     let are_dates = family == Family::Dates
-        || is_plain && Format::of_numbers(&labels, "period").is_some_and(|format| format != Format::Excel || is_wide);
+        || is_plain
+            && Format::of_numbers(&labels, "period")
+                .is_some_and(|format| format != Format::Excel || columns.free_of(Class::Date).is_empty());
     let fewest = if is_wide {
         1
     } else if are_dates {

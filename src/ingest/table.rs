@@ -108,7 +108,8 @@ impl Table {
                 (column.text, column.start, column.ends) = (rest.text, rest.start, rest.ends);
             }
         }
-        self.lines = kept().map(|row| self.lines[row]).collect();
+        let mut all = 0..;
+        self.lines.retain(|_| all.next().is_some_and(|row| rows.contains(&row) && except.binary_search(&row).is_err()));
     }
 }
 
@@ -183,6 +184,15 @@ impl<'a> Builder<'a> {
             self.table.lines.push(line as u32);
         }
         Ok(kept)
+    }
+
+    /// Makes room for the table to become this many times its size, which saves copying it as it grows.
+    pub fn reserve(&mut self, times: usize) {
+        self.table.lines.reserve(self.table.rows() * times);
+        for column in &mut self.table.columns {
+            column.text.reserve(column.text.len() * times);
+            column.ends.reserve(column.ends.len() * times);
+        }
     }
 
     pub fn check_rows(&self, rows: usize) -> Result<()> {

@@ -84,6 +84,11 @@ pub fn is_total(cell: &str) -> bool {
     cell.len() < 60 && words(cell).next().into_iter().chain(words(cell).next_back()).any(|word| holds(TOTALS, &word))
 }
 
+/// `Total`, `Grand total`, but not `Total sales`
+pub fn is_only_total(cell: &str) -> bool {
+    is_total(cell) && words(cell).all(|word| holds(TOTALS, &word) || word == "grand" || word.parse::<u16>().is_ok())
+}
+
 /// Tells an option from a column of the same length, in a JSON object that has a list for each column.
 pub fn is_list_option(name: &str) -> bool {
     holds("by covariates past_covariates categorical missing lags hidden level seasonality future grid", name)

@@ -47,6 +47,9 @@ pub fn read(text: &str, file: &FileSettings, purpose: Purpose, limits: &Limits) 
         }
         if builder.end_row(line)? && builder.table.widths.len() < HEAD_ROWS {
             builder.table.widths.push(width);
+            if builder.table.rows() == HEAD_ROWS {
+                builder.reserve((text.len() / end.byte() as usize * 9 / 8).min(breaks / HEAD_ROWS));
+            }
         }
         start = end;
     }

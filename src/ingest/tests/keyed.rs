@@ -74,6 +74,7 @@ fn each_row_may_be_a_series() {
         ("sku,Jan,Feb,Mar,Total", ""),
         ("sku,W52,W1,W2,Total", ""),
         ("sku,2021,2022,2023,Total", "2024-01-01"),
+        ("sku,45292,45299,45306,Total", "2024-01-22"),
         ("sku,Nov-23,Dec-23,Jan-24,Total", "2024-02-01"),
         ("sku,2024-01-01,2024-01-08,2024-01-15,Total", "2024-01-22"),
         (",2023,,2024,\nsku,Nov,Dec,Jan,Total", "2024-02-01"),
@@ -120,4 +121,17 @@ fn a_rare_spelling_joins_its_key_unless_both_have_the_same_stamp() {
         assert_eq!((keys(&series), series.tracks[0].values.len()), (vec!["north", "south"], 40));
     }
     assert_eq!(read(text + "2024-01-01,NORTH,5\n", "by=shop").tracks.len(), 3);
+}
+
+#[test]
+fn a_last_row_is_a_total_by_its_label_or_its_sum() {
+    let with = |last: &str| read(format!("sku,W1,W2,W3\nA,1,2,3\nB,5,5,5\n{last}\n"), "by=sku").tracks.len();
+    assert_eq!(["Total Care,2,3,4", "Total sales,6,7,8", "Grand Total,9,9,9"].map(with), [3, 2, 2]);
+}
+
+#[test]
+fn a_weekly_key_among_daily_ones_has_its_own_error() {
+    let weekly: String = days(140).step_by(7).map(|day| format!("{day},C,1,70\n")).collect();
+    let series = read(shops() + &weekly, "by=shop,sku");
+    assert!(series.summary().broken_keys == 1 && series.tracks[3].error.as_ref().unwrap().contains("frequency"));
 }
