@@ -2,6 +2,7 @@
 
 mod forecast;
 mod health;
+mod pretrain;
 mod serve;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Forecast a file, with no server
     Forecast(Box<forecast::Args>),
+    /// Train the prior anew, on synthetic series
+    Pretrain(pretrain::Args),
     /// Succeed if the server on this machine is ready, for a container's health check
     Health(health::Args),
 }
@@ -36,6 +39,7 @@ pub fn run() -> ExitCode {
     let result = match cli.command.unwrap_or(Command::Serve(cli.serve.into())) {
         Command::Serve(args) => serve::run(*args),
         Command::Forecast(args) => forecast::run(*args).map(|code| success = code),
+        Command::Pretrain(args) => pretrain::run(&args),
         Command::Health(args) => health::run(&args),
     };
     let Err(error) = result else { return success };

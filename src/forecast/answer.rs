@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::bounds::Limiter;
+use super::bounds::{Limiter, rounding};
 use super::fit::{Fit, Prediction, Query};
 use super::forecaster::method;
 use super::history::Source;
@@ -21,7 +21,8 @@ const LEAST_BEFORE_HINDCAST: usize = 12;
 /// With the actual values, if the source hides any.
 pub fn path(query: Query, index: usize, prediction: &Prediction, scores: &[f64]) -> (Path, Limiter) {
     let (track, visible) = (&query.source.series.tracks[index], query.source.visible(index));
-    let mut limiter = Limiter::new(query.settings.bounds.range(prediction.has_negative), prediction.is_whole);
+    let mut limiter =
+        Limiter::new(query.settings.bounds.range(prediction.has_negative), prediction.is_whole, prediction.span);
     let mut bands = Vec::with_capacity(query.horizon * scores.len());
     let values = prediction.estimates.iter().map(|estimate| limiter.row(estimate, scores, &mut bands)).collect();
     let actuals = track.values[visible..].iter().copied().take(query.horizon).collect();
@@ -42,7 +43,12 @@ fn total(path: &Path, prediction: &Prediction, limiter: &Limiter, scores: &[f64]
     let times_steps = |limit: f64| (limit * steps.len() as f64).clamp(f64::MIN, f64::MAX);
     let range = Band { lo: times_steps(limiter.range.lo), hi: times_steps(limiter.range.hi) };
     let mut bands = Vec::with_capacity(scores.len());
-    let value = Limiter::new(range, limiter.whole).row(&Estimate::total(&steps, prediction.noise), scores, &mut bands);
+    let mut limiter = Limiter::new(range, limiter.whole, prediction.span);
+    // The sum of the values as shown, so that a spreadsheet agrees.
+    let sum = limiter.hold(path.values.iter().sum());
+    let value = rounding(1e-13 * sum.abs())(sum);
+    limiter.row(&Estimate { value, ..Estimate::total(&steps, prediction.noise) }, scores, &mut bands);
+    bands.iter_mut().for_each(|band| *band = Band { lo: band.lo.min(value), hi: band.hi.max(value) });
     Total { key: path.key.clone(), method: prediction.method, value, bands }
 }
 

@@ -58,7 +58,12 @@ impl Trials {
 impl Blend {
     /// The prior alone, which needs no training.
     pub fn untrained(values: &[f64], hints: &Hints) -> Self {
-        Self { seasons: Seasons::choose(values, hints), own: None, own_weight: 0.0, band_factor: 1.0 }
+        Self {
+            seasons: Seasons::choose(values, &hints.suited_to(values)),
+            own: None,
+            own_weight: 0.0,
+            band_factor: 1.0,
+        }
     }
 
     pub fn prepare(&self, values: &[f64]) -> Prepared {
@@ -82,14 +87,14 @@ impl Blend {
         }
         let room = count.saturating_sub(LEAST_BEFORE_TRIAL).min(count * 2 / 5);
         let span = settings.horizon.max(6).min(count / 5);
-        let trial_count = (room / span).min(4);
+        let trial_count = (room / span).min(2);
         let cut = count - trial_count * span;
         let window = OwnNetworks::window(&series, count);
         let schooling = Schooling {
             hidden: 3,
             repeats: settings.repeats,
             seed: settings.seed,
-            epochs: 8,
+            epochs: 4,
             check_gradient: settings.check_gradient,
         };
 
@@ -113,9 +118,11 @@ impl Blend {
             share.advance(0.3);
         }
 
-        let usual = (0.15 * (count as f64 / 40.0).ln()).clamp(0.02, 0.42);
-        let evidence = (trials.error(0.0) / trials.error(1.0)).ln().clamp(-1.5, 1.5) * trials.count as f64;
-        let weight = 1.0 / (1.0 + (1.0 / usual - 1.0) * (-1.2 * evidence).exp());
+        let usual = (0.15 * (count as f64 / 20.0).ln()).clamp(0.02, 0.42);
+        let evidence = (trials.error(0.0) / trials.error(1.0)).ln().clamp(-1.5, 1.5);
+        // A small lead in so few trials is mostly luck, and a large one is not.
+        let evidence = evidence * (0.3 + 1.5 * evidence.abs()) * trials.count as f64;
+        let weight = 1.0 / (1.0 + (1.0 / usual - 1.0) * (-evidence).exp());
         let trained =
             OwnNetworks::train(&series, &window, schooling, early.as_ref().map(|(own, _)| own), share.part(0.7))?;
         let Some((own, lesson)) = trained else { return Ok(None) };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::quantiles::Estimate;
+use super::quantiles::{Estimate, MIDDLE};
 use super::rows::Band;
 use crate::error::{Error, Result, Warning};
 use crate::options::Options;
@@ -94,18 +94,30 @@ fn is_temperature(name: &str) -> bool {
         || name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
 }
 
+/// Drops the decimals finer than `grain`, which are the networks' rounding error and only lengthen a reply.
+pub fn rounding(grain: f64) -> impl Fn(f64) -> f64 {
+    let decimals = (-grain.log10()).ceil().max(0.0);
+    // Only up to 1e22 is a power of ten exact, and only then does the quotient print short.
+    let scale = (decimals <= 22.0).then(|| 10f64.powi(decimals as i32));
+    move |value| {
+        scale.filter(|scale| (value * scale).abs() < 1e15).map_or(value, |scale| (value * scale).round() / scale)
+    }
+}
+
 /// Holds one key's numbers within its range, and remembers whether it had to.
 pub struct Limiter {
     pub range: Band,
     /// Data in whole numbers gets bands in whole numbers.
     pub whole: bool,
+    /// How widely the history ranges, which bounds the digits worth showing.
+    span: f64,
     pub floor_bound: bool,
     pub cap_bound: bool,
 }
 
 impl Limiter {
-    pub fn new(range: Band, whole: bool) -> Self {
-        Self { range, whole, floor_bound: false, cap_bound: false }
+    pub fn new(range: Band, whole: bool, span: f64) -> Self {
+        Self { range, whole, span, floor_bound: false, cap_bound: false }
     }
 
     /// Also turns a NaN or an infinity into a limit.
@@ -115,8 +127,10 @@ impl Limiter {
 
     /// The step's value, with its bands added to `bands`.
     pub fn row(&mut self, estimate: &Estimate, scores: &[f64], bands: &mut Vec<Band>) -> f64 {
-        let value = self.hold(estimate.value);
-        let round = |edge: f64| if self.whole { edge.round() } else { edge };
+        let doubt = estimate.knots[MIDDLE + 1] - estimate.knots[MIDDLE - 1];
+        let shorten = rounding((2e-4 * doubt).max(1e-6 * self.span.min(estimate.value.abs())));
+        let value = self.hold(shorten(estimate.value));
+        let round = |edge: f64| if self.whole { edge.round() } else { shorten(edge) };
         let mut widest = Band { lo: estimate.value, hi: estimate.value };
         for &score in scores {
             widest = estimate.band(score);

@@ -19,7 +19,7 @@ use crate::error::{Kind, Result};
 use crate::progress::Share;
 
 /// Networks that the automatic model averages unless `repeats` says otherwise.
-pub const OWN_REPEATS: usize = 2;
+pub const OWN_REPEATS: usize = 1;
 /// Keys that one thread forecasts at a time.
 const CHUNK: usize = 16;
 
@@ -52,6 +52,8 @@ pub struct Prediction {
     pub noise: f64,
     pub has_negative: bool,
     pub is_whole: bool,
+    /// The distance between the history's least and greatest value.
+    pub span: f64,
 }
 
 /// What to forecast from, and how far.
@@ -141,15 +143,15 @@ impl Fit {
                 weight: shared.weight,
                 band_factor: shared.band_factor,
             });
-            let predict = |staged: &Staged| Prediction {
+            let predict = |(staged, (low, high)): (&Staged, (f64, f64))| Prediction {
                 method: if contribution.is_some() { super::forecaster::method::AUTOMATIC } else { staged.method },
                 estimates: staged.estimates(contribution),
                 noise: staged.noise(),
-                has_negative: range(&staged.history.values).0 < 0.0
-                    || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
+                span: high - low,
+                has_negative: low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
                 is_whole: staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64),
             };
-            finish(index, staged.map(predict))
+            finish(index, staged.map(|staged| predict((staged, range(&staged.history.values)))))
         };
         if self.shared.is_some() && query.settings.grid.is_some() {
             // Within a few steps every cell depends on every other.

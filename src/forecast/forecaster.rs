@@ -64,15 +64,17 @@ impl Automatic {
         settings: BlendSettings,
         share: Share,
     ) -> Result<(Self, Option<Lesson>)> {
-        let mut blend = Blend::untrained(&history.values, hints);
-        let effects = if covariates.is_empty() {
-            None
-        } else {
-            Effects::fit(history, covariates, &blend.seasons, settings.horizon, share)?
-        };
-        let (rest, _) = without(effects.as_ref(), history, 0);
-        if effects.is_some() {
-            blend = Blend::untrained(&rest, hints);
+        // Cycles are sought only in what the covariates leave, lest an offer every tenth day pass for a season.
+        let calendar = Hints { search: hints.search && covariates.is_empty(), ..hints.clone() };
+        let (mut blend, mut effects) = (Blend::untrained(&history.values, &calendar), None);
+        let mut rest = Cow::Borrowed(&history.values[..]);
+        for _ in 0..if covariates.is_empty() { 0 } else { 2 } {
+            effects = Effects::fit(history, covariates, &blend.seasons, settings.horizon, share)?;
+            rest = without(effects.as_ref(), history, 0).0;
+            let earlier = std::mem::replace(&mut blend, Blend::untrained(&rest, hints));
+            if earlier.seasons.periods == blend.seasons.periods {
+                break;
+            }
         }
         let lesson = blend.train(&rest, hints.pace, settings, share)?;
         Ok((Self { blend, effects }, lesson))

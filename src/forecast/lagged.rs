@@ -96,13 +96,14 @@ impl Lagged {
         warm: Option<&Self>,
         share: Share,
     ) -> Result<(Self, Training)> {
-        let seasons = Seasons::choose(stats::last(&history.values, 16_384), settings.hints);
+        let latest = stats::last(&history.values, super::forecaster::survey(settings.hints));
+        let seasons = Seasons::choose(latest, &settings.hints.suited_to(latest));
+        let main = share.part(if warm.is_some() { 1.0 } else { 0.65 });
+        let (fitted, training) = Fitted::train(history, &seasons, settings, warm.map(|warm| &warm.fitted), main)?;
         let spread = match warm {
             Some(warm) => warm.spread.clone(),
-            None => calibrate(history, &seasons, settings, share.part(0.25).quiet())?,
+            None => calibrate(history, &seasons, settings, share.part(0.35).quiet())?,
         };
-        let share = share.part(if warm.is_some() { 1.0 } else { 0.75 });
-        let (fitted, training) = Fitted::train(history, &seasons, settings, warm.map(|warm| &warm.fitted), share)?;
         Ok((Self { fitted, spread }, training))
     }
 

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::network::{Decay, Ensemble, GradientCheck, Lm, LmSettings, Network, Outcome, Shape, check_gradient};
 use crate::progress::Share;
 
-const MOST_WINDOWS: usize = 1200;
+const MOST_WINDOWS: usize = 1000;
 
 thread_local! {
     static LM: RefCell<Lm> = RefCell::default();
@@ -44,7 +44,7 @@ impl Schooling {
     ) -> Result<(LagNetwork, Lesson)> {
         let hidden: &[usize] = if self.hidden > 0 { &[self.hidden] } else { &[] };
         let shape = Shape { skip: self.hidden > 0, ..Shape::new(window.width(), hidden, 1) };
-        let decay = Decay::Relative(if self.hidden > 0 { 10.0 } else { 1.0 });
+        let decay = Decay::Relative(if self.hidden > 0 { 60.0 } else { 1.0 });
         let settings =
             LmSettings { decay, skip_decay: 0.3, huber: Some(1.5), damping: 1.0, tolerance: 3e-3, stalls: 1 };
         let (mut networks, mut first) = (Vec::with_capacity(self.repeats), None);

@@ -29,6 +29,14 @@ pub struct Hints {
     pub signed: bool,
 }
 
+impl Hints {
+    /// Far above zero it makes no difference whether a series may cross it, so it must make none to the forecast.
+    pub fn suited_to(&self, values: &[f64]) -> Self {
+        let (low, high) = range(values);
+        Self { signed: self.signed && low < high - low, ..self.clone() }
+    }
+}
+
 impl Seasons {
     pub fn choose(values: &[f64], hints: &Hints) -> Self {
         let mut periods: Vec<usize> =
@@ -39,14 +47,20 @@ impl Seasons {
         let mut seasons = Self { multiplicative: false, signed: hints.signed, periods };
         if hints.search {
             let (mut rest, unit) = (plain.clone(), stats::lag_distance(&plain, 1) + 1e-9);
-            remove_seasons(&mut rest, &known, &seasons.periods);
+            let mut strongest =
+                remove_seasons(&mut rest, &known, &seasons.periods).iter().map(Profile::size).fold(0.0, f32::max);
             for _ in 0..2 {
                 let scaled: Vec<f32> = rest.iter().map(|value| value / unit).collect();
-                // What is left of a drifting season shows at a divisor of its period.
-                let is_new =
-                    |found: &usize| seasons.periods.iter().all(|&p| p != *found && (p > 8 * found || p % found != 0));
+                let is_new = |found: &usize| {
+                    seasons.periods.iter().all(|&known| known != *found && (known > 8 * found || known % found != 0))
+                };
                 let Some(found) = periods::from_data(&scaled).filter(is_new) else { break };
-                remove_seasons(&mut rest, &known, &[found]);
+                // A strong season whose size varies leaves faint echoes at other periods.
+                let size = remove_seasons(&mut rest, &known, &[found])[0].size();
+                if size < 0.3 * strongest {
+                    break;
+                }
+                strongest = strongest.max(size);
                 seasons.periods.push(found);
             }
             seasons.periods.sort_unstable();
@@ -80,13 +94,39 @@ pub struct Prepared {
     pub known: Vec<f32>,
     /// The scaled place of zero, if no value is negative.
     pub zero: Option<f32>,
-    /// The share of the latest values that are zero.
+    /// The share of the latest values that are zero, if none can be lower.
     pub zero_share: f32,
 }
 
 impl Prepared {
     /// `values` has NaN where a point is missing, and at least one that is not.
     pub fn new(values: &[f64], seasons: &Seasons) -> Self {
+        let prepared = Self::as_given(values, seasons);
+        let Some(freak) = prepared.late_freak() else { return prepared };
+        let mut values = values.to_vec();
+        values[freak] = f64::NAN;
+        Self::as_given(&values, seasons)
+    }
+
+    /// A lone value among the last few that dwarfs every earlier change. Left in, it would bend the level and the
+    /// profile just where the forecast starts. A second value like it makes it a shift, which is kept.
+    fn late_freak(&self) -> Option<usize> {
+        const LATE: usize = 4;
+        let (values, count) = (&self.adjusted, self.adjusted.len());
+        let excursion = |at: usize| {
+            let before = values[at - 1];
+            (values[at] - stats::median_of_three(before, values[at], values.get(at + 1).copied().unwrap_or(before)))
+                .abs()
+        };
+        let freak = (count.checked_sub(LATE).filter(|&early| early >= 24)?..count)
+            .max_by(|&a, &b| excursion(a).total_cmp(&excursion(b)))?;
+        let rivals =
+            values[..count - LATE].windows(2).filter(|pair| 5.0 * (pair[1] - pair[0]).abs() > excursion(freak));
+        (rivals.count() <= 4 && excursion(freak) > 5.0 && !self.is_intermittent() && self.known[freak - 1] > 0.0)
+            .then_some(freak)
+    }
+
+    fn as_given(values: &[f64], seasons: &Seasons) -> Self {
         let mut scaling = Scaling::fit(values, log_for(values).filter(|_| seasons.multiplicative));
         let (mut adjusted, known) = filled(scaling.apply_all(values));
         let mut profiles = remove_seasons(&mut adjusted, &known, &seasons.periods);
@@ -104,7 +144,7 @@ impl Prepared {
         scaling.unit *= f64::from(step);
 
         let zero = (!seasons.signed && range(values).0 >= 0.0).then(|| scaling.apply(0.0));
-        Self { scaling, profiles, adjusted, known, zero, zero_share: zero_share(values) }
+        Self { scaling, profiles, adjusted, known, zero, zero_share: zero.map_or(0.0, |_| zero_share(values)) }
     }
 
     /// The sum of the profiles at a position, which may lie past the end.
@@ -133,7 +173,7 @@ impl Prepared {
     }
 
     pub fn is_intermittent(&self) -> bool {
-        self.zero.is_some() && self.zero_share > 0.5
+        self.zero_share > 0.5
     }
 }
 

@@ -83,7 +83,10 @@ fn without_outliers(values: &[f32], period: usize) -> Vec<f32> {
     let triples = swing.iter().zip(&swing[period..]).zip(&swing[2 * period..]);
     let medians: Vec<f32> = triples.map(|((&a, &b), &c)| stats::median_of_three(a, b, c)).collect();
     let usual = [&medians[..period], &medians, stats::last(&medians, period)].concat();
-    let limit = 4.0 * stats::sum_pairs(&swing, &usual, |a, b| (a - b).abs()) / count as f32;
+    // Measured again within the first limit, so that a huge outlier does not excuse itself.
+    let within =
+        |limit: f32| 4.5 * stats::sum_pairs(&swing, &usual, |a, b| stats::lesser((a - b).abs(), limit)) / count as f32;
+    let limit = within(within(f32::MAX));
     let excess = swing.iter().zip(&usual).map(|(a, b)| a - b - stats::median_of_three(-limit, a - b, limit));
     values.iter().zip(excess).map(|(value, excess)| value - excess).collect()
 }

@@ -116,7 +116,7 @@ impl Sums {
         (self.0[end] - self.0[start]) as f32 / (end - start) as f32
     }
 
-    /// The centred moving average; near each end it repeats the nearest whole window.
+    /// The centred moving average; near each end it goes on as a line from the nearest whole windows.
     pub fn centred_means(&self, width: usize) -> Vec<f32> {
         let (sums, count) = (&self.0, self.0.len() - 1);
         let half = (width / 2).min((count - 1) / 2);
@@ -130,9 +130,11 @@ impl Sums {
                 ((end + inner_end - start - inner_start) * share) as f32
             }),
         );
-        let (first, final_mean) = (means[half], means[means.len() - 1]);
-        means[..half].fill(first);
-        means.resize(count, final_mean);
+        let (end, run) = (means.len() - 1, (2 * width).min(means.len() - 1 - half));
+        let slope = |from: usize| (means[from + run] - means[from]) / run.max(1) as f32;
+        let (first, opening, latest, closing) = (means[half], slope(half), means[end], slope(end - run));
+        means[..half].iter_mut().rev().zip(1..).for_each(|(mean, back)| *mean = first - opening * back as f32);
+        means.extend((1..=half).map(|ahead| latest + closing * ahead as f32));
         means
     }
 }
@@ -147,7 +149,7 @@ mod tests {
             let values: Vec<f32> = (0..12).map(|t| t as f32 + f32::from(t % width == 0) * width as f32).collect();
             let means = Sums::new(&values).centred_means(width);
             assert_eq!(means.len(), 12);
-            assert!((2..10).all(|t| (means[t] - (t + 1) as f32).abs() < 1e-5), "{means:?}");
+            assert!((0..12).all(|t| (means[t] - (t + 1) as f32).abs() < 1e-5), "{means:?}");
         }
     }
 

@@ -17,11 +17,12 @@ const FILTERS: [(f32, f32, bool); 8] = [
     (0.35, 0.03, true),
 ];
 const PLAIN: usize = 5 + FILTERS.len();
-const PER_PERIOD: usize = 7;
+pub const PER_PERIOD: usize = 8;
 pub const COUNT: usize = PLAIN + 2 * PER_PERIOD;
 
 /// From origin `t`, the forecast for `t + h` is `level[t] + h·slope[t] + echo[t + h − lag] − before[t − lag]`,
 /// where `lag` is the fewest whole periods that reach from `t + h` back into the history.
+/// To that, `trend[t + h − lag]` is added once for each of those periods.
 /// The fields index [`Experts::paths`], whose first entry is all zeros.
 #[derive(Clone, Copy, Default)]
 struct Rule {
@@ -29,8 +30,9 @@ struct Rule {
     slope: usize,
     echo: usize,
     before: usize,
+    trend: usize,
     period: usize,
-    /// A slope measured lately is not carried past the horizons seen in pretraining.
+    /// Whether the slope follows the latest values.
     fleeting: bool,
 }
 
@@ -53,6 +55,8 @@ pub struct Experts {
     rules: Vec<Option<Rule>>,
     /// How many origins each rule is scored on.
     trials: usize,
+    /// The mean step of the whole history.
+    drift: f32,
 }
 
 const SERIES: usize = 1;
@@ -62,11 +66,13 @@ impl Experts {
         let longest = periods.into_iter().flatten().max().unwrap_or(0);
         let values = stats::last(adjusted, 600 + 5 * longest);
         let paths = vec![vec![0.0; values.len()], values.to_vec()];
-        let mut experts = Self { paths, rules: Vec::with_capacity(COUNT), trials: (2 * longest).clamp(192, 384) };
+        let drift = (values[values.len() - 1] - values[0]) / (values.len() - 1).max(1) as f32;
+        let mut experts =
+            Self { paths, drift, rules: Vec::with_capacity(COUNT), trials: (2 * longest).clamp(192, 384) };
 
         let flat = |value: f32| vec![value; values.len()];
         experts.add(Rule { level: SERIES, ..Rule::default() });
-        let slope = experts.keep(flat((values[values.len() - 1] - values[0]) / (values.len() - 1).max(1) as f32));
+        let slope = experts.keep(flat(drift));
         experts.add(Rule { level: SERIES, slope, ..Rule::default() });
         for path in [
             phase_medians(values, 1),
@@ -106,6 +112,13 @@ impl Experts {
         for level in [0, quick, cycle_mean] {
             self.add(Rule { level, before: level, echo: SERIES, period, ..Rule::default() });
         }
+        let mut change = 0.0;
+        let smooth_change = |at: usize| {
+            change += 0.4 * (values[at] - values[at.checked_sub(period).unwrap_or(at)] - change);
+            change
+        };
+        let trend = self.keep((0..values.len()).map(smooth_change).collect());
+        self.add(Rule { echo: SERIES, trend, period, ..Rule::default() });
         let echo = self.keep(phase_medians(values, period));
         self.add(Rule { echo, period, ..Rule::default() });
 
@@ -135,13 +148,22 @@ impl Experts {
         let distance = judged.min(origin.div_ceil(3));
         std::array::from_fn(|index| {
             let rule = self.rules[index]?;
-            // A change of level over many cycles says little about the next ones, so it too stops at `judged`.
             let (lag, span) = (rule.lag(ahead), rule.lag(judged));
             let path = |index: usize, at: usize| self.paths[index][at];
+            let (level, slope) = (path(rule.level, origin), path(rule.slope, origin));
+            let (before, echoed) = (path(rule.before, origin.checked_sub(span)?), (origin + ahead).checked_sub(lag)?);
             let run = if rule.fleeting { judged } else { ahead };
-            let value = path(rule.level, origin) + run as f32 * path(rule.slope, origin)
-                - path(rule.before, origin.checked_sub(span)?)
-                + if lag > 0 { path(rule.echo, (origin + ahead).checked_sub(lag)?) } else { 0.0 };
+            let echo = |at: usize| path(rule.echo, at) + (span / rule.period) as f32 * path(rule.trend, at);
+            let mut value = level + run as f32 * slope - before + if lag > 0 { echo(echoed) } else { 0.0 };
+            if ahead > judged {
+                // Further out, a rate measured lately goes on only as far as the whole history bears it out.
+                let (rate, steps) = match lag {
+                    0 => (slope, ahead - run),
+                    _ if rule.before > 0 => ((level - before) / span as f32, lag - span),
+                    _ => (path(rule.trend, echoed) / rule.period as f32, lag - span),
+                };
+                value += steps as f32 * stats::median_of_three(0.0, rate, self.drift);
+            }
             Some(Opinion { value, errors: self.errors(rule, distance) })
         })
     }
@@ -153,10 +175,14 @@ impl Experts {
         let total = |start: usize, end: usize| {
             let at = |path: usize, first: usize| &self.paths[path][first..first + end - start];
             let (actual, level) = (at(SERIES, start + distance), at(rule.level, start));
+            let echoed = |path: usize| at(path, start + distance - lag);
             match (lag, rule.slope) {
                 (0, 0) => stats::sum_pairs(actual, level, |actual, level| (actual - level).abs()),
                 (0, slope) => missed([actual, level, at(slope, start), at(0, 0)], distance as f32),
-                _ => missed([actual, level, at(rule.echo, start + distance - lag), at(rule.before, start - lag)], 1.0),
+                _ if rule.trend > 0 => {
+                    missed([actual, echoed(rule.echo), echoed(rule.trend), level], (lag / rule.period) as f32)
+                }
+                _ => missed([actual, level, echoed(rule.echo), at(rule.before, start - lag)], 1.0),
             }
         };
         let lately = count.div_ceil(5);

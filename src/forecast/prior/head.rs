@@ -26,13 +26,14 @@ pub struct Frame {
     pub corrections: [f32; CORRECTIONS],
     /// Where zero is, for a series that never goes below it.
     pub floor: Option<f32>,
-    /// The recent mean height above the floor.
-    pub rate: f32,
+    /// The plain estimate of the mean's height above the floor, for intermittent demand.
+    pub rate: Option<f32>,
 }
 
 /// One step's outputs, made sense of.
 pub struct Reading<'a> {
     frame: &'a Frame,
+    outputs: [f32; OUTPUTS],
     gates: [f32; experts::COUNT],
     mixed: f32,
     /// In the frame's units.
@@ -41,7 +42,7 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(frame: &'a Frame, outputs: &[f32; OUTPUTS]) -> Self {
+    pub fn new(frame: &'a Frame, outputs: [f32; OUTPUTS]) -> Self {
         let mut gates: [f32; experts::COUNT] = std::array::from_fn(|expert| outputs[expert] + frame.odds[expert]);
         let top = gates.into_iter().fold(f32::MIN, f32::max);
         gates.iter_mut().for_each(|gate| *gate = if *gate > top - 25.0 { (*gate - top).exp() } else { 0.0 });
@@ -53,14 +54,14 @@ impl<'a> Reading<'a> {
 
         let gap = |below: usize| {
             1.4 * (NORMAL_SCORES[below + 1] - NORMAL_SCORES[below]) as f32
-                * outputs[GAPS + below].clamp(-7.0, 6.0).exp()
+                * outputs[GAPS + below].clamp(-7.0, 4.0).exp()
         };
         let mut knots = [mixed + CORRECTION_GAIN * corrected; KNOTS];
         for out in 1..=MIDDLE {
             knots[MIDDLE + out] = knots[MIDDLE + out - 1] + gap(MIDDLE + out - 1);
             knots[MIDDLE - out] = knots[MIDDLE - out + 1] - gap(MIDDLE - out);
         }
-        Self { frame, gates, mixed, knots, mean_factor: outputs[MEAN].clamp(-6.0, 3.0).exp() }
+        Self { frame, outputs, gates, mixed, knots, mean_factor: outputs[MEAN].clamp(-4.0, 2.0).exp() }
     }
 
     /// On the adjusted series' scale.
@@ -68,13 +69,13 @@ impl<'a> Reading<'a> {
         self.knots.map(|knot| self.frame.reference + self.frame.unit * knot)
     }
 
-    /// The expected value. Trained only on series that are mostly zeros.
-    pub fn mean(&self) -> Option<f32> {
-        self.frame.floor.map(|floor| floor + self.frame.rate * self.mean_factor)
+    /// The expected value of intermittent demand. `trust`, from 0 to 1, is the say that the network has in it.
+    pub fn mean(&self, trust: f32) -> Option<f32> {
+        Some(self.frame.floor? + self.frame.rate? * self.mean_factor.powf(trust))
     }
 
     /// The loss's gradient by each output, and the median's error in the frame's units.
-    pub fn gradient(&self, actual: f32, intermittent: bool) -> ([f32; OUTPUTS], f32) {
+    pub fn gradient(&self, actual: f32) -> ([f32; OUTPUTS], f32) {
         let (frame, knots) = (self.frame, &self.knots);
         let target = (actual - frame.reference) / frame.unit;
         let at_floor = frame.floor.is_some_and(|floor| actual <= floor + 1e-4 * (1.0 + floor.abs()));
@@ -82,10 +83,10 @@ impl<'a> Reading<'a> {
         // Each knot's loss is divided by its own distance, so that wild series do not drown calm ones.
         let slopes: [f32; KNOTS] = std::array::from_fn(|knot| {
             let probability = PROBABILITIES[knot] as f32;
-            // A knot under the floor will be lifted to it, so a zero proves it neither right nor wrong.
+            // A knot just under the floor will be lifted to it, so a zero proves it neither right nor wrong.
             let slope = if knots[knot] > target {
                 1.0 - probability
-            } else if at_floor {
+            } else if at_floor && knots[knot] > target - 0.3 {
                 0.0
             } else {
                 -probability
@@ -107,13 +108,16 @@ impl<'a> Reading<'a> {
             let weight = 0.3 / (PROBABILITIES[MIDDLE - out] as f32).powf(0.35);
             above += weight * slopes[MIDDLE + out];
             below += weight * slopes[MIDDLE - out];
-            gradient[GAPS + MIDDLE + out - 1] =
-                above * (knots[MIDDLE + out] - knots[MIDDLE + out - 1]).max(0.02 * core);
-            gradient[GAPS + MIDDLE - out] = -below * (knots[MIDDLE - out + 1] - knots[MIDDLE - out]).max(0.02 * core);
+            gradient[GAPS + MIDDLE + out - 1] = above * (knots[MIDDLE + out] - knots[MIDDLE + out - 1]);
+            gradient[GAPS + MIDDLE - out] = -below * (knots[MIDDLE - out + 1] - knots[MIDDLE - out]);
         }
-        if let Some(floor) = frame.floor.filter(|_| intermittent) {
+        if let Some((floor, rate)) = frame.floor.zip(frame.rate) {
             // The Poisson deviance, whose optimum is the mean whatever the distribution.
-            gradient[MEAN] = 0.15 * (self.mean_factor - ((actual - floor) / frame.rate).min(80.0));
+            gradient[MEAN] = 0.15 * (self.mean_factor - ((actual - floor) / rate).min(40.0));
+        }
+        // Where a gap should be zero or a gate shut, the loss alone would drive its output on without end.
+        for (slope, output) in gradient.iter_mut().zip(self.outputs) {
+            *slope += 0.02 * (output - output.clamp(-4.0, 4.0));
         }
         (gradient, (knots[MIDDLE] - target).abs())
     }

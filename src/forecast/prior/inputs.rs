@@ -1,5 +1,6 @@
 //! What the prior reads: a window on the series, and the step that it is asked about.
 
+use super::demand::Demand;
 use super::experts::{self, Experts};
 use super::head::{CORRECTIONS, Frame};
 use crate::forecast::periods::Pace;
@@ -8,7 +9,7 @@ use crate::forecast::stats::{self, Sums};
 
 pub const RECENT_LAGS: usize = 14;
 const OF_SERIES: usize = 88;
-const OF_STEP: usize = 3 * experts::COUNT + 23;
+const OF_STEP: usize = 3 * experts::COUNT + 25;
 pub const COUNT: usize = OF_SERIES + OF_STEP;
 /// No input goes beyond this, so a freak series cannot take the network far from what it has seen.
 const LIMIT: f32 = 6.0;
@@ -20,8 +21,8 @@ pub struct Window<'a> {
     of_series: [f32; OF_SERIES],
     /// Per step: over the whole history, the last two cycles and the last few points.
     slopes: [f32; 3],
-    /// A slow average, and the mean of the whole history.
-    rates: [f32; 2],
+    mean: f32,
+    demand: Option<Demand>,
 }
 
 /// The furthest step that pretraining asks about.
@@ -112,7 +113,7 @@ impl<'a> Window<'a> {
             f32::from(is_log),
             f32::from(series.zero.is_some()),
             3.0 * series.zero_share,
-            f32::from(series.zero_share > 0.0),
+            (20.0 * series.zero_share).min(1.0),
             rough_log(count.min(2500) as f32) - 4.5,
             (12.0 / count as f32).min(3.0),
             f32::from(short > 0),
@@ -126,9 +127,16 @@ impl<'a> Window<'a> {
         inputs.extend((0..Pace::COUNT).map(|index| f32::from(index == pace as usize)));
 
         let slopes = [count, (2 * cycle).max(12), 5].map(|width| stats::slope(stats::last(values, width)));
-        let slow = recent.iter().fold(centre, |level, value| level + 0.03 * (value - level));
         let experts = Experts::new(values, periods);
-        Self { series, periods, experts, of_series: bounded(&inputs), slopes, rates: [slow, stats::mean(values)] }
+        Self {
+            series,
+            periods,
+            experts,
+            of_series: bounded(&inputs),
+            slopes,
+            mean: stats::mean(values),
+            demand: Demand::new(series),
+        }
     }
 
     pub fn reach(&self) -> usize {
@@ -180,13 +188,16 @@ impl<'a> Window<'a> {
             season - series.season(count - 1),
             long_season,
             bend,
-            self.rates[1] - reference,
+            self.mean - reference,
         ];
         let corrections = terms.map(|term| squash(term / unit));
         let floor = series.zero.map(|zero| zero - season);
-        let rate = series
-            .zero
-            .map_or(0.0, |zero| (self.rates[0] + season - zero).max(0.05 * (self.rates[1] - zero)).max(1e-6));
+        let rate = self.demand.as_ref().map(|demand| demand.rate(season));
+        let sparse = self.demand.as_ref().map_or([0.0; 3], |demand| {
+            let rate = demand.rate(season);
+            [rate / unit, demand.recent / demand.usual, rate / demand.recent]
+                .map(|ratio| rough_log(ratio.clamp(0.03, 30.0)))
+        });
         let phase = std::f32::consts::TAU * (ahead % cycle) as f32 / cycle as f32;
         let rest = [
             rough_log(unit),
@@ -201,9 +212,11 @@ impl<'a> Window<'a> {
             phase.cos(),
             f32::from(ahead.is_multiple_of(cycle)),
             floor.map_or(-3.0, |floor| squash(((floor - reference) / unit).max(-15.0))) + 3.0,
-            if series.zero_share > 0.0 { rough_log(rate / unit) } else { 0.0 },
+            sparse[0],
+            sparse[1],
+            sparse[2],
             f32::from(errors[experts::COUNT - 1].is_some()),
-            f32::from(errors[experts::COUNT - 8].is_some()),
+            f32::from(errors[experts::COUNT - 1 - experts::PER_PERIOD].is_some()),
         ];
         inputs[3 * experts::COUNT..][..CORRECTIONS].copy_from_slice(&corrections);
         inputs[3 * experts::COUNT + CORRECTIONS..].copy_from_slice(&rest);

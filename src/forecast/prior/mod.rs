@@ -1,6 +1,7 @@
 //! The pretrained network. It reads a lag window and the step asked for, and gives that step's quantiles
 //! directly; it is the one part of a model that is not recursive.
 
+mod demand;
 mod experts;
 mod head;
 mod inputs;
@@ -80,6 +81,8 @@ pub fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<Step> {
     let window = Window::new(series, pace);
     let reach = window.reach();
     let growth = aheads.last().filter(|&&furthest| furthest > reach).map_or(0.0, |_| growth(&series.adjusted, reach));
+    // A short history shows a rate and little more, so the plain estimate of it is kept.
+    let trust = 1.0 / (1.0 + 300.0 / series.adjusted.len() as f32);
     let mut steps = Vec::with_capacity(aheads.len());
     for aheads in aheads.chunks(BATCH) {
         let mut inputs = Array2::zeros((aheads.len(), inputs::COUNT));
@@ -88,13 +91,13 @@ pub fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<Step> {
         WORKSPACE.with_borrow_mut(|workspace| {
             let outputs = NETWORK.forward(inputs.t(), workspace);
             for (row, (frame, &ahead)) in frames.iter().zip(aheads).enumerate() {
-                let reading = Reading::new(frame, &std::array::from_fn(|output| outputs[[output, row]]));
+                let reading = Reading::new(frame, std::array::from_fn(|output| outputs[[output, row]]));
                 let mut knots = reading.knots();
                 if ahead > reach {
                     let (median, widening) = (knots[MIDDLE], (ahead as f32 / reach as f32).powf(growth));
                     knots = knots.map(|knot| median + (knot - median) * widening);
                 }
-                steps.push(Step { knots, mean: reading.mean().filter(|_| series.is_intermittent()) });
+                steps.push(Step { knots, mean: reading.mean(trust) });
             }
         });
     }

@@ -21,7 +21,7 @@ pub struct Pretraining {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// Rounds of fresh series, each of 65,536 examples
-    #[arg(long, default_value_t = 600)]
+    #[arg(long, default_value_t = 700)]
     pub rounds: usize,
     /// Sizes of the hidden layers
     #[arg(long, value_delimiter = ',', default_value = "192,192,192")]
@@ -39,7 +39,6 @@ struct Example {
     inputs: [f32; inputs::COUNT],
     frame: Frame,
     actual: f32,
-    intermittent: bool,
 }
 
 struct Shard {
@@ -62,7 +61,7 @@ pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
     let mut shards = [(); SHARDS].map(|()| Shard::new(seeds.fork(), network.weights.len()));
 
     let (mut curve, steps, mut step) = (Vec::new(), settings.rounds * PASSES * BATCHES_A_PASS, 0);
-    let (peak, decay) = (2e-3, 0.03);
+    let (peak, decay) = (1.5e-3, 0.03);
     for _ in 0..settings.rounds {
         share.check()?;
         shards.par_iter_mut().for_each(Shard::refill);
@@ -117,8 +116,8 @@ impl Shard {
         let outputs = network.forward(inputs.t(), &mut self.workspace);
         let mut slopes = Array2::zeros((head::OUTPUTS, SHARD_BATCH));
         for (row, example) in chosen().enumerate() {
-            let reading = Reading::new(&example.frame, &std::array::from_fn(|output| outputs[[output, row]]));
-            let (gradient, error) = reading.gradient(example.actual, example.intermittent);
+            let reading = Reading::new(&example.frame, std::array::from_fn(|output| outputs[[output, row]]));
+            let (gradient, error) = reading.gradient(example.actual);
             slopes
                 .column_mut(row)
                 .iter_mut()
@@ -160,7 +159,7 @@ fn add_examples(dice: &mut Dice, examples: &mut Vec<Example>) {
         let mut inputs = [0.0; inputs::COUNT];
         let frame = window.step(ahead, &mut inputs);
         let actual = series.adjust(future[ahead - 1], ahead);
-        examples.push(Example { inputs, frame, actual, intermittent: series.is_intermittent() });
+        examples.push(Example { inputs, frame, actual });
     }
 }
 
@@ -174,8 +173,8 @@ mod tests {
         while examples.len() < 5000 {
             add_examples(&mut dice, &mut examples);
         }
-        for Example { inputs, frame, actual, .. } in &examples {
-            let (gradient, _) = Reading::new(frame, &[0.0; head::OUTPUTS]).gradient(*actual, true);
+        for Example { inputs, frame, actual } in &examples {
+            let (gradient, _) = Reading::new(frame, [0.0; head::OUTPUTS]).gradient(*actual);
             assert!(inputs.iter().chain(&gradient).all(|value| value.is_finite()), "{inputs:?} {gradient:?}");
         }
     }

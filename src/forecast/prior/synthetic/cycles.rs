@@ -50,7 +50,12 @@ pub fn add(dice: &mut Dice, setting: &Setting, noise: f64, values: &mut [f64]) {
     if setting.period > 1 && dice.chance(likelihood) {
         let exact = if dice.chance(0.04) { dice.scale(2.0, 30.0) } else { 1.0 };
         let size = noise * exact * if setting.is_within_day() { dice.scale(0.7, 50.0) } else { dice.scale(0.3, 9.0) };
-        add_main(dice, setting, size, noise, values);
+        if setting.period > 12 && dice.chance(0.1) {
+            let size = noise * dice.scale(20.0, 600.0);
+            add_smooth(dice, setting.period, size, values);
+        } else {
+            add_main(dice, setting, size, noise, values);
+        }
     }
     if setting.pace == Pace::Daily && dice.chance(0.55) {
         let period = setting.calendar[1];
@@ -76,29 +81,26 @@ fn add_main(dice: &mut Dice, setting: &Setting, size: f64, noise: f64, values: &
     };
     let week = (setting.is_within_day() && dice.chance(0.55)).then(|| week(dice));
     let shape_drift = dice.maybe(0.6, 0.01, 0.3);
-    let (size_drift, size_memory) = (dice.maybe(0.55, 0.01, 0.35), dice.uniform(0.0, 1.0));
-    // Each cycle's size and level may also go on changing the way they last did, as the seasons do to a day.
-    let momentum = if setting.is_within_day() { dice.maybe(0.25, 0.002, 0.03) } else { 0.0 };
+    let (size_drift, size_memory) = (dice.maybe(0.55, 0.01, 0.3), dice.uniform(0.0, 1.0));
     let phase_drift = noise * dice.maybe(0.4, 0.05, 0.6);
 
     let (start, first_day, easing) = (dice.below(period), dice.below(7), (4.0 / period as f64).min(1.0));
     let mut quirks = vec![0.0; period];
-    let (mut log_size, mut mix, mut climb, mut height) = (0.0f64, 0.0, 5.0 * momentum * dice.normal(), 0.0);
+    let lulls = lulls(dice, works_weekdays, values.len());
+    let (mut log_size, mut mix) = (0.0f64, 0.0);
     let (mut gain, mut eased_gain, mut eased_mix, mut holiday) = (1.0, 1.0, 0.0, false);
-    for (value, at) in values.iter_mut().zip(start..) {
+    for ((value, lull), at) in values.iter_mut().zip(lulls).zip(start..) {
         let phase = at % period;
         if phase == 0 {
             log_size = size_memory * log_size + size_drift * dice.normal();
             gain = log_size.exp();
             mix = 0.95 * mix + shape_drift * dice.normal();
-            climb = 0.97 * climb + momentum * dice.normal();
         }
         if phase == 0 || !setting.is_within_day() {
             holiday = dice.chance(if holiday { 10.0 * holiday_rate } else { holiday_rate });
         }
         eased_gain += easing * (gain - eased_gain);
         eased_mix += easing * (mix - eased_mix);
-        height += climb / period as f64;
         quirks[phase] = 0.95 * quirks[phase] + phase_drift * dice.normal();
         let mut season = usual[phase] + eased_mix * drifted[phase];
         if let Some(week) = &week {
@@ -107,7 +109,41 @@ fn add_main(dice: &mut Dice, setting: &Setting, size: f64, noise: f64, values: &
         } else if holiday && !setting.is_within_day() {
             season = if works_weekdays { usual[6] * dice.uniform(0.6, 1.2) } else { season - dice.uniform(0.5, 2.5) };
         }
-        *value += size * (eased_gain * season + height) + quirks[phase];
+        season -= lull * (season + 3.5);
+        *value += size * eased_gain * season + quirks[phase];
+    }
+}
+
+/// The share of activity that is lost on each day to holiday weeks and the summer.
+fn lulls(dice: &mut Dice, works_weekdays: bool, length: usize) -> Vec<f64> {
+    let mut lost = vec![0.0; length];
+    let per_day = if works_weekdays { dice.maybe(0.7, 0.004, 0.015) } else { 0.0 };
+    for _ in 0..dice.poisson(per_day * length as f64) as usize {
+        let (at, span, depth) = (dice.below(length), dice.scale(4.0, 70.0), dice.uniform(0.1, 0.55));
+        for (since, lost) in lost[at..].iter_mut().take(span as usize).enumerate() {
+            // A short one starts at once; a long one deepens slowly and ends quickly.
+            let done = (since as f64 + 0.5) / span;
+            *lost = depth * if span < 16.0 { 1.0 } else { (done / 0.7).min((1.0 - done) / 0.3) };
+        }
+    }
+    lost
+}
+
+/// A physical cycle, such as a tide or the sun's warmth: its level, size and shape go on changing as they last did.
+fn add_smooth(dice: &mut Dice, period: usize, size: f64, values: &mut [f64]) {
+    let [usual, other] = [(); 2].map(|()| shape(dice, period));
+    let (pace, memory) = (dice.scale(0.003, 0.06), 1.0 - dice.scale(0.03, 0.4));
+    let paces = [pace, pace * dice.scale(0.1, 0.7), pace * dice.scale(0.05, 0.7)];
+    let (mut rates, mut amounts) = (paces.map(|pace| pace * dice.normal()), [0.0, 1.0, 0.0]);
+    for (value, at) in values.iter_mut().zip(dice.below(period)..) {
+        let phase = at % period;
+        for ((rate, amount), pace) in rates.iter_mut().zip(&mut amounts).zip(paces) {
+            if phase == 0 {
+                *rate = memory * *rate + (1.0 - memory * memory).sqrt() * pace * dice.normal();
+            }
+            *amount += *rate / period as f64;
+        }
+        *value += size * (amounts[0] + amounts[1] * usual[phase] + amounts[2] * other[phase]);
     }
 }
 

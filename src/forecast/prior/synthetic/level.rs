@@ -13,6 +13,19 @@ pub fn path(dice: &mut Dice, setting: &Setting, length: usize) -> (Vec<f64>, f64
     (values, noise)
 }
 
+/// A traded price: a random walk in the logarithm, with calm and wild spells.
+pub fn market(dice: &mut Dice, length: usize) -> Vec<f64> {
+    let (volatility, unrest) = (dice.scale(0.002, 0.04), dice.scale(0.03, 0.15));
+    let drift = volatility * 0.04 * (dice.normal() + 0.5);
+    let (mut log_price, mut mood) = (0.0f64, 0.0f64);
+    let next = |_| {
+        mood = 0.96 * mood + unrest * dice.normal();
+        log_price += drift + volatility * mood.exp() * dice.normal() * if dice.chance(0.04) { 2.5 } else { 1.0 };
+        log_price.exp()
+    };
+    (0..length).map(next).collect()
+}
+
 /// White noise, a random walk and a swing that reverts, under a volatility that may itself wander.
 fn fluctuation(dice: &mut Dice, setting: &Setting, length: usize) -> (Vec<f64>, f64) {
     let (slow, yearly) = (setting.is_slow(), setting.pace == Pace::Yearly);
@@ -39,8 +52,8 @@ fn fluctuation(dice: &mut Dice, setting: &Setting, length: usize) -> (Vec<f64>, 
     } else {
         dice.maybe(if slow { 0.45 } else { 0.7 }, 0.1, 1.5)
     };
-    let longest_memory = if slow { 12.0 } else { 3.0 * setting.period as f64 + 20.0 };
-    let memory = (-1.0 / dice.scale(0.7, longest_memory)).exp();
+    let longest_memory = if slow { 16.0 } else { 3.0 * setting.period as f64 + 20.0 };
+    let memory = (-1.0 / dice.scale(0.8, longest_memory)).exp();
     let smoothness =
         if dice.chance(if setting.is_within_day() { 0.5 } else { 0.3 }) { dice.uniform(0.0, 0.85) } else { 0.0 };
     let fresh_share = (1.0 - smoothness * smoothness).sqrt();
@@ -73,10 +86,10 @@ fn add_trend(dice: &mut Dice, setting: &Setting, noise: f64, values: &mut [f64])
         pace = noise * dice.scale(0.3, 200.0);
     }
     let has_drift = steady || dice.chance(if setting.is_slow() { 0.85 } else { 0.4 });
-    let mut drift = if has_drift { pace * dice.scale(0.1, 2.5) * (0.9 * dice.normal() + 0.65) } else { 0.0 };
+    let mut drift = if has_drift { pace * dice.scale(0.1, 2.2) * (0.9 * dice.normal() + 0.62) } else { 0.0 };
     let waver = if steady { noise * dice.maybe(0.5, 0.01, 1.0) } else { pace * dice.maybe(0.55, 0.03, 0.8) };
     let persistence = 1.0 - dice.scale(0.02, 0.5) * if setting.pace == Pace::Yearly { 1.0 } else { 0.5 };
-    let break_rate = dice.maybe(if steady { 0.1 } else { 0.3 }, 0.3, 3.0) / values.len() as f64;
+    let break_rate = dice.maybe(if steady { 0.1 } else { 0.45 }, 0.3, 3.0) / values.len() as f64;
     let (mut height, mut slope) = (0.0, 0.0);
     for value in values.iter_mut() {
         if dice.chance(break_rate) {
@@ -109,12 +122,12 @@ fn add_accidents(dice: &mut Dice, setting: &Setting, noise: f64, values: &mut [f
         values[at..].iter_mut().for_each(|value| *value += jump);
     }
     let (lean, size) = (1.5 * dice.normal(), 4.0 * noise * extreme(dice));
-    for _ in 0..count(dice, 0.3, 0.002 * length as f64, 0.05 * length as f64) {
+    for _ in 0..count(dice, 0.42, 0.002 * length as f64, 0.05 * length as f64) {
         values[dice.below(length)] += size * (dice.normal() + lean);
     }
     let lean = 1.5 * dice.normal() - f64::from(setting.pace == Pace::Daily);
     let usual_span = dice.scale(2.0, 4.0 + 4.0 * setting.period.min(24) as f64);
-    for _ in 0..count(dice, if setting.is_slow() { 0.12 } else { 0.3 }, 0.5, 5.0) {
+    for _ in 0..count(dice, if setting.is_slow() { 0.2 } else { 0.42 }, 0.5, 5.0) {
         let (at, span) = (dice.below(length), usual_span * dice.scale(0.5, 2.0));
         let (height, shape) = (2.5 * noise * (dice.normal() + lean), dice.below(3));
         for (since, value) in values[at..].iter_mut().take(span as usize + 1).enumerate() {

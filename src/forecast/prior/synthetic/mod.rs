@@ -96,6 +96,9 @@ pub fn series(dice: &mut Dice, setting: &Setting, length: usize) -> Vec<f64> {
     if dice.chance(machine_share) {
         return machine::series(dice, setting, length);
     }
+    if matches!(setting.pace, Pace::Daily | Pace::Weekly) && dice.chance(0.07) {
+        return level::market(dice, length);
+    }
     let (mut values, noise) = level::path(dice, setting, length);
     cycles::add(dice, setting, noise, &mut values);
     observe::observe(dice, setting, &mut values);

@@ -17,10 +17,10 @@ pub fn observe(dice: &mut Dice, setting: &Setting, values: &mut [f64]) {
     } else if dice.chance(signed) {
         let offset = 2.0 * dice.normal();
         values.iter_mut().for_each(|value| *value += offset);
-    } else if dice.chance(0.03) {
+    } else if dice.chance(if setting.is_within_day() { 0.06 } else { 0.02 }) {
         let offset = dice.uniform(-1.0, 1.5);
         values.iter_mut().for_each(|value| *value = (*value + offset).max(0.0));
-    } else if dice.chance(0.5) {
+    } else if dice.chance(0.42) {
         let stretch = dice.scale(0.05, 0.9);
         values.iter_mut().for_each(|value| *value = (stretch * value.min(8.0)).exp());
     } else {
