@@ -1,7 +1,7 @@
 //! The reader's modules on their own, which build far sooner than the whole service, and what must hold of any input.
 
 // Parts of these modules serve layers that are not built here.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[path = "../../src/error.rs"]
 mod error;
