@@ -57,6 +57,9 @@ enum Replies {
     /// The result is too large
     #[response(status = 422)]
     Execution(Refusal),
+    /// The database is out of reach
+    #[response(status = 503)]
+    Unavailable(Refusal),
 }
 
 /// Evaluate a selector at one time

@@ -81,6 +81,12 @@ impl Selector {
         }
     }
 
+    /// The one metric that it names, if it does.
+    pub fn name(&self) -> Option<&str> {
+        let exact = self.0.iter().find(|matcher| matcher.name == METRIC_NAME && matcher.op == MatchOp::Equal);
+        exact.map(|matcher| matcher.value.as_str())
+    }
+
     /// Whether series of this name could match, whatever their other labels.
     pub fn admits_name(&self, name: &str) -> bool {
         self.0.iter().all(|matcher| matcher.name != METRIC_NAME || matcher.is_match(name))

@@ -10,7 +10,7 @@ use super::promql::Selector;
 use super::sample::{Forecasts, Grid};
 use super::unless_unusable;
 use crate::error::{Error, Result};
-use crate::service::{ReadyModel, Served, Service};
+use crate::service::{ReadyModel, Served, Service, metric_name};
 
 const SECONDS_A_LINE: f64 = 1e-6;
 const SECONDS_A_SAMPLE: f64 = 3e-8;
@@ -18,7 +18,10 @@ const SECONDS_A_SAMPLE: f64 = 3e-8;
 /// The models with timestamps whose metrics' names could match.
 pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
     let is_admitted = |name: &String| selectors.iter().any(|selector| selector.admits_name(name));
-    let mut models = service.ready_models(None).await?;
+    // A panel names one metric, so its cost does not grow with the models that are stored.
+    let named = if let [only] = selectors { only.name().and_then(|name| name.split_once(':')) } else { None };
+    let stem = named.map(|(stem, _)| metric_name(stem));
+    let mut models = service.ready_models(stem.as_deref()).await?;
     models.retain(|model| model.stamped && metrics::names(&model.metric_name).iter().any(is_admitted));
     Ok(models)
 }
@@ -49,18 +52,18 @@ pub async fn fold_labels<T: Send + 'static>(
 pub async fn samples(service: &Service, selector: Selector, grid: Grid) -> Result<(Vec<Sampled>, Vec<String>)> {
     let selectors = Arc::new([selector]);
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
-    for ReadyModel { name, metric_name, .. } in models(service, &*selectors).await? {
+    for ReadyModel { name, metric_name: stem, .. } in models(service, &*selectors).await? {
         let mut warn = |message: &str| warnings.push(format!("{name}: {message}"));
         let Some(served) = unless_unusable(service.served(&name).await, &mut warn)? else { continue };
-        let (series, stem, selectors) = (served.series.clone(), metric_name.clone(), selectors.clone());
+        let (series, own_stem, selectors) = (served.series.clone(), stem.clone(), selectors.clone());
         let cost = series.tracks.len() as f64 * SECONDS_A_LINE;
-        let lines = service.compute(cost, move |_| Ok(Metrics::new(&stem, &series).matching(&*selectors))).await?;
+        let lines = service.compute(cost, move |_| Ok(Metrics::new(&own_stem, &series).matching(&*selectors))).await?;
         check_size(found.len() + lines.len(), grid.count, service.limits().max_reply_rows)?;
 
         let forecasts = Forecasts::load(service, &served, &lines, grid, warn).await?;
         let cost = lines.len() as f64 * (SECONDS_A_LINE + grid.count as f64 * SECONDS_A_SAMPLE);
         let sample = move |_: &_| {
-            let metrics = Metrics::new(&metric_name, &served.series);
+            let metrics = Metrics::new(&stem, &served.series);
             let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, grid));
             let labeled = |(&line, values): (&Line, _)| Sampled { labels: object(&metrics.labels(line)), values };
             Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
