@@ -82,6 +82,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -123,6 +129,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:
@@ -172,6 +184,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -212,6 +230,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:
@@ -259,6 +283,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -297,6 +327,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:
@@ -351,6 +387,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -396,6 +438,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:
@@ -461,6 +509,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -521,6 +575,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -562,6 +622,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:
@@ -610,6 +676,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -646,6 +718,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -677,6 +755,12 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
           content:
             application/json:
               schema:

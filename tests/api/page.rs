@@ -7,6 +7,7 @@ use crate::harness::Server;
 use crate::replies::{hourly_model, hourly_values};
 
 const ENTER: &str = "\u{e007}";
+const END: &str = "\u{e010}";
 const BACKSPACE: &str = "\u{e003}";
 const RIGHT: &str = "\u{e014}";
 
@@ -46,7 +47,7 @@ fn a_newcomer_gets_from_a_messy_file_to_a_chart() {
     browser.see(".tip", "2024-03-01");
     browser.type_in(".keys input", &format!("süd{ENTER}"));
     browser.see(".copyable input[value*='key=Z%C3%BCrich%2C']", "");
-    browser.type_in("input[name=horizon]", &format!("{BACKSPACE}5{ENTER}"));
+    browser.type_in("input[name=horizon]", &format!("{END}{BACKSPACE}5{ENTER}"));
     browser.see("#forecast h2", "next 15 days");
     browser.see("#library a", "Umsatze-2024");
     assert_eq!(json!(browser.script_errors()), json!([]));

@@ -200,7 +200,7 @@ fn one_call_says_how_it_read_and_what_it_fitted() {
 fn a_scenario_is_never_answered_from_the_cache_of_another() {
     let server = Server::start();
     let rows: Vec<_> = (0..120)
-        .map(|t| t * t % 11 < 4)
+        .map(|t| t * t * t % 127 < 40)
         .map(|promo| json!({"promo": u8::from(promo), "value": if promo { 80 } else { 50 }}))
         .collect();
     let series = json!({"name": "promo", "rows": rows, "covariates": ["promo"]});
