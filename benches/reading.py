@@ -14,6 +14,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
+
 from server import Server, megabytes, print_table, wave
 
 ROUNDS = 3
