@@ -16,7 +16,7 @@ use super::models::read_options;
 use super::registry::Fitted;
 use super::state::{Failure, Live};
 use super::{Service, to_json};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Kind, Result};
 use crate::progress::Progress;
 use crate::store::{Claim, Ending, Job};
 
@@ -25,8 +25,6 @@ const LEASE: Duration = Duration::from_secs(15);
 /// Between heartbeats, and between looks at the queue for work that nobody announced.
 const BEAT: Duration = Duration::from_secs(1);
 const RECEIPT_LIFE: Duration = Duration::from_secs(24 * 3600);
-/// A training that was running each of this many times that its process died is probably the cause.
-const MOST_INTERRUPTIONS: i64 = 20;
 
 /// The trainings that this process is running.
 pub struct Trainings {
@@ -122,6 +120,9 @@ impl Service {
     }
 
     async fn attempt(self: Arc<Self>, job: Job) {
+        if job.interruptions > 0 {
+            tracing::warn!(times = job.interruptions, "a server died during this training; starting it again");
+        }
         let (began, progress) = (Instant::now(), Arc::new(Progress::default()));
         self.trainings.running.lock().insert(job.claim, progress.clone());
         let outcome = tokio::select! {
@@ -171,13 +172,6 @@ impl Service {
     }
 
     async fn fit(&self, job: &Job, progress: Arc<Progress>) -> Result<(Ending, Fitted)> {
-        if job.interruptions >= MOST_INTERRUPTIONS {
-            let detail = format!(
-                "the server died {MOST_INTERRUPTIONS} times during this training, perhaps for want of memory; \
-                 train again, with a smaller network if it recurs"
-            );
-            return Err(Error::invalid("interrupted", detail));
-        }
         let data = self.data(job.claim.id, job.series.clone()).await?;
         let planned = self.plan(data, read_options(&job.options)?).await?;
         let lane = planned.order.lane;

@@ -42,7 +42,8 @@ macro_rules! claim {
         concat!(
             "UPDATE models SET status = 'training', attempt = attempt + 1, lease_until = (SELECT ms FROM clock) + $2,
                                seen_revision = (SELECT revision FROM series WHERE series.id = series_id)
-             WHERE id = (SELECT id FROM models WHERE status = 'queued' AND lane = $1 ORDER BY queued_at LIMIT 1 ",
+             WHERE id = (SELECT id FROM models WHERE status = 'queued' AND lane = $1
+                           AND queued_at <= (SELECT ms FROM clock) ORDER BY queued_at LIMIT 1 ",
             $locking,
             ") RETURNING id, attempt, kind, name, (SELECT series.name FROM series WHERE series.id = series_id),
                          options, interruptions"
@@ -136,8 +137,13 @@ impl Store {
     }
 
     /// Returns to the queue each job whose lease runs out within `grace`, and counts them.
+    ///
+    /// A job that is interrupted again and again may be what kills the process. From the fourth time it waits a second
+    /// for each, so that the server stays up for ever longer and the job can be canceled.
     pub async fn reclaim(&self, grace: Duration) -> Result<u64> {
-        let update = "UPDATE models SET status = 'queued', interruptions = interruptions + 1, live = NULL
+        let update = "UPDATE models SET status = 'queued', interruptions = interruptions + 1, live = NULL,
+                          queued_at = CASE WHEN interruptions < 3 THEN queued_at
+                                           ELSE (SELECT ms FROM clock) + 1000 * (interruptions + 1) END
                       WHERE status = 'training' AND lease_until <= (SELECT ms FROM clock) + $1";
         self.change(query(update).bind(grace.as_millis() as i64)).await
     }

@@ -35,6 +35,7 @@ on_both_databases!(
     a_dropped_transaction_leaves_nothing,
     each_job_is_claimed_once_and_only_from_its_lane,
     a_worker_that_lost_its_lease_cannot_commit,
+    a_job_that_keeps_being_interrupted_lets_others_pass,
     a_cancel_or_a_new_order_voids_the_running_attempt,
     retraining_waits_for_its_time_and_for_new_points,
     a_stale_version_is_queued_again_only_while_it_is_the_latest,
@@ -149,6 +150,18 @@ async fn a_worker_that_lost_its_lease_cannot_commit(url: &str) {
     for (only, count) in [(None, 1), (Some("m"), 1), (Some("M"), 0)] {
         assert_eq!(store.served_models(only).await.unwrap().len(), count);
     }
+}
+
+async fn a_job_that_keeps_being_interrupted_lets_others_pass(url: &str) {
+    let (store, head) = with_series(url).await;
+    create(&store, "deadly", head, order(0, None)).await;
+    for _ in 0..4 {
+        claim(&store).await;
+        store.reclaim(LEASE).await.unwrap();
+    }
+    create(&store, "later", head, order(0, None)).await;
+    assert_eq!(claim(&store).await.name, "later");
+    assert_eq!(store.queue_lengths().await.unwrap(), [(0, 1)]);
 }
 
 async fn a_cancel_or_a_new_order_voids_the_running_attempt(url: &str) {

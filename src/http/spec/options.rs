@@ -39,7 +39,7 @@ macro_rules! groups {
 
 /// What `POST /v1/forecast` and `lagcast forecast` take.
 pub const ONE_CALL: [&Group; 11] =
-    [&HORIZON, &FORECAST, &KEY, &VIEW, &ROWS, &SERIES, &MISSING, &FILE, &NAME, &MODEL, &NETWORK];
+    [&HORIZON, &FORECAST, &KEY, &VIEW, &ROWS, &SERIES, &MISSING, &FILE, &LABEL, &MODEL, &NETWORK];
 
 const ACTIVATIONS: &[&str] = &["tanh", "sigmoid", "relu", "linear", "tansig", "logsig", "purelin"];
 const ALGORITHMS: &[&str] = &["lm", "bayesian", "adam", "batch", "online", "genetic", "perceptron"];
@@ -48,6 +48,9 @@ const SCHEDULES: &[&str] = &["ga_then_bp", "bp_then_ga", "interleaved", "ga_only
 groups! {
     NAME "Name" {
         "name", Name, "Letters, digits, `_`, `-` and `.`; generated when absent";
+    }
+    LABEL "Label" {
+        "name", Text, "What the series is called, which may say that it is a temperature";
     }
     FILE "File" {
         "sheet", Text, "The sheet of a workbook";
