@@ -1,8 +1,10 @@
 //! What every request passes: it gets an id, is admitted or refused, and is counted and logged.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use axum::body::HttpBody;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, header};
 use axum::middleware::Next;
@@ -11,6 +13,7 @@ use tracing::Instrument;
 
 use super::access::{Access, Right};
 use super::problem::Code;
+use super::upload::BodyRead;
 use crate::service::Service;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -21,13 +24,17 @@ pub struct Gate {
     pub access: Access,
 }
 
-pub async fn pass(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+pub async fn pass(State(gate): State<Arc<Gate>>, mut request: Request, next: Next) -> Response {
     let began = Instant::now();
     let id = request_id(&request);
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("none", MatchedPath::as_str);
     let (method, uri) = (method_label(request.method()), request.uri().clone());
     let needed = Right::needed(request.method(), route);
+    let body = (!request.body().is_end_stream()).then(BodyRead::default);
+    if let Some(body) = &body {
+        request.extensions_mut().insert(body.clone());
+    }
 
     let span = tracing::info_span!("request", id = id.to_str().unwrap_or_default());
     let mut response = match gate.access.refusal(&request, needed) {
@@ -50,6 +57,10 @@ pub async fn pass(State(gate): State<Arc<Gate>>, request: Request, next: Next) -
     let headers = response.headers_mut();
     headers.insert(REQUEST_ID, id);
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    // hyper may close a connection whose body was left unread, and a client that is not told would send on it again.
+    if body.is_some_and(|body| !body.0.load(Relaxed)) {
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     response
 }
 

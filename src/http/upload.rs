@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -25,6 +26,10 @@ const SLOWEST_BYTES_A_SECOND: f64 = 8192.0;
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
 const ZIP: &[u8] = b"PK\x03\x04";
+
+/// Left on a request that has a body, and set once all of it has been read.
+#[derive(Clone, Default)]
+pub struct BodyRead(pub Arc<AtomicBool>);
 
 /// Holds its share of the budget until it is dropped.
 pub struct Upload {
@@ -63,6 +68,9 @@ impl Upload {
         }
 
         let (bytes, mut reservation) = collect(body, service).await?;
+        if let Some(BodyRead(is_read)) = head.extensions.get() {
+            is_read.store(true, Relaxed);
+        }
         let mut body = ingest::Body { bytes: inflate(bytes, service).await? };
         let is_form = |kind: &&str| kind.starts_with("multipart/");
         if let Some(boundary) = text(header::CONTENT_TYPE).filter(is_form).map(multer::parse_boundary) {

@@ -141,6 +141,9 @@ fn wrong_names_paths_and_methods_are_problems_too() {
         server.get(&format!("/v1/series/{name}")).problem(404, "invalid_name");
     }
     server.put("/v1/series/one", json!({"name": "other", "values": [1]})).problem(422, "conflicting_option");
+    // The first is refused before its body is read, and the second after.
+    let connections = ["/v2/series", "/v1/series?colour=red"].map(|path| server.post(path, "[1]"));
+    assert_eq!([connections[0].header("connection"), connections[1].header("connection")], ["close", ""]);
     server.get("/v2/series").problem(404, "no_route");
     let wrong_method = server.delete("/v1/series");
     wrong_method.problem(405, "method_not_allowed");
