@@ -882,7 +882,7 @@ paths:
       - $ref: '#/components/parameters/File.decimal'
       - $ref: '#/components/parameters/File.encoding'
       - $ref: '#/components/parameters/File.header_row'
-      - $ref: '#/components/parameters/Name.name'
+      - $ref: '#/components/parameters/Label.name'
       - $ref: '#/components/parameters/Model.lags'
       - $ref: '#/components/parameters/Model.seasonality'
       - $ref: '#/components/parameters/Model.floor'
@@ -946,7 +946,7 @@ paths:
                 - $ref: '#/components/schemas/RowsOptions'
                 - $ref: '#/components/schemas/SeriesOptions'
                 - $ref: '#/components/schemas/MissingOptions'
-                - $ref: '#/components/schemas/NameOptions'
+                - $ref: '#/components/schemas/LabelOptions'
                 - $ref: '#/components/schemas/ModelOptions'
                 - $ref: '#/components/schemas/NetworkOptions'
               - type: array
@@ -4247,6 +4247,12 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.-]{1,128}$
           description: Letters, digits, `_`, `-` and `.`; generated when absent
+    LabelOptions:
+      type: object
+      properties:
+        name:
+          type: string
+          description: What the series is called, which may say that it is a temperature
     FileOptions:
       type: object
       properties:
@@ -4770,6 +4776,12 @@ components:
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
+    Label.name:
+      name: name
+      in: query
+      description: What the series is called, which may say that it is a temperature
+      schema:
+        type: string
     File.sheet:
       name: sheet
       in: query

@@ -11,6 +11,7 @@ from server import WAIT, Server, print_table, wave
 NAMES = 200
 #: Small enough that the load's series and models do not fit.
 REGISTRY_BYTES = 2_000_000
+MANY_LEVELS = ",".join(map(str, range(70, 90)))
 
 
 def mixed_request(server: Server, choice: random.Random, histories: list[list[float]]) -> None:
@@ -41,6 +42,9 @@ def mixed_load(minutes: int, rate: int) -> None:
         for number in range(NAMES):
             server.call("PUT", f"/v1/series/n{number}", choice.choice(histories))
             server.train(series=f"n{number}", name=f"n{number}")
+            # These fill the caches of forecasts and of replies, which would otherwise be seen growing to their bounds.
+            server.call("GET", f"/v1/models/n{number}/forecast?horizon=1200&format=csv&level={MANY_LEVELS}")
+            server.call("GET", f"/v1/models/n{number}/forecast?history=2000")
         began, medians = time.monotonic(), []
         for minute in range(minutes):
             samples = []
