@@ -47,7 +47,7 @@ fn total(path: &Path, prediction: &Prediction, limiter: &Limiter, scores: &[f64]
     // The sum of the values as shown, so that a spreadsheet agrees.
     let sum = limiter.hold(path.values.iter().sum());
     let value = rounding(1e-13 * sum.abs())(sum);
-    limiter.row(&Estimate { value, ..Estimate::total(&steps, prediction.noise) }, scores, &mut bands);
+    limiter.row(&Estimate { value, ..Estimate::total(&steps, prediction.correlation) }, scores, &mut bands);
     bands.iter_mut().for_each(|band| *band = Band { lo: band.lo.min(value), hi: band.hi.max(value) });
     Total { key: path.key.clone(), method: prediction.method, value, bands }
 }
@@ -84,6 +84,7 @@ pub fn forecast(fit: &Fit, query: Query, request: &Request, limits: &Limits) -> 
         let (path, limiter) = path(query, index, &prediction, &scores);
         Some((total(&path, &prediction, &limiter, &scores), path, limiter))
     });
+    query.check()?;
     let (mut rows, mut totals, mut warnings) = (no_rows(series, request), Vec::new(), Vec::<Warning>::new());
     let mut bound = (false, false);
     for (total, path, limiter) in answers.into_iter().flatten() {

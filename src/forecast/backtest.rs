@@ -136,7 +136,7 @@ pub fn run(plan: &Plan, source: Source, share: Share) -> Result<Vec<Record>> {
                 Fit::train(plan, source, warm.as_ref(), share.part(0.8 / windows.fits() as f64))?.0
             }
         };
-        let query = Query { source, settings: &plan.settings, horizon: windows.horizon, shift: 0 };
+        let query = Query { source, settings: &plan.settings, horizon: windows.horizon, shift: 0, share: Some(share) };
         let score = |index: usize, prediction: Option<Prediction>| {
             share.check()?;
             prediction.map(|prediction| score(plan, query, index, &prediction, &scores, share.part(0.0))).transpose()

@@ -33,24 +33,21 @@ pub struct Blend {
     pub own: Option<OwnNetworks>,
     /// The own networks' share of the forecast; the prior has the rest.
     pub own_weight: f32,
-    /// Scales the prior's bands by how the blend did beside what they promised.
+    /// Scales the prior's bands by how the blend did beside the prior alone.
     band_factor: f32,
 }
 
-/// Absolute errors summed over the trials.
+/// Forecasts of the latest stretches, each from what preceded it.
 #[derive(Default)]
 struct Trials {
     count: usize,
-    /// The prior's median, the own networks' forecast, the actual value and the prior's quartile range.
-    steps: Vec<[f64; 4]>,
+    /// The prior's median, the own networks' forecast and the actual value.
+    steps: Vec<[f64; 3]>,
 }
 
 impl Trials {
     fn error(&self, own_weight: f64) -> f64 {
-        self.steps
-            .iter()
-            .map(|[prior, own, actual, _]| (prior + own_weight * (own - prior) - actual).abs())
-            .sum::<f64>()
+        self.steps.iter().map(|[prior, own, actual]| (prior + own_weight * (own - prior) - actual).abs()).sum::<f64>()
             + f64::MIN_POSITIVE
     }
 }
@@ -85,7 +82,13 @@ impl Blend {
             share.advance(1.0);
             return Ok(None);
         }
-        let room = count.saturating_sub(LEAST_BEFORE_TRIAL).min(count * 2 / 5);
+        // A trial that lost the strongest season, for want of two cycles, would judge another model.
+        let cycles = series
+            .profiles
+            .iter()
+            .max_by(|a, b| a.size().total_cmp(&b.size()))
+            .map_or(0, |profile| 2 * profile.period());
+        let room = count.saturating_sub(LEAST_BEFORE_TRIAL.max(cycles)).min(count * 2 / 5);
         let span = settings.horizon.max(6).min(count / 5);
         let trial_count = (room / span).min(2);
         let cut = count - trial_count * span;
@@ -122,17 +125,12 @@ impl Blend {
         let evidence = (trials.error(0.0) / trials.error(1.0)).ln().clamp(-1.5, 1.5);
         // A small lead in so few trials is mostly luck, and a large one is not.
         let evidence = evidence * (0.3 + 1.5 * evidence.abs()) * trials.count as f64;
-        let weight = 1.0 / (1.0 + (1.0 / usual - 1.0) * (-evidence).exp());
+        let weight = (1.0 / (1.0 + (1.0 / usual - 1.0) * (-evidence).exp())).min(0.95);
         let trained =
             OwnNetworks::train(&series, &window, schooling, early.as_ref().map(|(own, _)| own), share.part(0.7))?;
         let Some((own, lesson)) = trained else { return Ok(None) };
         (self.own, self.own_weight) = (Some(own), weight as f32);
-        if trials.count > 0 {
-            let gain = (trials.error(weight) / trials.error(0.0)).clamp(0.3, 1.2).powf(0.5);
-            let promised: f64 = trials.steps.iter().map(|step| step[3]).sum::<f64>() * 0.68 + f64::MIN_POSITIVE;
-            let surprise = (trials.error(0.0) / promised).clamp(0.5, 2.0).powf(0.0 * trials.count as f64);
-            self.band_factor = (gain * surprise) as f32;
-        }
+        self.band_factor = (trials.error(weight) / trials.error(0.0)).clamp(0.3, 1.2).sqrt() as f32;
         Ok(Some(lesson))
     }
 
@@ -185,10 +183,9 @@ impl Trials {
         let recursive = own.forecast(series, actuals.len());
         for (&ahead, step) in aheads.iter().zip(prior::forecast(series, pace, &aheads)) {
             // Scaled down so that sums of huge values stay finite.
-            let [prior, own, low, high] =
-                [step.knots[MIDDLE], recursive[ahead - 1], step.knots[MIDDLE - 1], step.knots[MIDDLE + 1]]
-                    .map(|adjusted| series.restore(adjusted, ahead) / 1024.0);
-            self.steps.push([prior, own, actuals[ahead - 1] / 1024.0, high - low]);
+            let [prior, own] =
+                [step.knots[MIDDLE], recursive[ahead - 1]].map(|adjusted| series.restore(adjusted, ahead) / 1024.0);
+            self.steps.push([prior, own, actuals[ahead - 1] / 1024.0]);
         }
         self.count += usize::from(!aheads.is_empty());
     }

@@ -49,7 +49,7 @@ pub enum Course {
 pub struct Prediction {
     pub method: &'static str,
     pub estimates: Vec<Estimate>,
-    pub noise: f64,
+    pub correlation: f64,
     pub has_negative: bool,
     pub is_whole: bool,
     /// The distance between the history's least and greatest value.
@@ -64,6 +64,14 @@ pub struct Query<'a> {
     pub horizon: usize,
     /// Turns the series' local steps into those it had at training.
     pub shift: i64,
+    /// Once it is canceled, the keys that remain get no prediction.
+    pub share: Option<Share<'a>>,
+}
+
+impl Query<'_> {
+    pub fn check(&self) -> Result<()> {
+        self.share.map_or(Ok(()), Share::check)
+    }
 }
 
 impl Fit {
@@ -122,7 +130,7 @@ impl Fit {
     pub fn stage<'a>(&'a self, query: Query<'a>, index: usize) -> Option<Staged<'a>> {
         let track = &query.source.series.tracks[index];
         let fit = self.find(&track.key);
-        if track.error.is_some() || fit.is_some_and(|fit| fit.failure.is_some()) {
+        if track.error.is_some() || fit.is_some_and(|fit| fit.failure.is_some()) || query.check().is_err() {
             return None;
         }
         let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
@@ -146,12 +154,15 @@ impl Fit {
             let predict = |(staged, (low, high)): (&Staged, (f64, f64))| Prediction {
                 method: if contribution.is_some() { super::forecaster::method::AUTOMATIC } else { staged.method },
                 estimates: staged.estimates(contribution),
-                noise: staged.noise(),
+                correlation: staged.correlation(),
                 span: high - low,
                 has_negative: low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
                 is_whole: staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64),
             };
-            finish(index, staged.map(|staged| predict((staged, range(&staged.history.values)))))
+            finish(
+                index,
+                staged.filter(|_| query.check().is_ok()).map(|staged| predict((staged, range(&staged.history.values)))),
+            )
         };
         if self.shared.is_some() && query.settings.grid.is_some() {
             // Within a few steps every cell depends on every other.

@@ -11,8 +11,8 @@ use super::lagged::Lagged;
 use super::own::Lesson;
 use super::periods::Pace;
 use super::prepare::{Hints, Prepared};
-use super::quantiles::{Estimate, noise_share};
-use super::scaling::{range, zero_share};
+use super::quantiles::{Estimate, error_correlation};
+use super::scaling::{is_intermittent, range};
 use super::stats;
 use crate::error::Result;
 use crate::progress::Share;
@@ -89,11 +89,27 @@ fn without<'a>(effects: Option<&Effects>, history: &'a History, shift: i64) -> (
     (history.values.iter().zip(sizes).map(|(&value, size)| effects.moved(value, -size)).collect(), ahead)
 }
 
-/// Gives every covariate a value at every step, past and forecast. A gap repeats the value before it, and a number
-/// that is not known ahead is forecast from its own past.
+/// Spreadsheets mark the days of an offer or a holiday and leave the rest blank. Such a column is largely empty, and
+/// holds names or one mark.
+pub fn blanks_mean_off(column: &[f64], covariate: &Covariate) -> bool {
+    let (low, high) = range(column);
+    is_largely_blank(column) && (covariate.categories.is_some() || low == high)
+}
+
+pub fn is_largely_blank(column: &[f64]) -> bool {
+    4 * column.iter().filter(|value| value.is_nan()).count() > column.len()
+}
+
+/// Gives every covariate a value at every step, past and forecast. A gap repeats the value before it, unless
+/// blanks mean that nothing is on. A number that is not known ahead is forecast from its own past.
 pub fn complete_covariates(history: &mut History, covariates: &[Covariate], hints: &Hints) {
     let (count, steps) = (history.values.len(), history.steps());
     for (column, covariate) in history.covariates.iter_mut().zip(covariates) {
+        if blanks_mean_off(&column[..count], covariate) {
+            // No category has a negative code.
+            let off = if covariate.categories.is_some() { -1.0 } else { 0.0 };
+            column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = off);
+        }
         let mut held = column.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
         column.resize(count + steps, f64::NAN);
         for value in column.iter_mut() {
@@ -200,7 +216,7 @@ impl Staged<'_> {
                 if let Some((effects, sizes)) = effects {
                     // Less its effects, sparse demand no longer looks sparse, but its mean is still what is wanted.
                     let mean =
-                        (zero_share(&history.values) > 0.5).then(|| stats::mean(stats::last(&series.adjusted, 128)));
+                        is_intermittent(&history.values).then(|| stats::mean(stats::last(&series.adjusted, 128)));
                     for (index, (estimate, &size)) in estimates.iter_mut().zip(sizes).enumerate() {
                         estimate.value = mean.map_or(estimate.value, |mean| series.restore(mean, index + 1));
                         *estimate = estimate.map(|value| effects.moved(value, size));
@@ -212,12 +228,13 @@ impl Staged<'_> {
         history.aheads.iter().map(|ahead| by_slot[ahead - 1]).collect()
     }
 
-    /// The share of a step's error that cancels in a sum over steps.
-    pub fn noise(&self) -> f64 {
+    /// How alike the steps' errors are, which decides how much of them cancels in a sum.
+    pub fn correlation(&self) -> f64 {
+        let horizon = self.history.aheads.len();
         match &self.way {
-            Way::Plain => 0.0,
-            Way::Network { model, shift } => noise_share(&model.adjusted(&self.history, *shift)),
-            Way::Blend { series, .. } => noise_share(&series.adjusted),
+            Way::Plain => 1.0,
+            Way::Network { model, shift } => error_correlation(&model.adjusted(&self.history, *shift), horizon),
+            Way::Blend { series, .. } => error_correlation(&series.adjusted, horizon),
         }
     }
 }

@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::forecaster::plain_rule;
+use super::freaks;
 use super::history::History;
 use super::plan::LEAST_WINDOWS;
 use super::prepare::{Hints, Prepared, Seasons, filled};
 use super::profile::Profile;
 use super::quantiles::Estimate;
 use super::recursion::{LagNetwork, LagWindow, Lane};
-use super::scaling::Scaling;
+use super::scaling::{Scaling, zero_share};
 use super::spread::Spread;
 use super::stats;
 use crate::error::{Error, Result, Warning};
@@ -141,7 +143,9 @@ impl Fitted {
         warm: Option<&Self>,
         share: Share,
     ) -> Result<(Self, Training)> {
-        let Prepared { mut scaling, profiles, mut adjusted, known, .. } = Prepared::new(&history.values, seasons);
+        // A covariate may explain what would otherwise be a freak.
+        let prepare = if settings.covariates.is_empty() { Prepared::new } else { Prepared::as_given };
+        let Prepared { mut scaling, profiles, mut adjusted, known, .. } = prepare(&history.values, seasons);
         let centre = stats::mean(&adjusted);
         adjusted.iter_mut().for_each(|value| *value -= centre);
         scaling.centre += f64::from(centre) * scaling.unit;
@@ -189,14 +193,13 @@ impl Fitted {
     }
 
     fn adjust(&self, values: &[f64], first_slot: i64) -> Vec<f32> {
-        filled(
-            values
-                .iter()
-                .zip(first_slot..)
-                .map(|(&value, slot)| self.scaling.apply(value) - self.season(slot))
-                .collect(),
-        )
-        .0
+        let season = |at: usize| self.season(first_slot + at as i64);
+        let (mut adjusted, _) =
+            filled(values.iter().enumerate().map(|(at, &value)| self.scaling.apply(value) - season(at)).collect());
+        if self.covariates.is_empty() && zero_share(values) <= 0.5 {
+            freaks::find(&adjusted, &self.profiles, season).into_iter().for_each(|at| adjusted[at] = f32::NAN);
+        }
+        filled(adjusted).0
     }
 }
 
@@ -227,7 +230,7 @@ fn calibrate(history: &History, seasons: &Seasons, settings: &LaggedSettings, sh
         None,
         share,
     ) {
-        Ok((fitted, _)) if count - cut >= 4 => fitted,
+        Ok((fitted, _)) if count - cut >= 4 && plain_rule(&history.values[..cut]).is_none() => fitted,
         Err(error) if error.code != "series_too_short" => return Err(error),
         _ => return Ok(Spread::of_last_value(&Prepared::new(&history.values, seasons))),
     };

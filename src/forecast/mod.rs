@@ -9,6 +9,7 @@ mod bounds;
 mod effects;
 mod fit;
 mod forecaster;
+mod freaks;
 mod history;
 mod lagged;
 mod metrics;

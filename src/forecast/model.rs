@@ -10,6 +10,7 @@ use super::plan::{Plan, Settings};
 use super::prior;
 use super::request::{Request, choose_keys, take_keys, take_levels};
 use super::rows::{Forecast, Path, Rows};
+use super::scaling::range;
 use super::summary::{Summary, Trained};
 use super::weights::Weights;
 use crate::error::{Error, Result};
@@ -46,6 +47,8 @@ impl Plan {
         let serving = 1.0 / (1.0 + self.windows.fits() as f64 * if self.lags.is_some() { 0.6 } else { 1.2 });
         let (fit, course) = Fit::train(self, source, None, progress.whole().part(serving))?;
         let backtest = backtest::run(self, source, progress.whole().part(1.0 - serving).quiet())?;
+        // A cancel may have cut a step short without failing it.
+        progress.whole().check()?;
         Ok(Model {
             settings: self.settings.clone(),
             calendar: series.calendar.clone(),
@@ -73,7 +76,13 @@ impl Plan {
             source.check_future(0, request.horizon)?;
         }
         let (fit, course) = Fit::train(self, source, None, progress.whole())?;
-        let query = Query { source, settings: &self.settings, horizon: request.horizon, shift: 0 };
+        let query = Query {
+            source,
+            settings: &self.settings,
+            horizon: request.horizon,
+            shift: 0,
+            share: Some(progress.whole()),
+        };
         let forecast = answer::forecast(&fit, query, request, &self.limits)?;
         Ok((forecast, Summary::new(&self.settings, &fit, &Trained::new(self, series, &fit, course), None)))
     }
@@ -164,6 +173,7 @@ impl Model {
                 settings: &self.settings,
                 horizon,
                 shift: self.shift(series),
+                share: None,
             });
         };
         Err(Error::conflict(
@@ -182,17 +192,20 @@ impl Model {
 
 /// The rows whose actual value is outside their narrowest band, each as a path.
 fn outside(path: &Path, levels: usize) -> impl Iterator<Item = Path> {
+    // The networks' own rounding must not make an anomaly of a series that repeats exactly.
+    let (low, high) = range(&path.values);
+    let slack = 1e-4 * (high - low);
     let rows = path.actuals.iter().zip(path.bands.chunks(levels.max(1))).enumerate();
-    rows.filter(|(_, (actual, bands))| !actual.is_nan() && !bands[0].holds(**actual)).map(|(row, (&actual, bands))| {
-        Path {
+    rows.filter(move |&(_, (&actual, bands))| actual < bands[0].lo - slack || actual > bands[0].hi + slack).map(
+        |(row, (&actual, bands))| Path {
             key: path.key.clone(),
             first_index: path.first_index + row,
             first_step: path.first_step + row as i64,
             values: vec![path.values[row]],
             bands: bands.to_vec(),
             actuals: vec![actual],
-        }
-    })
+        },
+    )
 }
 
 fn end_of(series: &Series) -> i64 {

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::freaks;
 use super::periods::{self, Pace};
 use super::profile::Profile;
-use super::scaling::{Scaling, log_for, range, zero_share};
+use super::scaling::{Scaling, is_intermittent, log_for, range, zero_share};
 use super::stats;
 
 /// What is settled about a series at training, and kept for its forecasts.
@@ -96,37 +97,24 @@ pub struct Prepared {
     pub zero: Option<f32>,
     /// The share of the latest values that are zero, if none can be lower.
     pub zero_share: f32,
+    intermittent: bool,
 }
 
 impl Prepared {
     /// `values` has NaN where a point is missing, and at least one that is not.
     pub fn new(values: &[f64], seasons: &Seasons) -> Self {
         let prepared = Self::as_given(values, seasons);
-        let Some(freak) = prepared.late_freak() else { return prepared };
+        let freaks = freaks::find(&prepared.adjusted, &prepared.profiles, |at| prepared.season(at));
+        if freaks.is_empty() || prepared.zero_share > 0.5 {
+            return prepared;
+        }
         let mut values = values.to_vec();
-        values[freak] = f64::NAN;
-        Self::as_given(&values, seasons)
+        freaks.into_iter().for_each(|at| values[at] = f64::NAN);
+        if values.iter().all(|value| value.is_nan()) { prepared } else { Self::as_given(&values, seasons) }
     }
 
-    /// A lone value among the last few that dwarfs every earlier change. Left in, it would bend the level and the
-    /// profile just where the forecast starts. A second value like it makes it a shift, which is kept.
-    fn late_freak(&self) -> Option<usize> {
-        const LATE: usize = 4;
-        let (values, count) = (&self.adjusted, self.adjusted.len());
-        let excursion = |at: usize| {
-            let before = values[at - 1];
-            (values[at] - stats::median_of_three(before, values[at], values.get(at + 1).copied().unwrap_or(before)))
-                .abs()
-        };
-        let freak = (count.checked_sub(LATE).filter(|&early| early >= 24)?..count)
-            .max_by(|&a, &b| excursion(a).total_cmp(&excursion(b)))?;
-        let rivals =
-            values[..count - LATE].windows(2).filter(|pair| 5.0 * (pair[1] - pair[0]).abs() > excursion(freak));
-        (rivals.count() <= 4 && excursion(freak) > 5.0 && !self.is_intermittent() && self.known[freak - 1] > 0.0)
-            .then_some(freak)
-    }
-
-    fn as_given(values: &[f64], seasons: &Seasons) -> Self {
+    /// With any freak values left in.
+    pub fn as_given(values: &[f64], seasons: &Seasons) -> Self {
         let mut scaling = Scaling::fit(values, log_for(values).filter(|_| seasons.multiplicative));
         let (mut adjusted, known) = filled(scaling.apply_all(values));
         let mut profiles = remove_seasons(&mut adjusted, &known, &seasons.periods);
@@ -144,7 +132,16 @@ impl Prepared {
         scaling.unit *= f64::from(step);
 
         let zero = (!seasons.signed && range(values).0 >= 0.0).then(|| scaling.apply(0.0));
-        Self { scaling, profiles, adjusted, known, zero, zero_share: zero.map_or(0.0, |_| zero_share(values)) }
+        let intermittent = zero.is_some() && is_intermittent(values);
+        Self {
+            scaling,
+            profiles,
+            adjusted,
+            known,
+            zero,
+            intermittent,
+            zero_share: zero.map_or(0.0, |_| zero_share(values)),
+        }
     }
 
     /// The sum of the profiles at a position, which may lie past the end.
@@ -173,7 +170,7 @@ impl Prepared {
     }
 
     pub fn is_intermittent(&self) -> bool {
-        self.zero_share > 0.5
+        self.intermittent
     }
 }
 

@@ -1,7 +1,7 @@
 //! A step's distribution as a few quantiles, and bands at any level from them.
 
 use super::rows::Band;
-use super::stats;
+use super::stats::{self, Sums};
 
 pub const KNOTS: usize = 9;
 pub const MIDDLE: usize = KNOTS / 2;
@@ -26,11 +26,20 @@ pub fn normal_score(level: f64) -> f64 {
     (0..16).fold(0.0, closer) * SQRT_2
 }
 
-/// The share of a one-step error that is passing noise, for [`Estimate::total`]. Such noise makes each change
-/// undo part of the one before.
-pub fn noise_share(adjusted: &[f32]) -> f64 {
-    let rebound = -stats::autocorrelation(&stats::differences(stats::last(adjusted, 256)), 1);
-    f64::from(2.0 * rebound).clamp(0.0, 0.9)
+/// How alike the errors of the steps in one horizon are, from 0 to 1, for [`Estimate::total`]. It is measured on a
+/// plain forecast of the history: the mean of the values before.
+pub fn error_correlation(adjusted: &[f32], horizon: usize) -> f64 {
+    let values = stats::last(adjusted, 1024);
+    let span = horizon.min((values.len() / 12).max(3)).max(2);
+    let (sums, mut together, mut apart) = (Sums::new(values), 0.0, 1e-20);
+    for origin in (1..values.len().saturating_sub(span - 1)).rev().step_by(span.div_ceil(3)) {
+        let level = sums.mean_before(origin, 3 * span);
+        together += (sums.mean_before(origin + span, span) - level).powi(2);
+        apart += stats::mean_of(&values[origin..origin + span], |value| (value - level).powi(2));
+    }
+    let (span, blocks) = (span as f64, values.len() as f64 / span as f64);
+    let measured = ((f64::from(together / apart) * span - 1.0) / (span - 1.0)).clamp(0.5 / span, 1.0);
+    (blocks * measured + 0.2) / (blocks + 0.3)
 }
 
 impl Estimate {
@@ -54,7 +63,7 @@ impl Estimate {
         Band { lo: quantile(-score).min(self.value), hi: quantile(score).max(self.value) }
     }
 
-    /// The mean and standard deviation, taking the distribution as even between knots.
+    /// The mean and standard deviation, from the knots unless the value is itself the mean.
     fn moments(&self) -> (f64, f64) {
         let weight = |knot: usize| {
             let edge = |other: Option<&f64>, end| other.map_or(end, |other| f64::midpoint(*other, PROBABILITIES[knot]));
@@ -64,29 +73,28 @@ impl Estimate {
         let deviation =
             (0..KNOTS).fold(0.0, |norm: f64, knot| norm.hypot(weight(knot).sqrt() * (self.knots[knot] - mean)));
         // The same sum gives 1.08 for a standard normal.
-        (mean, deviation / 1.08)
+        let deviation = deviation / 1.08;
+        if self.value != self.knots[MIDDLE] {
+            return (self.value, deviation);
+        }
+        // The outermost knots allow for rare accidents, which would otherwise widen every band of a sum.
+        (mean, deviation.min((self.knots[KNOTS - 2] - self.knots[1]) / (1.8 * NORMAL_SCORES[KNOTS - 2])))
     }
 
-    /// The distribution of the steps' sum. `noise` is the share of the first step's variance that is its own
-    /// and cancels in a sum; the rest of each step's error stays in every later one.
-    pub fn total(steps: &[Self], noise: f64) -> Self {
-        let moments: Vec<(f64, f64)> = steps.iter().map(Self::moments).collect();
-        let unit = moments.iter().fold(f64::MIN_POSITIVE, |largest, &(_, deviation)| largest.max(deviation));
-        let passing = noise * moments.first().map_or(0.0, |(_, deviation)| (deviation / unit).powi(2));
-        let (mut variance, mut carried) = (0.0, 0.0);
-        for (_, deviation) in &moments {
-            let own = (deviation / unit).powi(2);
-            let lasting = (own - passing).max(own * (1.0 - noise));
-            variance += own + 2.0 * carried * lasting.powf(0.25);
-            carried += lasting.powf(0.75);
-        }
+    /// The distribution of the steps' sum, when their errors have this `correlation`.
+    pub fn total(steps: &[Self], correlation: f64) -> Self {
         let sum = |part: &dyn Fn(&Self) -> f64| steps.iter().map(part).sum::<f64>();
-        let (mean, median) = (moments.iter().map(|(mean, _)| mean).sum::<f64>(), sum(&|step| step.knots[MIDDLE]));
+        let (mean, deviation) = steps
+            .iter()
+            .map(Self::moments)
+            .fold((0.0, 0.0), |sums, (mean, deviation)| (sums.0 + mean, sums.1 + deviation));
+        let together = (correlation + (1.0 - correlation) / steps.len() as f64).sqrt();
         // Between errors that all move together, whose quantiles add, and independent ones, whose sum is normal.
-        let together =
-            variance.sqrt() * unit / moments.iter().map(|(_, deviation)| deviation).sum::<f64>().max(f64::MIN_POSITIVE);
-        let centre = median + (mean - median) * (1.0 - together.min(1.0));
-        let knots = std::array::from_fn(|knot| centre + together.min(1.0) * (sum(&|step| step.knots[knot]) - median));
+        let knots = std::array::from_fn(|knot| {
+            let skewed = mean + together * (sum(&|step| step.knots[knot]) - mean);
+            let normal = mean + together * deviation * NORMAL_SCORES[knot];
+            normal + together * (skewed - normal)
+        });
         Self { value: sum(&|step| step.value), knots }
     }
 }
@@ -106,7 +114,7 @@ mod tests {
     #[test]
     fn independent_errors_add_as_a_root_and_lasting_ones_in_full() {
         let steps = [Estimate::normal(5.0, 1.0); 16];
-        let half_width = |noise| Estimate::total(&steps, noise).band(1.0).hi - 80.0;
-        assert!((half_width(1.0) - 4.0).abs() < 0.01 && (half_width(0.0) - 16.0).abs() < 0.01);
+        let half_width = |correlation| Estimate::total(&steps, correlation).band(1.0).hi - 80.0;
+        assert!((half_width(0.0) - 4.0).abs() < 0.1 && (half_width(1.0) - 16.0).abs() < 0.01);
     }
 }

@@ -104,3 +104,14 @@ pub fn centre_and_unit(values: &[f64]) -> (f64, f64) {
     let deviation = f64::from(stats::deviation(&scaled)) * scaling.unit;
     (scaling.undo(stats::mean(&scaled)), if deviation > 0.0 { deviation } else { 1.0 })
 }
+
+/// Mostly zeros, with the rest scattered among them. Long runs of values are something else: a launch, an end of
+/// life, or opening hours.
+pub fn is_intermittent(values: &[f64]) -> bool {
+    let after_values = stats::last(values, 1024).windows(2).filter(|pair| pair[0] > 0.0 && !pair[1].is_nan());
+    zero_share(values) > 0.5 && {
+        let (stops, count) =
+            after_values.fold((0, 0), |(stops, count), pair| (stops + usize::from(pair[1] == 0.0), count + 1));
+        5 * stops >= count
+    }
+}

@@ -33,6 +33,7 @@ pub fn train(fit: &Fit, plan: &Plan, source: Source, share: Share) -> Result<Opt
         settings,
         horizon,
         shift: 0,
+        share: Some(share),
     };
     let learn = |back: usize, warm: Option<&LagNetwork>| -> Result<Option<(LagNetwork, i64)>> {
         let staged: Vec<_> = teachers.par_iter().map(|&index| fit.stage(query(back, 0), index)).collect();
@@ -48,8 +49,8 @@ pub fn train(fit: &Fit, plan: &Plan, source: Source, share: Share) -> Result<Opt
 
     let mut steps = Vec::new();
     for back in (1..=TRIALS).map(|trial| trial * span) {
-        share.check()?;
         steps.extend(trial(fit, &early, query(back, span), &tried));
+        share.check()?;
     }
     let error = |weight: f64| steps.iter().map(|[own, shared]| (own + weight * (shared - own)).abs()).sum::<f64>();
     let best =

@@ -7,9 +7,10 @@ use utoipa::ToSchema;
 
 use super::backtest::Windows;
 use super::fit::{Course, Fit, OWN_REPEATS};
-use super::forecaster::{Forecaster, method, plain_rule, survey};
+use super::forecaster::{Forecaster, blanks_mean_off, is_largely_blank, method, plain_rule, survey};
 use super::plan::{Plan, Settings};
 use super::recursion::LagNetwork;
+use super::scaling::range;
 use super::{prior, stats};
 use crate::error::Warning;
 use crate::network::{GradientCheck, Report, Stop};
@@ -102,6 +103,7 @@ impl Trained {
             }
             None => {}
         }
+        warnings.extend(doubtful_covariates(series));
         let mut methods = BTreeMap::<&str, usize>::new();
         for (track, key) in series.tracks.iter().filter_map(|track| Some((track, fit.find(&track.key)?))) {
             let method = match key.forecaster {
@@ -116,6 +118,31 @@ impl Trained {
         let methods = methods.into_iter().map(|(method, count)| (method.to_owned(), count)).collect();
         Self { lags: plan.lags.clone(), network, own, methods, warnings }
     }
+}
+
+/// Says what was made of a covariate that is largely blank, or that gives nothing to learn from.
+fn doubtful_covariates(series: &Series) -> impl Iterator<Item = Warning> {
+    series.covariates.iter().enumerate().filter_map(|(column, covariate)| {
+        let pasts = || {
+            series
+                .tracks
+                .iter()
+                .map(|track| &track.covariates[column][..track.values.len().min(track.covariates[column].len())])
+        };
+        let (code, fault) = if pasts().any(|past| blanks_mean_off(past, covariate)) {
+            ("blank_covariate", "is often blank, and a blank was taken to mean none")
+        } else if pasts().all(|past| range(past).0 >= range(past).1) {
+            ("constant_covariate", "never varies in the history, so it has no effect on the forecast")
+        } else if pasts().any(is_largely_blank) {
+            (
+                "blank_covariate",
+                "is often blank, and a blank was taken to repeat the value before; write 0 where it means none",
+            )
+        } else {
+            return None;
+        };
+        Some(Warning::new(code, format!("the covariate `{}` {fault}", covariate.name)))
+    })
 }
 
 impl Summary {

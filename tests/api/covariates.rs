@@ -55,3 +55,17 @@ fn a_covariate_that_is_not_known_ahead_helps_only_as_far_as_it_leads() {
     // Were it peeked at, this would be as small.
     assert_within(&[error(0)], 6.0, 11.0);
 }
+
+#[test]
+fn a_mark_that_is_otherwise_blank_means_on_and_off() {
+    let (server, jitter) = (Server::start(), noise(100, 1));
+    let is_on = |step: usize| step * step % 13 == 1 || step == 100;
+    let row = |step: usize| {
+        let units = jitter.get(step).map(|jitter| jitter + if is_on(step) { 300.0 } else { 100.0 });
+        json!({"offer": if step == 101 { Some(0) } else { is_on(step).then_some(1) }, "units": units})
+    };
+    upload(&server, json!({"value": "units", "covariates": ["offer"]}), (0..102).map(row));
+    let reply = server.get(&format!("{}/forecast", server.train(json!({"series": "s", "horizon": 2})))).json(200);
+    let values = numbers(&reply["forecast"], "value");
+    assert_within(&[values[0] - 300.0, values[1] - 100.0], -3.0, 3.0);
+}

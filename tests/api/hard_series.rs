@@ -155,3 +155,35 @@ fn the_daily_cycle_follows_the_local_clock_across_a_change() {
         assert!(error_from(&forecast_values(&Server::start(), 48, body), count, office) < 1.5);
     }
 }
+
+#[test]
+fn a_spike_near_the_end_or_long_ago_bends_no_model() {
+    let server = Server::start();
+    for (at, query) in
+        [0, 200, 494, 497, 498, 499].into_iter().flat_map(|at| [(at, "horizon=7"), (at, "horizon=7&lags=3")])
+    {
+        let mut values = noisy(500, |_| 100.0);
+        values[at] = 1e6;
+        let rows = &forecast(&server, query, daily(&values))["forecast"];
+        ["lo_80", "value", "hi_80"].iter().for_each(|field| assert_within(&numbers(rows, field), 96.0, 104.0));
+    }
+}
+
+#[test]
+fn zeros_that_a_season_or_a_launch_explains_are_not_sparse_demand() {
+    let server = Server::start();
+    let weekends = |step: f64| if step % 7.0 >= 5.0 { 100.0 } else { 0.0 };
+    let values: Vec<f64> = (0..364).map(|step| weekends(f64::from(step))).collect();
+    assert!(error_from(&forecast_values(&server, 14, daily(&values)), 364, weekends) < 3.0);
+    let launched = [vec![0.0; 150], noisy(8, |_| 50.0)].concat();
+    assert_within(&forecast_values(&server, 4, daily(&launched)), 38.0, 60.0);
+    let withdrawn = [noisy(77, |_| 500.0), vec![0.0; 79]].concat();
+    assert_within(&forecast_values(&server, 13, daily(&withdrawn)), 0.0, 5.0);
+}
+
+#[test]
+fn the_band_of_a_total_is_much_narrower_than_the_sum_of_bands_where_errors_cancel() {
+    let reply = forecast(&Server::start(), "horizon=90", daily(&noisy(365, |_| 100.0)));
+    let width = |rows| mean(numbers(rows, "hi_95")) - mean(numbers(rows, "lo_95"));
+    assert_within(&[width(&reply["totals"]) / (90.0 * width(&reply["forecast"]))], 0.1, 0.3);
+}

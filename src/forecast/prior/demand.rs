@@ -13,7 +13,7 @@ pub struct Demand {
 }
 
 impl Demand {
-    /// None unless the series is mostly zeros.
+    /// None unless the series is intermittent.
     pub fn new(series: &Prepared) -> Option<Self> {
         let zero = series.zero.filter(|_| series.is_intermittent())?;
         let count = series.adjusted.len();
@@ -32,6 +32,6 @@ impl Demand {
 
     /// The expected height where the profile is `season`.
     pub fn rate(&self, season: f32) -> f32 {
-        self.recent * (1.0 + season / self.usual).max(0.02)
+        self.recent * (1.0 + season / self.usual).max(1e-3)
     }
 }

@@ -3,6 +3,10 @@
 //! Weighing exact rules keeps a precision that a small network could not reach by regression:
 //! a line, or a cycle with no noise, is continued exactly.
 
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
 use crate::forecast::stats::{self, Sums};
 
 /// Level gain, slope gain, and whether the filter starts from the history's overall slope.
@@ -145,7 +149,7 @@ impl Experts {
     /// Each rule's view of the step `ahead`, scored at the distance `judged`, which is no further.
     pub fn opinions(&self, ahead: usize, judged: usize) -> [Option<Opinion>; COUNT] {
         let origin = self.paths[SERIES].len() - 1;
-        let distance = judged.min(origin.div_ceil(3));
+        let errors = dispatch!(Level::new(), _ => self.errors(judged.min(origin.div_ceil(3))));
         std::array::from_fn(|index| {
             let rule = self.rules[index]?;
             let (lag, span) = (rule.lag(ahead), rule.lag(judged));
@@ -164,30 +168,42 @@ impl Experts {
                 };
                 value += steps as f32 * stats::median_of_three(0.0, rate, self.drift);
             }
-            Some(Opinion { value, errors: self.errors(rule, distance) })
+            Some(Opinion { value, errors: errors[index] })
         })
     }
 
-    fn errors(&self, rule: Rule, distance: usize) -> Option<Errors> {
-        let (lag, end) = (rule.lag(distance), self.paths[SERIES].len() - distance);
-        let start = end.saturating_sub(self.trials).max(lag);
-        let count = end.checked_sub(start).filter(|&count| count >= if lag > 0 { 4 } else { 1 })?;
-        let total = |start: usize, end: usize| {
-            let at = |path: usize, first: usize| &self.paths[path][first..first + end - start];
-            let (actual, level) = (at(SERIES, start + distance), at(rule.level, start));
-            let echoed = |path: usize| at(path, start + distance - lag);
-            match (lag, rule.slope) {
-                (0, 0) => stats::sum_pairs(actual, level, |actual, level| (actual - level).abs()),
-                (0, slope) => missed([actual, level, at(slope, start), at(0, 0)], distance as f32),
-                _ if rule.trend > 0 => {
-                    missed([actual, echoed(rule.echo), echoed(rule.trend), level], (lag / rule.period) as f32)
-                }
-                _ => missed([actual, level, echoed(rule.echo), at(rule.before, start - lag)], 1.0),
+    /// Inlined, with all that it calls, so that it is compiled for the widest vectors that the CPU has.
+    #[inline(always)]
+    fn errors(&self, distance: usize) -> [Option<Errors>; COUNT] {
+        let (mut errors, end) = ([None; COUNT], self.paths[SERIES].len() - distance);
+        for (errors, rule) in errors.iter_mut().zip(&self.rules) {
+            let Some(rule) = *rule else { continue };
+            let lag = rule.lag(distance);
+            let start = end.saturating_sub(self.trials).max(lag);
+            if end >= start + if lag > 0 { 4 } else { 1 } {
+                let (count, lately) = (end - start, (end - start).div_ceil(5));
+                let (early, late) = (
+                    self.total_error(rule, distance, start..end - lately),
+                    self.total_error(rule, distance, end - lately..end),
+                );
+                *errors = Some(Errors { overall: (early + late) / count as f32, lately: late / lately as f32 });
             }
+        }
+        errors
+    }
+
+    #[inline(always)]
+    fn total_error(&self, rule: Rule, distance: usize, origins: Range<usize>) -> f32 {
+        let (lag, start) = (rule.lag(distance), origins.start);
+        let at = |path: usize, first: usize| &self.paths[path][first..first + origins.len()];
+        let echoed = |path: usize| at(path, start + distance - lag);
+        let (actual, level) = (at(SERIES, start + distance), at(rule.level, start));
+        let (paths, factor) = match lag {
+            0 => ([actual, level, at(rule.slope, start), at(0, 0)], distance),
+            _ if rule.trend > 0 => ([actual, echoed(rule.echo), echoed(rule.trend), level], lag / rule.period),
+            _ => ([actual, level, echoed(rule.echo), at(rule.before, start - lag)], 1),
         };
-        let lately = count.div_ceil(5);
-        let (early, late) = (total(start, end - lately), total(end - lately, end));
-        Some(Errors { overall: (early + late) / count as f32, lately: late / lately as f32 })
+        missed(paths, factor as f32)
     }
 }
 
@@ -198,8 +214,10 @@ impl Rule {
 }
 
 /// The sum of |actual − level − factor·added + removed|, in eight lanes.
-fn missed(paths: [&[f32]; 4], factor: f32) -> f32 {
-    let [actual, level, added, removed] = paths.map(|path| path.as_chunks::<8>());
+#[inline(always)]
+fn missed([actual, level, added, removed]: [&[f32]; 4], factor: f32) -> f32 {
+    let (actual, level) = (actual.as_chunks::<8>(), level.as_chunks::<8>());
+    let (added, removed) = (added.as_chunks::<8>(), removed.as_chunks::<8>());
     let error = |actual: f32, level: f32, added: f32, removed: f32| (actual - level - factor * added + removed).abs();
     let mut lanes = [0.0; 8];
     for ((a, b), (c, d)) in actual.0.iter().zip(level.0).zip(added.0.iter().zip(removed.0)) {

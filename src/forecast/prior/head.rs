@@ -71,7 +71,14 @@ impl<'a> Reading<'a> {
 
     /// The expected value of intermittent demand. `trust`, from 0 to 1, is the say that the network has in it.
     pub fn mean(&self, trust: f32) -> Option<f32> {
-        Some(self.frame.floor? + self.frame.rate? * self.mean_factor.powf(trust))
+        let (floor, rate) = self.frame.floor.zip(self.frame.rate)?;
+        // The quantiles bound the mean, tightly where the season says which steps are zero.
+        let heights = self.knots().map(|knot| (knot - floor).max(0.0));
+        let shares = PROBABILITIES.windows(2).map(|pair| (pair[1] - pair[0]) as f32);
+        let sum = |heights: &[f32]| shares.clone().zip(heights).map(|(share, height)| share * height).sum::<f32>();
+        // A sale too rare for any knot to show still adds up.
+        let rare = if heights[KNOTS - 2] > 0.0 { 0.005 * heights[KNOTS - 1] } else { rate };
+        Some(floor + (rate * self.mean_factor.powf(trust)).min(sum(&heights[1..]) + rare).max(sum(&heights)))
     }
 
     /// The loss's gradient by each output, and the median's error in the frame's units.

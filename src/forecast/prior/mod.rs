@@ -7,6 +7,7 @@ mod head;
 mod inputs;
 mod pretrain;
 mod synthetic;
+mod tails;
 
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -19,6 +20,7 @@ use self::head::Reading;
 pub use self::inputs::RECENT_LAGS;
 use self::inputs::Window;
 pub use self::pretrain::{Pretraining, pretrain};
+use self::tails::Tails;
 use super::periods::Pace;
 use super::prepare::Prepared;
 use super::quantiles::{KNOTS, MIDDLE};
@@ -83,6 +85,7 @@ pub fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<Step> {
     let growth = aheads.last().filter(|&&furthest| furthest > reach).map_or(0.0, |_| growth(&series.adjusted, reach));
     // A short history shows a rate and little more, so the plain estimate of it is kept.
     let trust = 1.0 / (1.0 + 300.0 / series.adjusted.len() as f32);
+    let tails = Tails::of(series);
     let mut steps = Vec::with_capacity(aheads.len());
     for aheads in aheads.chunks(BATCH) {
         let mut inputs = Array2::zeros((aheads.len(), inputs::COUNT));
@@ -92,7 +95,7 @@ pub fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<Step> {
             let outputs = NETWORK.forward(inputs.t(), workspace);
             for (row, (frame, &ahead)) in frames.iter().zip(aheads).enumerate() {
                 let reading = Reading::new(frame, std::array::from_fn(|output| outputs[[output, row]]));
-                let mut knots = reading.knots();
+                let mut knots = tails.limit(reading.knots());
                 if ahead > reach {
                     let (median, widening) = (knots[MIDDLE], (ahead as f32 / reach as f32).powf(growth));
                     knots = knots.map(|knot| median + (knot - median) * widening);

@@ -21,7 +21,7 @@ pub struct Pretraining {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// Rounds of fresh series, each of 65,536 examples
-    #[arg(long, default_value_t = 700)]
+    #[arg(long, default_value_t = 500)]
     pub rounds: usize,
     /// Sizes of the hidden layers
     #[arg(long, value_delimiter = ',', default_value = "192,192,192")]
