@@ -6,16 +6,16 @@ use super::own::{Lesson, OwnNetworks, Schooling};
 use super::periods::Pace;
 use super::prepare::{Hints, Prepared, Seasons};
 use super::quantiles::{Estimate, MIDDLE};
+use super::trials::{self, Trials};
 use super::{prior, stats};
 use crate::error::Result;
 use crate::progress::Share;
 
 /// With fewer points the prior forecasts alone.
 const LEAST_FOR_NETWORKS: usize = 24;
-/// A trial needs this much history before it to say anything about the full history's networks.
-const LEAST_BEFORE_TRIAL: usize = 100;
-/// The prior is asked about this many steps of a trial, which estimates its error well enough.
-const STEPS_A_TRIAL: usize = 12;
+const HIDDEN: usize = 3;
+/// With this much decay, more epochs change little.
+const EPOCHS: usize = 4;
 
 #[derive(Debug, Clone, Copy)]
 pub struct BlendSettings {
@@ -35,21 +35,6 @@ pub struct Blend {
     pub own_weight: f32,
     /// Scales the prior's bands by how the blend did beside the prior alone.
     band_factor: f32,
-}
-
-/// Forecasts of the latest stretches, each from what preceded it.
-#[derive(Default)]
-struct Trials {
-    count: usize,
-    /// The prior's median, the own networks' forecast and the actual value.
-    steps: Vec<[f64; 3]>,
-}
-
-impl Trials {
-    fn error(&self, own_weight: f64) -> f64 {
-        self.steps.iter().map(|[prior, own, actual]| (prior + own_weight * (own - prior) - actual).abs()).sum::<f64>()
-            + f64::MIN_POSITIVE
-    }
 }
 
 impl Blend {
@@ -82,55 +67,28 @@ impl Blend {
             share.advance(1.0);
             return Ok(None);
         }
-        // A trial that lost the strongest season, for want of two cycles, would judge another model.
-        let cycles = series
-            .profiles
-            .iter()
-            .max_by(|a, b| a.size().total_cmp(&b.size()))
-            .map_or(0, |profile| 2 * profile.period());
-        let room = count.saturating_sub(LEAST_BEFORE_TRIAL.max(cycles)).min(count * 2 / 5);
-        let span = settings.horizon.max(6).min(count / 5);
-        let trial_count = (room / span).min(2);
-        let cut = count - trial_count * span;
-        let window = OwnNetworks::window(&series, count);
-        let schooling = Schooling {
-            hidden: 3,
-            repeats: settings.repeats,
-            seed: settings.seed,
-            epochs: 4,
-            check_gradient: settings.check_gradient,
-        };
+        let BlendSettings { repeats, seed, check_gradient, .. } = settings;
+        let schooling = Schooling { hidden: HIDDEN, epochs: EPOCHS, repeats, seed, check_gradient };
+        let (window, (origins, span)) =
+            (OwnNetworks::window(&series, count), trials::schedule(&series, settings.horizon));
 
         let (mut early, mut trials) = (None, Trials::default());
-        if trial_count > 0 && values[..cut].iter().any(|value| !value.is_nan()) {
-            let mut before = self.prepare(&values[..cut]);
-            early = OwnNetworks::train(
-                &before,
-                &window,
-                Schooling { repeats: 1, check_gradient: false, ..schooling },
-                None,
-                share.part(0.3).quiet(),
-            )?;
-            for (origin, (own, _)) in (cut..count).step_by(span).zip(early.iter().cycle()) {
-                if origin > cut {
-                    before = self.prepare(&values[..origin]);
-                }
+        for origin in origins.into_iter().filter(|&origin| values[..origin].iter().any(|value| !value.is_nan())) {
+            let before = self.prepare(&values[..origin]);
+            if early.is_none() {
+                let schooling = Schooling { repeats: 1, check_gradient: false, ..schooling };
+                early =
+                    OwnNetworks::train(&before, &window, schooling, None, share.part(0.0).quiet())?.map(|(own, _)| own);
+            }
+            if let Some(own) = &early {
                 trials.add(&before, pace, own, &values[origin..origin + span]);
             }
-        } else {
-            share.advance(0.3);
         }
-
-        let usual = (0.15 * (count as f64 / 20.0).ln()).clamp(0.02, 0.42);
-        let evidence = (trials.error(0.0) / trials.error(1.0)).ln().clamp(-1.5, 1.5);
-        // A small lead in so few trials is mostly luck, and a large one is not.
-        let evidence = evidence * (0.3 + 1.5 * evidence.abs()) * trials.count as f64;
-        let weight = (1.0 / (1.0 + (1.0 / usual - 1.0) * (-evidence).exp())).min(0.95);
-        let trained =
-            OwnNetworks::train(&series, &window, schooling, early.as_ref().map(|(own, _)| own), share.part(0.7))?;
-        let Some((own, lesson)) = trained else { return Ok(None) };
-        (self.own, self.own_weight) = (Some(own), weight as f32);
-        self.band_factor = (trials.error(weight) / trials.error(0.0)).clamp(0.3, 1.2).sqrt() as f32;
+        let Some((own, lesson)) = OwnNetworks::train(&series, &window, schooling, early.as_ref(), share)? else {
+            return Ok(None);
+        };
+        self.own = Some(own);
+        (self.own_weight, self.band_factor) = trials.verdict(count);
         Ok(Some(lesson))
     }
 
@@ -153,11 +111,8 @@ impl Blend {
                 .filter(|_| series.zero_share > 0.0)
                 .map_or(f32::MIN, |zero| zero - series.season(series.adjusted.len() + index));
             let moved = |knot: f32| {
-                (value + band_factor * (knot - median)).min(if knot <= floor && knot < median {
-                    knot
-                } else {
-                    f32::MAX
-                })
+                let moved = value + band_factor * (knot - median);
+                if knot <= floor && knot < median { moved.min(knot) } else { moved }
             };
             Estimate { value: restore(step.mean.unwrap_or(value)), knots: step.knots.map(|knot| restore(moved(knot))) }
         };
@@ -170,23 +125,4 @@ pub struct Contribution<'a> {
     pub forecasts: &'a [f32],
     pub weight: f32,
     pub band_factor: f32,
-}
-
-impl Trials {
-    fn add(&mut self, series: &Prepared, pace: Pace, own: &OwnNetworks, actuals: &[f64]) {
-        // Each trial starts one step later than the last, so that together they meet every phase.
-        let stride = actuals.len().div_ceil(STEPS_A_TRIAL);
-        let aheads: Vec<usize> = (1 + self.count % stride..=actuals.len())
-            .step_by(stride)
-            .filter(|ahead| !actuals[ahead - 1].is_nan())
-            .collect();
-        let recursive = own.forecast(series, actuals.len());
-        for (&ahead, step) in aheads.iter().zip(prior::forecast(series, pace, &aheads)) {
-            // Scaled down so that sums of huge values stay finite.
-            let [prior, own] =
-                [step.knots[MIDDLE], recursive[ahead - 1]].map(|adjusted| series.restore(adjusted, ahead) / 1024.0);
-            self.steps.push([prior, own, actuals[ahead - 1] / 1024.0]);
-        }
-        self.count += usize::from(!aheads.is_empty());
-    }
 }

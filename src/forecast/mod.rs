@@ -30,6 +30,7 @@ mod sharing;
 mod spread;
 mod stats;
 mod summary;
+mod trials;
 mod weights;
 
 pub use backtest::{Backtest, BacktestReport};

@@ -34,6 +34,8 @@ const SHARD_BATCH: usize = 256;
 const BATCHES_A_PASS: usize = 128;
 /// Making an example costs about as much as learning from it, so each is used twice.
 const PASSES: usize = 2;
+const PEAK_RATE: f32 = 1.5e-3;
+const DECAY: f32 = 0.03;
 
 struct Example {
     inputs: [f32; inputs::COUNT],
@@ -61,7 +63,6 @@ pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
     let mut shards = [(); SHARDS].map(|()| Shard::new(seeds.fork(), network.weights.len()));
 
     let (mut curve, steps, mut step) = (Vec::new(), settings.rounds * PASSES * BATCHES_A_PASS, 0);
-    let (peak, decay) = (1.5e-3, 0.03);
     for _ in 0..settings.rounds {
         share.check()?;
         shards.par_iter_mut().for_each(Shard::refill);
@@ -71,8 +72,9 @@ pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
             first.gradient.iter_mut().zip(&second.gradient).for_each(|(sum, part)| *sum += part);
             step += 1;
             let done = step as f32 / steps as f32;
-            let rate = peak * (step as f32 / 300.0).min((1.0 - done) / 0.85 + 0.002).min(1.0);
-            adam.step(&mut network, &first.gradient, rate, decay);
+            // It warms up, holds, and then falls in a line to almost nothing.
+            let rate = PEAK_RATE * (step as f32 / 300.0).min((1.0 - done) / 0.85 + 0.002).min(1.0);
+            adam.step(&mut network, &first.gradient, rate, DECAY);
         }
         curve.push(
             shards.iter().map(|shard| shard.error).sum::<f32>()

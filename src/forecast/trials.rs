@@ -1,0 +1,62 @@
+//! Weighs a series' own networks against the prior, by forecasting its latest stretches with each.
+
+use super::own::OwnNetworks;
+use super::periods::Pace;
+use super::prepare::Prepared;
+use super::prior;
+use super::quantiles::MIDDLE;
+
+const MOST_TRIALS: usize = 2;
+/// A trial needs this much history before it to say anything about the full history's networks.
+const LEAST_BEFORE: usize = 100;
+/// The prior is asked about this many steps of a trial, which estimates its error well enough.
+const STEPS_A_TRIAL: usize = 12;
+
+/// Where each trial starts, and how many steps it has.
+pub fn schedule(series: &Prepared, horizon: usize) -> (Vec<usize>, usize) {
+    let count = series.adjusted.len();
+    // A trial that lost the strongest season, for want of two cycles, would judge another model.
+    let strongest = series.profiles.iter().max_by(|a, b| a.size().total_cmp(&b.size()));
+    let before = strongest.map_or(0, |profile| 2 * profile.period()).max(LEAST_BEFORE);
+    let (room, span) = (count.saturating_sub(before).min(count * 2 / 5), horizon.max(6).min(count / 5));
+    ((1..=MOST_TRIALS.min(room / span)).rev().map(|back| count - back * span).collect(), span)
+}
+
+#[derive(Default)]
+pub struct Trials {
+    count: usize,
+    /// The prior's median, the own networks' forecast and the actual value.
+    steps: Vec<[f64; 3]>,
+}
+
+impl Trials {
+    /// `actuals` follow `series`, and `own` has not seen them.
+    pub fn add(&mut self, series: &Prepared, pace: Pace, own: &OwnNetworks, actuals: &[f64]) {
+        // Each trial starts one step later than the last, so that together they meet more phases.
+        let stride = actuals.len().div_ceil(STEPS_A_TRIAL);
+        let sampled = (1 + self.count % stride..=actuals.len()).step_by(stride);
+        let aheads: Vec<usize> = sampled.filter(|ahead| !actuals[ahead - 1].is_nan()).collect();
+        let recursive = own.forecast(series, actuals.len());
+        for (&ahead, step) in aheads.iter().zip(prior::forecast(series, pace, &aheads)) {
+            let [prior, own] = [step.knots[MIDDLE], recursive[ahead - 1]].map(|value| series.restore(value, ahead));
+            // Scaled down so that sums of huge values stay finite.
+            self.steps.push([prior, own, actuals[ahead - 1]].map(|value| value / 1024.0));
+        }
+        self.count += usize::from(!aheads.is_empty());
+    }
+
+    /// The own networks' weight for a history of `length` points, and how much narrower that makes the bands.
+    pub fn verdict(&self, length: usize) -> (f32, f32) {
+        let usual = (0.15 * (length as f64 / 20.0).ln()).clamp(0.02, 0.42);
+        let lead = (self.error(0.0) / self.error(1.0)).ln().clamp(-1.5, 1.5);
+        // A small lead in so few trials is mostly luck, and a large one is not.
+        let evidence = lead * (0.3 + 1.5 * lead.abs()) * self.count as f64;
+        let weight = (1.0 / (1.0 + (1.0 / usual - 1.0) * (-evidence).exp())).min(0.95);
+        (weight as f32, (self.error(weight) / self.error(0.0)).clamp(0.3, 1.2).sqrt() as f32)
+    }
+
+    fn error(&self, own_weight: f64) -> f64 {
+        let errors = self.steps.iter().map(|[prior, own, actual]| (prior + own_weight * (own - prior) - actual).abs());
+        errors.sum::<f64>() + f64::MIN_POSITIVE
+    }
+}
