@@ -101,7 +101,9 @@ impl Blend {
             let median = step.knots[MIDDLE];
             let mut value = median;
             if step.mean.is_none() {
-                value += own.as_ref().map_or(0.0, |own| self.own_weight * (own[index] - median));
+                // After a break the own networks still expect the old level, and must not drag the bands off the new one.
+                let plausible = |own: f32| stats::median_of_three(step.knots[0], own, step.knots[step.knots.len() - 1]);
+                value += own.as_ref().map_or(0.0, |own| self.own_weight * (plausible(own[index]) - median));
                 value += other.map_or(0.0, |other| other.weight * (other.forecasts[index] - value));
             }
             let restore = |adjusted| series.restore(adjusted, index + 1);

@@ -129,7 +129,12 @@ impl Limiter {
     pub fn row(&mut self, estimate: &Estimate, scores: &[f64], bands: &mut Vec<Band>) -> f64 {
         let doubt = estimate.knots[MIDDLE + 1] - estimate.knots[MIDDLE - 1];
         let shorten = rounding((2e-4 * doubt).max(1e-6 * self.span.min(estimate.value.abs())));
-        let value = self.hold(shorten(estimate.value));
+        // The median of counts is a count. Between 0 and 1 the networks hedge, which would leave a sum a third short.
+        let is_one = self.whole
+            && estimate.value == estimate.knots[MIDDLE]
+            && self.span > 1.0
+            && (0.5..1.0).contains(&estimate.value);
+        let value = self.hold(if is_one && self.range.lo == 0.0 { 1.0 } else { shorten(estimate.value) });
         let round = |edge: f64| if self.whole { edge.round() } else { shorten(edge) };
         let mut widest = Band { lo: estimate.value, hi: estimate.value };
         for &score in scores {

@@ -82,13 +82,19 @@ pub fn from_data(values: &[f32]) -> Option<usize> {
     if best < 12.0 + (values.len() as f32).ln() {
         return None;
     }
-    // A multiple can win by falling nearer a bin, and the spectrum blurs long periods, so settle it in time.
-    let divisors = (2..=HARMONICS).rev().filter(|&k| rough.is_multiple_of(k) && rough >= 2 * k).map(|k| rough / k);
-    let blur = (rough * rough / (2 * values.len())).min(24);
-    let options = divisors.chain((rough - blur).max(2)..=(rough + blur).min(longest));
+    // The spectrum blurs long periods, and a multiple can win by falling nearer a bin, so both are settled in time.
     let line = stats::slope(values);
     let level: Vec<f32> = values.iter().enumerate().map(|(at, value)| value - line * at as f32).collect();
-    options.map(|period| (period, unexplained(&level, period))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    let best_of = |periods: Vec<usize>| {
+        let scored = periods.into_iter().map(|period| (period, unexplained(&level, period)));
+        scored.min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+    };
+    let blur = (rough * rough / (2 * values.len())).min(24);
+    let exact = best_of(((rough - blur).max(2)..=(rough + blur).min(longest)).collect())?;
+    let divisors = |whole: usize| {
+        (1..=HARMONICS).rev().filter(move |&k| whole.is_multiple_of(k) && whole >= 2 * k).map(move |k| whole / k)
+    };
+    best_of(divisors(exact).chain(divisors(rough)).collect())
 }
 
 /// Removes what the previous value explains, and caps spikes, so that neither hides a cycle nor fakes one.
