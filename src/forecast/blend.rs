@@ -95,15 +95,13 @@ impl Blend {
     /// `other` is a further recursive forecast of the adjusted series, with its weight and its effect on the bands.
     pub fn forecast(&self, series: &Prepared, pace: Pace, steps: usize, other: Option<Contribution>) -> Vec<Estimate> {
         let aheads: Vec<usize> = (1..=steps).collect();
-        let own = self.own.as_ref().map(|own| own.forecast(series, steps));
-        let band_factor = self.band_factor * other.map_or(1.0, |other| other.band_factor);
+        let own = self.own.as_ref().filter(|own| !own.meets_a_break(series)).map(|own| own.forecast(series, steps));
+        let band_factor = own.as_ref().map_or(1.0, |_| self.band_factor) * other.map_or(1.0, |other| other.band_factor);
         let estimate = |(index, step): (usize, prior::Step)| {
             let median = step.knots[MIDDLE];
             let mut value = median;
             if step.mean.is_none() {
-                // After a break the own networks still expect the old level, and must not drag the bands off the new one.
-                let plausible = |own: f32| stats::median_of_three(step.knots[0], own, step.knots[step.knots.len() - 1]);
-                value += own.as_ref().map_or(0.0, |own| self.own_weight * (plausible(own[index]) - median));
+                value += own.as_ref().map_or(0.0, |own| self.own_weight * (own[index] - median));
                 value += other.map_or(0.0, |other| other.weight * (other.forecasts[index] - value));
             }
             let restore = |adjusted| series.restore(adjusted, index + 1);

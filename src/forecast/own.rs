@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::prepare::Prepared;
 use super::recursion::{Examples, LagNetwork, LagWindow};
+use super::stats;
 use crate::error::Result;
 use crate::network::{Decay, Ensemble, GradientCheck, Lm, LmSettings, Network, Outcome, Shape, check_gradient};
 use crate::progress::Share;
@@ -113,6 +114,14 @@ impl OwnNetworks {
         let examples = window.examples(&[stretch], |_, position, inputs| season(position, inputs));
         let (network, lesson) = schooling.train(window.clone(), examples, warm.map(|warm| &*warm.0), share)?;
         Ok(Some((Self(Box::new(network)), lesson)))
+    }
+
+    /// Whether the series has just moved further from its level than training prepared the networks for. They would
+    /// expect the old level back, so the prior then forecasts alone.
+    pub fn meets_a_break(&self, series: &Prepared) -> bool {
+        let recent = stats::last(&series.adjusted, self.0.window.level_span);
+        let by_trend = stats::slope(&series.adjusted) * recent.len().saturating_sub(3) as f32 / 2.0;
+        (stats::median(stats::last(recent, 3)) - stats::mean(recent) - by_trend).abs() > 3.0 * self.0.guard.unit
     }
 
     pub fn forecast(&self, series: &Prepared, steps: usize) -> Vec<f32> {

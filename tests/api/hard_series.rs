@@ -178,7 +178,7 @@ fn zeros_that_a_season_or_a_launch_explains_are_not_sparse_demand() {
     let launched = [vec![0.0; 150], noisy(8, |_| 50.0)].concat();
     assert_within(&forecast_values(&server, 4, daily(&launched)), 38.0, 60.0);
     let weekly = json!({"values": launched, "start": "2023-01-02", "frequency": "P1W"});
-    assert_within(&forecast_values(&server, 4, weekly), 40.0, 60.0);
+    assert_within(&forecast_values(&server, 4, weekly), 45.0, 55.0);
     let withdrawn = [noisy(77, |_| 500.0), vec![0.0; 79]].concat();
     assert_within(&forecast_values(&server, 13, daily(&withdrawn)), 0.0, 5.0);
 }
