@@ -12,6 +12,7 @@ pub mod limits;
 pub mod network;
 pub mod options;
 pub mod progress;
+pub mod render;
 pub mod series;
 pub mod service;
 pub mod store;

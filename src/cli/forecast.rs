@@ -12,12 +12,13 @@ use clap::{Arg, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Choice, Error, Kind, Result};
-use crate::http::reply::{Format, OneCall, Reply, printable};
-use crate::http::spec::options::{Described, ONE_CALL, Shape};
+use crate::http::openapi::options::ONE_CALL;
 use crate::ingest::{self, Body};
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::{OptionShape, OptionSpec, Options};
 use crate::progress::Progress;
+use crate::render::{Content, Reply, ReplyFormat, printable};
+use crate::service::OneCall;
 
 const SOME_KEYS_FAILED: u8 = 3;
 const MOST_KEYS_NAMED: usize = 20;
@@ -43,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global().map_err(Error::internal)?;
     }
     let options = options(&args)?;
-    let format = if io::stdout().is_terminal() { Format::Table } else { Format::Csv };
+    let format = if io::stdout().is_terminal() { ReplyFormat::Table } else { ReplyFormat::Csv };
     let mut call =
         OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits).map_err(with_advice)?;
     // The mark gets in the way of shell tools, and Excel needs it only for text that is not ASCII.
@@ -98,7 +99,10 @@ fn read(path: &Path, limits: &Limits) -> Result<Body> {
 
 fn write(reply: Reply) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    reply.chunks.into_iter().try_for_each(|chunk| out.write_all(&chunk))?;
+    match reply.content {
+        Content::Whole(bytes) => out.write_all(&bytes)?,
+        Content::Streamed(mut chunks) => chunks.try_for_each(|chunk| out.write_all(&chunk))?,
+    }
     out.flush()
 }
 
@@ -148,17 +152,17 @@ fn flag_name(option: &str) -> String {
     option.replace('_', "-")
 }
 
-fn flag(option: &Described) -> Arg {
+fn flag(option: &OptionSpec) -> Arg {
     // Without its `string` feature clap takes only static names, and these live as long as the process does.
     let long: &str = flag_name(option.name).leak();
     let flag = Arg::new(option.name).long(long).help(option.help).allow_negative_numbers(true);
-    let flag = if long == option.name { flag } else { flag.alias(option.name) };
+    let flag = flag.aliases(crate::options::spellings(option.name).filter(|&name| name != long));
     match option.shape {
-        Shape::Flag => flag.value_name("true|false").num_args(0..=1).default_missing_value("true"),
-        Shape::OneOf(words) => flag.value_name("WORD").value_parser(words.to_vec()).ignore_case(true),
-        Shape::Name | Shape::Text => flag.value_name("TEXT"),
-        Shape::Count(_) | Shape::Number | Shape::NumberOrNone => flag.value_name("N"),
-        Shape::Texts | Shape::Numbers => flag.value_name("LIST"),
+        OptionShape::Flag => flag.value_name("true|false").num_args(0..=1).default_missing_value("true"),
+        OptionShape::OneOf(words) => flag.value_name("WORD").value_parser(words.to_vec()).ignore_case(true),
+        OptionShape::Name | OptionShape::Text => flag.value_name("TEXT"),
+        OptionShape::Count | OptionShape::Number | OptionShape::NumberOrWord => flag.value_name("N"),
+        OptionShape::Texts | OptionShape::Numbers => flag.value_name("LIST"),
     }
 }
 
@@ -174,7 +178,7 @@ impl clap::Args for Flags {
 
 impl clap::FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |option: &Described| Some((option.name, matches.get_one::<String>(option.name)?.clone()));
+        let given = |option: &OptionSpec| Some((option.name, matches.get_one::<String>(option.name)?.clone()));
         Ok(Self(ONE_CALL.iter().flat_map(|group| group.options).filter_map(given).collect()))
     }
 

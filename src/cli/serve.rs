@@ -11,7 +11,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::error::{Error, Kind, Result};
 use crate::http::{self, Access};
-use crate::service::{Service, Settings};
+use crate::service::{Service, ServiceSettings};
 
 /// Under the 30 seconds that Kubernetes allows by default.
 const DRAIN: Duration = Duration::from_secs(25);
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, env = "LAGCAST_LOG_FORMAT", default_value = "text")]
     log_format: LogFormat,
     #[command(flatten)]
-    settings: Settings,
+    settings: ServiceSettings,
     #[command(flatten)]
     access: Access,
 }

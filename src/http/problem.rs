@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::{Choice, Error, Kind};
-pub use crate::service::public_detail;
+use crate::service::public_detail;
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 const RETRY_AFTER_SECONDS: u16 = 5;

@@ -1,66 +1,41 @@
-//! A reply of rows as an HTTP response: whole if it is small, and streamed if not.
+//! What the service has written, as an HTTP response.
 
 use std::convert::Infallible;
 
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::http::{HeaderName, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 
-use super::reply::{Format, Outlook, Reply};
+use crate::render::{Content, Reply};
 
-/// CSV, rows and charts have no place for warnings and errors, so every format counts them in a header.
 const WARNINGS: HeaderName = HeaderName::from_static("lagcast-warnings");
 const FAILED_KEYS: HeaderName = HeaderName::from_static("lagcast-failed-keys");
 
-#[derive(Debug, Clone, Copy)]
-pub struct Head {
-    format: Format,
-    warnings: usize,
-    failed_keys: usize,
-}
-
-#[derive(Clone)]
-pub struct Whole {
-    head: Head,
-    pub body: Bytes,
-}
-
-pub enum Answer {
-    Whole(Whole),
-    Streamed(Head, Body),
-}
-
-impl Answer {
-    pub fn new(reply: Reply, outlook: Option<&Outlook>) -> Self {
-        let (warnings, failed_keys) = outlook.map_or((0, 0), |outlook| (outlook.warnings.len(), outlook.errors.len()));
-        let head = Head { format: reply.format, warnings, failed_keys };
-        if reply.is_small {
-            Self::Whole(Whole { head, body: reply.chunks.collect::<Vec<_>>().concat().into() })
-        } else {
-            Self::Streamed(head, stream(reply.chunks))
+/// A streamed body is made only as fast as the client reads it.
+impl From<Content> for Body {
+    fn from(content: Content) -> Self {
+        match content {
+            Content::Whole(bytes) => bytes.into(),
+            Content::Streamed(chunks) => Self::from_stream(futures_util::stream::iter(chunks.map(Ok::<_, Infallible>))),
         }
     }
 }
 
-/// A body whose chunks are made only as fast as the client reads them.
-pub fn stream(chunks: impl Iterator<Item = Vec<u8>> + Send + 'static) -> Body {
-    Body::from_stream(futures_util::stream::iter(chunks.map(Ok::<_, Infallible>)))
-}
-
-impl IntoResponse for Answer {
+impl IntoResponse for Reply {
     fn into_response(self) -> Response {
-        let (head, body) = match self {
-            Self::Whole(whole) => (whole.head, whole.body.into()),
-            Self::Streamed(head, body) => (head, body),
-        };
-        let mut response = Response::new(body);
+        let mut response = Response::new(self.content.into());
         let headers = response.headers_mut();
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(head.format.content_type()));
-        for (name, count) in [(WARNINGS, head.warnings), (FAILED_KEYS, head.failed_keys)] {
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(self.head.format.content_type()));
+        for (name, count) in [(WARNINGS, self.head.warnings), (FAILED_KEYS, self.head.failed_keys)] {
             if count > 0 {
                 headers.insert(name, count.into());
             }
         }
         response
     }
+}
+
+/// For a body that is JSON already.
+pub(super) fn json(body: impl Into<Body>) -> Response {
+    ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], body.into()).into_response()
 }

@@ -9,7 +9,6 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::Service;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -19,16 +18,16 @@ struct RequestLabels {
     status: u16,
 }
 
-type Outcome = [(&'static str, &'static str); 1];
+type OutcomeLabel = [(&'static str, &'static str); 1];
 
-pub struct Metrics {
+pub struct ServerMetrics {
     requests: Family<RequestLabels, Counter>,
     request_seconds: Family<RequestLabels, Histogram>,
-    training_seconds: Family<Outcome, Histogram>,
+    training_seconds: Family<OutcomeLabel, Histogram>,
     loads: Counter,
 }
 
-impl Default for Metrics {
+impl Default for ServerMetrics {
     fn default() -> Self {
         Self {
             requests: Family::default(),
@@ -39,7 +38,7 @@ impl Default for Metrics {
     }
 }
 
-impl Metrics {
+impl ServerMetrics {
     /// `route` is a pattern and never a path, so that clients cannot multiply the labels.
     pub fn count_request(&self, method: &'static str, route: &str, status: u16, took: Duration) {
         let labels = RequestLabels { method, route: route.to_owned(), status };
@@ -56,12 +55,18 @@ impl Metrics {
     }
 }
 
-impl Service {
-    /// In the OpenMetrics text format. It answers without the database too, when it is needed most.
-    pub async fn render_metrics(&self) -> Result<String> {
-        let queued = self.store.queue_lengths().await.map(|lanes| lanes.iter().map(|(_, length)| length).sum());
-        let (entries, bytes) = self.registry.size();
-        let Metrics { requests, request_seconds, training_seconds, loads } = &self.metrics;
+/// What is read off the service at a scrape.
+pub(super) struct Gauges {
+    /// None if the database did not answer.
+    pub queued: Option<i64>,
+    pub running: usize,
+    pub registry_entries: usize,
+    pub registry_bytes: u64,
+}
+
+impl ServerMetrics {
+    pub(super) fn render(&self, now: Gauges) -> Result<String> {
+        let Self { requests, request_seconds, training_seconds, loads } = self;
 
         let mut all = Registry::with_prefix("lagcast");
         all.register("http_requests", "Requests answered", requests.clone());
@@ -69,11 +74,11 @@ impl Service {
         all.register("training_duration_seconds", "Time from claim to end, by outcome", training_seconds.clone());
         all.register("registry_loads", "Series and models read from the database", loads.clone());
         let gauges = [
-            ("database_up", "Whether the database answered", Some(i64::from(queued.is_ok()))),
-            ("trainings_queued", "Trainings waiting, over all replicas", queued.ok()),
-            ("trainings_running", "Trainings running in this process", Some(self.trainings.count() as i64)),
-            ("registry_entries", "Entries in memory", Some(entries as i64)),
-            ("registry_bytes", "Bytes of series and models in memory", Some(bytes as i64)),
+            ("database_up", "Whether the database answered", Some(i64::from(now.queued.is_some()))),
+            ("trainings_queued", "Trainings waiting, over all replicas", now.queued),
+            ("trainings_running", "Trainings running in this process", Some(now.running as i64)),
+            ("registry_entries", "Entries in memory", Some(now.registry_entries as i64)),
+            ("registry_bytes", "Bytes of series and models in memory", Some(now.registry_bytes as i64)),
         ];
         for (name, help, value) in gauges {
             if let Some(value) = value {

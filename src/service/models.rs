@@ -3,21 +3,42 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::{Span, civil};
-
-use super::compute::lane_of;
-use super::names::{metric_name, take_name, take_or_make_name};
+use super::compute::{cost, lane_of};
+use super::failures::{not_found, to_json};
+use super::instance::Service;
+use super::jobs::ModelState;
+use super::names::{NameOptions, ResourceName, metric_name};
 use super::receipts::commit;
 use super::registry::Fitted;
-use super::{Family, ModelState, Service, Ticket, not_found, pass_over, reading_cost, to_json};
 use crate::error::{Error, Kind, Result};
 use crate::ingest::{self, Body};
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::{OptionGroup, Options, OrNone, TimeSpan, option_group};
 use crate::progress::Progress;
 use crate::series::Series;
-use crate::store::{Encoded, Head, Order, Transaction};
+use crate::store::{Encoded, Family, Head, Order, Ticket, Transaction};
 use crate::{forecast, tabular};
+
+option_group! {
+    pub(crate) struct SourceOptions {
+        /// The series to train on; required
+        series: ResourceName,
+    }
+}
+
+option_group! {
+    pub(crate) struct ScheduleOptions {
+        /// Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`
+        retrain: OrNone<TimeSpan>,
+    }
+}
+
+option_group! {
+    pub(crate) struct ResetOptions {
+        /// Start from the defaults, and not from the last training's options
+        reset: bool,
+    }
+}
 
 /// What a training learns from.
 pub(super) enum Data {
@@ -41,7 +62,8 @@ impl Planned {
         let given = to_json(&options)?;
         let (cost, retrain_ms, plan) = match data {
             Data::Series { name, series, .. } => {
-                let retrain_ms = take_retrain(&mut options)?;
+                let retrain_ms =
+                    ScheduleOptions::take(&mut options)?.retrain.and_then(|every| Some(every.0?.micros() / 1000));
                 let mut plan = forecast::Plan::new(&mut options, &series, limits)?;
                 plan.hint_name(&name);
                 (plan.fit_cost(), retrain_ms, Plan::Model(Box::new(plan), series))
@@ -74,8 +96,8 @@ impl Service {
     /// Queues the first training of a model of the `series` option, and gives the model's name.
     pub async fn create_model(&self, mut options: Options, ticket: Option<&Ticket>) -> Result<String> {
         let write = async {
-            let name = take_or_make_name(&mut options, "model")?;
-            let series = take_name(&mut options, "series")?.ok_or_else(|| {
+            let name = NameOptions::take(&mut options)?.name_or_new("model");
+            let series = SourceOptions::take(&mut options)?.series.map(String::from).ok_or_else(|| {
                 Error::invalid("missing_option", "`series` is required: the name of a series sent to POST /v1/series")
             })?;
             let data = self.series_data(series).await?;
@@ -91,9 +113,9 @@ impl Service {
     pub async fn create_network(&self, body: Body, mut options: Options, ticket: Option<&Ticket>) -> Result<String> {
         let limits = self.limits;
         let write = async {
-            let read = self.compute(reading_cost(&body), move |_| {
+            let read = self.compute(cost::reading(&body), move |_| {
                 let table = ingest::read_table(&body, &mut options, &limits)?;
-                let name = take_or_make_name(&mut options, "network")?;
+                let name = NameOptions::take(&mut options)?.name_or_new("network");
                 Ok((name, Encoded::whole(&table)?, Planned::new(Data::Table(table), options, &limits)?.order))
             });
             let (name, table, order) = read.await?;
@@ -114,7 +136,7 @@ impl Service {
     ) -> Result<String> {
         let write = async {
             let row = self.store.model(family, name).await?.ok_or_else(|| not_found(family.word(), name))?;
-            if changes.flag("reset")? != Some(true) {
+            if ResetOptions::take(&mut changes)?.reset != Some(true) {
                 let newer = changes.clone();
                 changes.overlay(read_options(&row.options)?);
                 changes.overlay(newer);
@@ -154,7 +176,7 @@ impl Service {
             return self.series_data(name).await;
         }
         let blob = self.store.blobs(id, 0..=0).await?.pop();
-        let cost = pass_over(blob.as_ref().map_or(0, |blob| blob.encoded.size()));
+        let cost = cost::pass_over(blob.as_ref().map_or(0, |blob| blob.encoded.size()));
         let table = self.compute(cost, move |_| Ok(blob.and_then(|blob| blob.encoded.decode()))).await?;
         let detail = "the stored copy of this network's table is damaged; delete the network and send it again";
         table.map(Data::Table).ok_or_else(|| Error::conflict("unreadable", detail))
@@ -171,7 +193,7 @@ impl Service {
             Data::Table(table) => table.rows() * table.columns.len() * size_of::<String>(),
         };
         let limits = self.limits;
-        self.compute(pass_over(bytes), move |_| Planned::new(data, options, &limits)).await
+        self.compute(cost::pass_over(bytes), move |_| Planned::new(data, options, &limits)).await
     }
 
     async fn insert(
@@ -221,19 +243,4 @@ impl Service {
 pub(super) fn read_options(stored: &str) -> Result<Options> {
     let detail = "the stored options are damaged; train again with `reset=true`";
     serde_json::from_str(stored).map_err(|_| Error::conflict("unreadable", detail))
-}
-
-/// In milliseconds.
-fn take_retrain(options: &mut Options) -> Result<Option<i64>> {
-    let Some(text) = options.text("retrain")?.filter(|text| text != "none") else { return Ok(None) };
-    let words = [("hourly", "PT1H"), ("daily", "P1D"), ("weekly", "P1W"), ("monthly", "P1M")];
-    let duration = words.iter().find(|(word, _)| *word == text).map_or(text.as_str(), |(_, duration)| duration);
-    let duration = duration.parse::<Span>().and_then(|span| span.to_duration(civil::date(2001, 4, 1)));
-    match duration {
-        Ok(duration) if duration.as_secs() >= 1 => Ok(Some(duration.as_millis() as i64)),
-        _ => {
-            let detail = "`retrain` must be a duration of a second or more, such as PT15M, 6h or daily; or none";
-            Err(Error::invalid("invalid_option", detail))
-        }
-    }
 }

@@ -1,7 +1,9 @@
 //! What a series, model or network may be called.
 
+use serde_json::Value;
+
 use crate::error::{Error, Result};
-use crate::options::Options;
+use crate::options::{OptionShape, OptionValue, option_group};
 
 const MAX_NAME_LENGTH: usize = 128;
 pub const NAME_RULE: &str = "1 to 128 ASCII letters, digits, `_`, `-` and `.`";
@@ -19,17 +21,39 @@ pub fn metric_name(name: &str) -> String {
     name.char_indices().map(|(position, c)| if fits(position, c) { c } else { '_' }).collect()
 }
 
-pub fn take_name(options: &mut Options, option: &'static str) -> Result<Option<String>> {
-    match options.text(option)? {
-        Some(text) if !is_name(&text) => {
-            let shown: String = text.chars().take(MAX_NAME_LENGTH).collect();
-            Err(Error::invalid("invalid_name", format!("`{option}` is {shown:?}, and must be {NAME_RULE}")))
+/// Text that keeps to [`NAME_RULE`].
+#[derive(Debug, Clone)]
+pub(crate) struct ResourceName(String);
+
+impl OptionValue for ResourceName {
+    const SHAPE: OptionShape = OptionShape::Name;
+
+    fn parse(option: &str, value: Value) -> Result<Self> {
+        let text = String::parse(option, value)?;
+        if is_name(&text) {
+            return Ok(Self(text));
         }
-        name => Ok(name),
+        let shown: String = text.chars().take(MAX_NAME_LENGTH).collect();
+        Err(Error::invalid("invalid_name", format!("`{option}` is {shown:?}, and must be {NAME_RULE}")))
     }
 }
 
-/// The `name` option, or a new name such as `series_5f0c9a31be27`.
-pub fn take_or_make_name(options: &mut Options, prefix: &str) -> Result<String> {
-    Ok(take_name(options, "name")?.unwrap_or_else(|| format!("{prefix}_{:012x}", fastrand::u64(..1 << 48))))
+impl From<ResourceName> for String {
+    fn from(name: ResourceName) -> Self {
+        name.0
+    }
+}
+
+option_group! {
+    pub(crate) struct NameOptions {
+        /// Letters, digits, `_`, `-` and `.`; generated when absent
+        name: ResourceName,
+    }
+}
+
+impl NameOptions {
+    /// A new name is such as `series_5f0c9a31be27`.
+    pub(super) fn name_or_new(self, prefix: &str) -> String {
+        self.name.map_or_else(|| format!("{prefix}_{:012x}", fastrand::u64(..1 << 48)), String::from)
+    }
 }

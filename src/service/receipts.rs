@@ -3,7 +3,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Service, to_json};
+use super::failures::to_json;
+use super::instance::Service;
 use crate::error::{Error, Result};
 use crate::store::{Ticket, Transaction};
 

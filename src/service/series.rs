@@ -5,16 +5,17 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::compute::compute_urgently;
-use super::names::take_or_make_name;
+use super::compute::{compute_urgently, cost};
+use super::failures::{not_found, to_json};
+use super::instance::Service;
+use super::names::NameOptions;
 use super::receipts::commit;
 use super::registry::LoadedSeries;
-use super::{Family, Service, Ticket, not_found, pass_over, to_json};
 use crate::error::{Error, Result};
 use crate::ingest::{self, Body};
-use crate::options::Options;
+use crate::options::{OptionGroup, Options};
 use crate::series::{Patch, Series};
-use crate::store::{Blob, Encoded, Head};
+use crate::store::{Blob, Encoded, Family, Head, Ticket};
 
 /// What fetching one more patch costs, in bytes of snapshot.
 const PATCH_OVERHEAD: usize = 512;
@@ -43,11 +44,6 @@ pub struct Stored {
     pub is_new: bool,
 }
 
-/// Rough CPU seconds to parse a body. A workbook is compressed, so each of its bytes is several cells' worth.
-pub fn reading_cost(body: &Body) -> f64 {
-    body.bytes.len() as f64 * if body.bytes.starts_with(b"PK") { 200e-9 } else { 10e-9 }
-}
-
 impl Service {
     /// Stores a series under its `name` option, or under a new name.
     pub async fn store_series(
@@ -59,10 +55,10 @@ impl Service {
     ) -> Result<Stored> {
         let limits = self.limits;
         let write = async {
-            let cost = reading_cost(&body);
+            let cost = cost::reading(&body);
             let read = self.compute(cost, move |_| {
                 let series = ingest::read_series(&body, &mut options, &limits)?;
-                let name = take_or_make_name(&mut options, "series")?;
+                let name = NameOptions::take(&mut options)?.name_or_new("series");
                 options.finish()?;
                 Ok((name, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
             });
@@ -110,7 +106,7 @@ impl Service {
         ticket: Option<&Ticket>,
     ) -> Result<Option<SeriesInfo>> {
         let LoadedSeries { head, series, backlog } = self.catch_up(name).await?;
-        let (limits, cost) = (self.limits, reading_cost(&body));
+        let (limits, cost) = (self.limits, cost::reading(&body));
         let read = self.compute(cost, move |_| {
             let patch = ingest::read_patch(&body, &mut options, &series, &limits)?;
             options.finish()?;
@@ -127,7 +123,7 @@ impl Service {
         let (bytes, backlog) = (series.heap_bytes(), backlog + encoded.size() + PATCH_OVERHEAD);
         let compact = backlog > FREE_BACKLOG + bytes;
         let copies = compact || Arc::strong_count(&series) > 1;
-        let apply = compute_urgently(pass_over(encoded.size() + if copies { bytes } else { 0 }), move || {
+        let apply = compute_urgently(cost::pass_over(encoded.size() + if copies { bytes } else { 0 }), move || {
             Arc::make_mut(&mut series).apply(&patch);
             let content = if compact { Encoded::whole(&*series)? } else { encoded };
             Ok((series.summary(), patch.warnings, content, series))
@@ -202,7 +198,7 @@ impl Service {
         self.registry.forget_series(name);
         self.metrics.count_load();
 
-        let cost = pass_over(blobs.iter().map(|blob| blob.encoded.size() + PATCH_OVERHEAD).sum());
+        let cost = cost::pass_over(blobs.iter().map(|blob| blob.encoded.size() + PATCH_OVERHEAD).sum());
         let Some(loaded) = self.compute(cost, move |_| Ok(replay(head.id, kept, blobs))).await? else {
             self.store
                 .series_head(name)

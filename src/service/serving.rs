@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::compute::cost;
+use super::failures::not_found;
+use super::instance::Service;
+use super::names::is_name;
 use super::registry::Fitted;
-use super::{Family, Service, is_name, not_found, pass_over};
 use crate::error::{Error, Result};
 use crate::series::Series;
-use crate::store::ModelHead;
+use crate::store::{Family, ModelHead};
 use crate::{forecast, tabular};
 
 /// A model with the latest points of its series. Hold it briefly: an append must copy a series that is held.
@@ -110,7 +113,7 @@ impl Service {
         };
         self.metrics.count_load();
         let version = blob.revision;
-        let decode = self.compute(pass_over(blob.encoded.size()), move |_| {
+        let decode = self.compute(cost::pass_over(blob.encoded.size()), move |_| {
             Ok(match family {
                 Family::Model => blob.encoded.decode().map(Fitted::Model),
                 Family::Network => blob.encoded.decode().map(Fitted::Network),

@@ -3,15 +3,17 @@
 use std::io::Write;
 
 use axum::Json;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::sample::Grid;
-use crate::error::{Error, Kind};
+use super::sample::SampleTimes;
+use crate::error::{Error, Kind, Result};
 use crate::http::{problem, respond};
+use crate::render::{Content, open_object};
+use crate::service::public_detail;
 
 /// As in Prometheus's HTTP API.
 #[derive(Serialize, ToSchema)]
@@ -20,6 +22,8 @@ pub struct Success {
     status: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
+    // Left out while a result is streamed in its place.
+    #[serde(skip_serializing_if = "Value::is_null")]
     data: Value,
 }
 
@@ -49,12 +53,7 @@ impl From<Error> for Refusal {
             Kind::Canceled => "canceled",
             Kind::Internal => "internal",
         };
-        Self {
-            code: problem::status(error.kind),
-            status: "error",
-            error_type,
-            error: problem::public_detail(&error).into(),
-        }
+        Self { code: problem::status(error.kind), status: "error", error_type, error: public_detail(&error).into() }
     }
 }
 
@@ -65,7 +64,7 @@ impl IntoResponse for Refusal {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum ResultType {
     /// The answer to an instant query.
     Vector,
     /// The answer to a range query.
@@ -75,35 +74,35 @@ pub enum Shape {
 /// One series of a result.
 pub struct Sampled {
     pub labels: Value,
-    /// One for each time of the grid, and None where the series has no sample.
+    /// One for each of the times, and None where the series has no sample.
     pub values: Vec<Option<f64>>,
 }
 
 /// Streams the series one at a time.
-pub fn result(shape: Shape, grid: Grid, series: Vec<Sampled>, warnings: Vec<String>) -> Response {
+pub fn result(shape: ResultType, times: SampleTimes, series: Vec<Sampled>, warnings: Vec<String>) -> Result<Response> {
     let (result_type, open, close) = match shape {
-        Shape::Vector => ("vector", "\"value\":", "}"),
-        Shape::Matrix => ("matrix", "\"values\":[", "]}"),
+        ResultType::Vector => ("vector", "\"value\":", "}"),
+        ResultType::Matrix => ("matrix", "\"values\":[", "]}"),
     };
-    let data = serde_json::json!({"resultType": result_type, "result": []});
-    let mut head = serde_json::to_vec(&Success { status: "success", warnings, data }).expect("plain data");
-    let tail = head.split_off(head.len() - "]}}".len());
-    let samples = series.len() * grid.count;
+    let head = [
+        open_object(&Success { status: "success", warnings, data: Value::Null }, "data")?,
+        open_object(&serde_json::json!({"resultType": result_type}), "result")?,
+        b"[".into(),
+    ];
+    let samples = series.len() * times.count;
     let body = series.into_iter().enumerate().map(move |(place, Sampled { labels, values })| {
         let mut out = format!("{}{{\"metric\":{labels},{open}", if place == 0 { "" } else { "," }).into_bytes();
         let mut separator = "";
-        for (time, value) in grid.times().zip(values).filter_map(|(time, value)| Some((time, value?))) {
+        for (time, value) in times.times().zip(values).filter_map(|(time, value)| Some((time, value?))) {
             out.extend_from_slice(std::mem::replace(&mut separator, ",").as_bytes());
             write_sample(time, value, &mut out);
         }
         out.extend_from_slice(close.as_bytes());
         out
     });
-    let chunks = std::iter::once(head).chain(body).chain([tail]);
     const SMALL_SAMPLES: usize = 16_000;
-    let body =
-        if samples <= SMALL_SAMPLES { chunks.collect::<Vec<_>>().concat().into() } else { respond::stream(chunks) };
-    ([(header::CONTENT_TYPE, "application/json")], body).into_response()
+    let chunks = head.into_iter().chain(body).chain([b"]}}".into()]);
+    Ok(respond::json(Content::new(Box::new(chunks), samples <= SMALL_SAMPLES)))
 }
 
 pub fn scalar(time: i64, value: f64) -> Response {

@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use jiff::Timestamp;
 
 use super::promql::{Query, Selector, bad_data};
-use super::sample::Grid;
+use super::sample::SampleTimes;
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Upload;
 use crate::http::problem::Problem;
@@ -67,12 +67,12 @@ impl Form {
         Ok(if limit == 0 { usize::MAX } else { limit })
     }
 
-    pub fn instant(&self) -> Result<Grid> {
+    pub fn instant(&self) -> Result<SampleTimes> {
         let start = if self.get("time").is_some() { self.time("time")? } else { Timestamp::now().as_millisecond() };
-        Ok(Grid { start, step: 1, count: 1 })
+        Ok(SampleTimes { start, step: 1, count: 1 })
     }
 
-    pub fn range(&self) -> Result<Grid> {
+    pub fn range(&self) -> Result<SampleTimes> {
         let (start, end, text) = (self.time("start")?, self.time("end")?, self.required("step")?);
         let step = match text.parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
@@ -87,7 +87,7 @@ impl Form {
         if (end - start) / step > MAX_GRID_STEPS {
             return Err(bad_data(format!("the range has more than {MAX_GRID_STEPS} steps; use a longer `step`")));
         }
-        Ok(Grid { start, step, count: ((end - start) / step + 1) as usize })
+        Ok(SampleTimes { start, step, count: ((end - start) / step + 1) as usize })
     }
 
     /// In epoch milliseconds.

@@ -51,14 +51,14 @@ pub struct Line {
     pub curve: Curve,
 }
 
-pub struct Metrics<'a> {
+pub struct ModelMetrics<'a> {
     series: &'a Series,
     names: [String; 3],
     /// One for each `by` column.
     label_names: Vec<String>,
 }
 
-impl<'a> Metrics<'a> {
+impl<'a> ModelMetrics<'a> {
     pub fn new(stem: &str, series: &'a Series) -> Self {
         Self { series, names: names(stem), label_names: label_names(&series.by) }
     }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::metrics::{Curve, Line};
-use crate::error::Result;
+use crate::error::{Kind, Result};
 use crate::forecast::{ANOMALY_LEVEL, Forecast, Path, Request};
-use crate::http::cache;
 use crate::series::{Future, Series};
-use crate::service::{Served, Service};
+use crate::service::{Served, Service, public_detail};
 
 const BAND_LEVEL: f64 = 95.0;
 /// How long Prometheus goes on showing a series' last sample.
@@ -20,13 +19,13 @@ const MAX_CHECKED: usize = 1 << 14;
 
 /// `count` times in epoch milliseconds, `step` apart.
 #[derive(Debug, Clone, Copy)]
-pub struct Grid {
+pub struct SampleTimes {
     pub start: i64,
     pub step: i64,
     pub count: usize,
 }
 
-impl Grid {
+impl SampleTimes {
     pub fn times(self) -> impl Iterator<Item = i64> {
         (0..self.count as i64).map(move |place| self.start + place * self.step)
     }
@@ -40,12 +39,12 @@ pub struct Forecasts {
 }
 
 impl Forecasts {
-    /// Computes only what the grid reaches. A part that cannot be forecast is left out, with a warning.
+    /// Computes only what the times reach. A part that cannot be forecast is left out, with a warning.
     pub async fn load(
         service: &Service,
         served: &Served,
         lines: &[Line],
-        grid: Grid,
+        times: SampleTimes,
         mut warn: impl FnMut(&str),
     ) -> Result<Self> {
         let series = &served.series;
@@ -61,18 +60,18 @@ impl Forecasts {
         let request = |levels| Request { horizon: served.model.horizon(), levels, keys: keys.clone() };
 
         let mut loaded = Self::default();
-        let reach = usize::try_from(last_end.saturating_sub(step_at(grid.start - LOOKBACK_MS))).unwrap_or(0);
+        let reach = usize::try_from(last_end.saturating_sub(step_at(times.start - LOOKBACK_MS))).unwrap_or(0);
         // Rounded up, so that a dashboard whose range slides keeps asking the same question.
         let last = reach.min(MAX_CHECKED_A_KEY).next_power_of_two().min((MAX_CHECKED / tracks.len()).max(1));
-        let last_step = grid.times().last().map_or(i64::MIN, step_at);
+        let last_step = times.times().last().map_or(i64::MIN, step_at);
         if reach > 0 && last_step >= first_end - last as i64 {
-            let past = cache::hindcast(service, served, request(vec![BAND_LEVEL, ANOMALY_LEVEL]), last).await;
-            loaded.past = super::unless_unusable(past, &mut warn)?;
+            let past = service.hindcast(served, request(vec![BAND_LEVEL, ANOMALY_LEVEL]), last).await;
+            loaded.past = unless_unusable(past, &mut warn)?;
         }
         let is_predicted = |line: &Line| !matches!(line.curve, Curve::Actual | Curve::Anomalous);
         if last_step >= first_end && lines.iter().any(is_predicted) {
-            let ahead = cache::forecast(service, served, request(vec![BAND_LEVEL]), Future::default()).await;
-            loaded.ahead = super::unless_unusable(ahead, &mut warn)?;
+            let ahead = service.forecast(served, request(vec![BAND_LEVEL]), Future::default()).await;
+            loaded.ahead = unless_unusable(ahead, &mut warn)?;
         }
         if let Some([first, rest @ ..]) = loaded.ahead.as_ref().map(|ahead| &ahead.errors[..]) {
             warn(&format!("no forecast for {} of the keys, such as {}: {}", rest.len() + 1, first.key, first.message));
@@ -80,12 +79,12 @@ impl Forecasts {
         Ok(loaded)
     }
 
-    /// Each line's numbers on the grid.
+    /// Each line's numbers at the times.
     ///
-    /// A point holds until the next is due, so hourly and daily curves have no holes on a finer grid.
-    pub fn sample(&self, series: &Series, lines: &[Line], grid: Grid) -> Vec<Vec<Option<f64>>> {
+    /// A point holds until the next is due, so hourly and daily curves have no holes between their points.
+    pub fn sample(&self, series: &Series, lines: &[Line], times: SampleTimes) -> Vec<Vec<Option<f64>>> {
         let calendar = &series.calendar;
-        let steps: Vec<_> = grid.times().map(|time| (time, calendar.step_at_or_before(time))).collect();
+        let steps: Vec<_> = times.times().map(|time| (time, calendar.step_at_or_before(time))).collect();
         let mut paths: HashMap<&str, Vec<(&Path, usize)>> = HashMap::default();
         for Forecast { rows, .. } in self.past.iter().chain(&self.ahead).map(|forecast| &**forecast) {
             for path in &rows.paths {
@@ -123,5 +122,16 @@ fn point(path: &Path, levels: usize, row: usize, curve: Curve) -> Option<f64> {
         Curve::Lower => Some(bands[0].lo),
         Curve::Upper => Some(bands[0].hi),
         Curve::Anomalous => Some(f64::from(!bands.last()?.holds(actual?))),
+    }
+}
+
+/// Turns one model's trouble into a warning, so that the others still answer. The server's own is still an error.
+pub(super) fn unless_unusable<T>(outcome: Result<T>, mut warn: impl FnMut(&str)) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if !matches!(error.kind, Kind::Busy | Kind::Unavailable) => {
+            warn(public_detail(&error));
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
     }
 }

@@ -5,15 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::answer::Sampled;
-use super::metrics::{self, Line, Metrics};
+use super::metrics::{self, Line, ModelMetrics};
 use super::promql::Selector;
-use super::sample::{Forecasts, Grid};
-use super::unless_unusable;
+use super::sample::{Forecasts, SampleTimes, unless_unusable};
 use crate::error::{Error, Result};
-use crate::service::{ReadyModel, Served, Service, metric_name};
-
-const SECONDS_A_LINE: f64 = 1e-6;
-const SECONDS_A_SAMPLE: f64 = 3e-8;
+use crate::service::{ReadyModel, Served, Service, cost, metric_name};
 
 /// The models with timestamps whose metrics' names could match.
 pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
@@ -37,9 +33,9 @@ pub async fn fold_labels<T: Send + 'static>(
     for model in models(service, &selectors).await? {
         let Some(Served { series, .. }) = unless_unusable(service.served(&model.name).await, |_| ())? else { continue };
         let (selectors, add) = (selectors.clone(), add.clone());
-        let cost = series.tracks.len() as f64 * SECONDS_A_LINE;
+        let cost = cost::sampling(series.tracks.len(), 0);
         let fold = move |_: &_| {
-            let metrics = Metrics::new(&model.metric_name, &series);
+            let metrics = ModelMetrics::new(&model.metric_name, &series);
             metrics.matching(&selectors).into_iter().try_for_each(|line| add(&mut found, &metrics.labels(line)))?;
             Ok(found)
         };
@@ -48,23 +44,24 @@ pub async fn fold_labels<T: Send + 'static>(
     Ok(found)
 }
 
-/// The matching series that have a sample on the grid, and warnings about the models that could not answer.
-pub async fn samples(service: &Service, selector: Selector, grid: Grid) -> Result<(Vec<Sampled>, Vec<String>)> {
+/// The matching series that have a sample at the times, and warnings about the models that could not answer.
+pub async fn samples(service: &Service, selector: Selector, times: SampleTimes) -> Result<(Vec<Sampled>, Vec<String>)> {
     let selectors = Arc::new([selector]);
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
     for ReadyModel { name, metric_name: stem, .. } in models(service, &*selectors).await? {
         let mut warn = |message: &str| warnings.push(format!("{name}: {message}"));
         let Some(served) = unless_unusable(service.served(&name).await, &mut warn)? else { continue };
         let (series, own_stem, selectors) = (served.series.clone(), stem.clone(), selectors.clone());
-        let cost = series.tracks.len() as f64 * SECONDS_A_LINE;
-        let lines = service.compute(cost, move |_| Ok(Metrics::new(&own_stem, &series).matching(&*selectors))).await?;
-        check_size(found.len() + lines.len(), grid.count, service.limits().max_reply_rows)?;
+        let cost = cost::sampling(series.tracks.len(), 0);
+        let lines =
+            service.compute(cost, move |_| Ok(ModelMetrics::new(&own_stem, &series).matching(&*selectors))).await?;
+        check_size(found.len() + lines.len(), times.count, service.limits().max_reply_rows)?;
 
-        let forecasts = Forecasts::load(service, &served, &lines, grid, warn).await?;
-        let cost = lines.len() as f64 * (SECONDS_A_LINE + grid.count as f64 * SECONDS_A_SAMPLE);
+        let forecasts = Forecasts::load(service, &served, &lines, times, warn).await?;
+        let cost = cost::sampling(lines.len(), times.count);
         let sample = move |_: &_| {
-            let metrics = Metrics::new(&stem, &served.series);
-            let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, grid));
+            let metrics = ModelMetrics::new(&stem, &served.series);
+            let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, times));
             let labeled = |(&line, values): (&Line, _)| Sampled { labels: object(&metrics.labels(line)), values };
             Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
         };

@@ -1,0 +1,7 @@
+//! What every request passes.
+
+mod access;
+pub(super) mod compression;
+pub(super) mod request_log;
+
+pub(crate) use access::{Access, Right};

@@ -1,0 +1,179 @@
+//! Which options and which body each route takes.
+
+use axum::http::Method;
+use serde_json::{Map, Value, json};
+
+use super::options::{self as groups, Group};
+use crate::options::{OptionShape, OptionSpec};
+
+/// What one route takes.
+pub(super) struct Inputs {
+    pub options: fn() -> Vec<OptionSpec>,
+    pub payload: Payload,
+}
+
+/// Data that a body may hold beside options.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Payload {
+    NoBody,
+    OptionsOnly,
+    Series,
+    Points,
+    Future,
+    Table,
+}
+
+fn inputs(method: &Method, path: &str) -> (&'static [&'static Group], Payload) {
+    use groups::*;
+    match (method.as_str(), path.trim_start_matches("/v1/")) {
+        ("POST", "forecast") => (&ONE_CALL, Payload::Series),
+        ("POST", "series") => (&[&NAME, &ROWS, &SERIES, &MISSING, &FILE], Payload::Series),
+        ("PUT", "series/{name}") => (&[&ROWS, &SERIES, &MISSING, &FILE], Payload::Series),
+        ("DELETE", "series/{name}") => (&[&CASCADE], Payload::NoBody),
+        ("POST", "series/{name}/points") => (&[&APPEND, &ROWS, &MISSING, &FILE], Payload::Points),
+        ("GET", "series/{name}/points") => (&[&POINTS], Payload::NoBody),
+        ("POST", "models") => (&[&OF_SERIES, &NAME, &HORIZON, &MODEL, &NETWORK, &RETRAIN], Payload::OptionsOnly),
+        ("POST", "models/{name}/train") => (&[&HORIZON, &MODEL, &NETWORK, &RETRAIN, &RESET], Payload::OptionsOnly),
+        ("GET", "models/{name}/forecast") => (&[&HORIZON, &FORECAST, &KEY, &VIEW], Payload::NoBody),
+        ("POST", "models/{name}/forecast") => {
+            (&[&HORIZON, &FORECAST, &KEY, &VIEW, &ROWS, &MISSING, &FILE], Payload::Future)
+        }
+        ("GET", "models/{name}/backtest") => (&[&KEY, &VIEW], Payload::NoBody),
+        ("GET", "models/{name}/anomalies") => (&[&ANOMALIES, &KEY, &VIEW], Payload::NoBody),
+        ("GET", "models/{name}/weights") => (&[&KEY], Payload::NoBody),
+        ("POST", "networks") => (&[&NAME, &TABLE, &NETWORK, &MISSING, &FILE], Payload::Table),
+        ("POST", "networks/{name}/train") => (&[&TABLE, &NETWORK, &RESET], Payload::OptionsOnly),
+        ("POST", "networks/{name}/predict") => (&[&MISSING, &FILE], Payload::Table),
+        _ => (&[], Payload::NoBody),
+    }
+}
+
+pub(super) fn schema(name: &str) -> Value {
+    json!({"$ref": format!("#/components/schemas/{name}")})
+}
+
+pub fn starts_training(method: &Method, path: &str) -> bool {
+    method == Method::POST && (matches!(path, "/v1/models" | "/v1/networks") || path.ends_with("/train"))
+}
+
+/// Each option stands once as a parameter and once in its group's schema, and operations refer to those.
+pub fn add_components(components: &mut Value, options: impl Iterator<Item = OptionSpec>) {
+    for option in options.chain(groups::ALL.iter().flat_map(|group| group.options).copied()) {
+        let mut parameter = json!({"name": option.name, "in": "query", "description": option.help});
+        parameter["schema"] = in_query(option.shape, option.least);
+        components["parameters"][format!("{}.{}", option.group, option.name)] = parameter;
+
+        let mut field = in_body(option.shape, option.least);
+        field["description"] = option.help.into();
+        let group = &mut components["schemas"][option.group];
+        group["type"] = "object".into();
+        match option.name.split_once('.') {
+            Some((outer, inner)) => group["properties"][outer]["properties"][inner] = field,
+            None => group["properties"][option.name] = field,
+        }
+    }
+    let header = |name, help, schema| json!({"name": name, "in": "header", "description": help, "schema": schema});
+    let parameters = &mut components["parameters"];
+    parameters["Prefer"] = header(
+        "Prefer",
+        "`wait=N` holds the reply until the training ends or N seconds pass, 55 at most",
+        json!({"type": "string"}),
+    );
+    parameters["IdempotencyKey"] = header(
+        "Idempotency-Key",
+        "The same request with the same key, within a day, is not done twice",
+        json!({"type": "string", "minLength": 1, "maxLength": 255}),
+    );
+    parameters["PathName"] =
+        json!({"name": "name", "in": "path", "required": true, "schema": in_query(OptionShape::Name, None)});
+}
+
+pub fn describe(operation: &mut Value, method: &Method, path: &str, declared: Option<&Inputs>) {
+    let (groups, data) = inputs(method, path);
+    let tabled = || (groups.iter().flat_map(|group| group.options).copied().collect(), data);
+    let (options, data) = declared.map_or_else(tabled, |inputs| ((inputs.options)(), inputs.payload));
+    let mut names = Vec::new();
+    if path.contains("{name}") {
+        names.push("PathName".to_owned());
+    }
+    if starts_training(method, path)
+        || (method == Method::GET && matches!(path, "/v1/models/{name}" | "/v1/networks/{name}"))
+    {
+        names.push("Prefer".to_owned());
+    }
+    if starts_training(method, path) || (data != Payload::NoBody && path.starts_with("/v1/series")) {
+        names.push("IdempotencyKey".to_owned());
+    }
+    names.extend(options.iter().map(|option| format!("{}.{}", option.group, option.name)));
+    if !names.is_empty() {
+        let shared = names.iter().map(|name| json!({"$ref": format!("#/components/parameters/{name}")}));
+        let declared = operation["parameters"].as_array().cloned().unwrap_or_default();
+        operation["parameters"] = shared.chain(declared).collect();
+    }
+    if data != Payload::NoBody {
+        operation["requestBody"] = body(&options, data, path);
+    }
+}
+
+fn body(options: &[OptionSpec], data: Payload, path: &str) -> Value {
+    let rows = json!({"type": "array", "items": {"type": "object"}, "description": "Rows, under any column names"});
+    let values =
+        json!({"type": "array", "items": {"type": ["number", "string", "null"]}, "description": "Null is missing"});
+    let (fields, example) = match data {
+        Payload::Series => {
+            (json!({"values": values, "rows": rows}), json!({"values": [12, 15, 14, 18, 17, 21, 20, 24]}))
+        }
+        Payload::Points => (json!({"values": values, "rows": rows}), json!({"values": [23]})),
+        Payload::Future => (json!({"future": rows}), json!({"horizon": 1, "future": [{"promo": 1}]})),
+        Payload::Table if path.ends_with("predict") => (json!({"rows": rows}), json!({"rows": [{"x": 2.5}]})),
+        Payload::Table => {
+            let rows_example: Vec<_> = (1..=4).map(|x| json!({"x": x, "y": x * x})).collect();
+            (json!({"rows": rows}), json!({"target": "y", "rows": rows_example}))
+        }
+        _ if path.ends_with("train") => (json!({}), json!({"repeats": 5})),
+        _ => (json!({}), json!({"series": "sales", "lags": 2, "horizon": 20})),
+    };
+    // How to read a body cannot be told inside it.
+    let in_json = options.iter().filter(|option| option.group != "FileOptions");
+    let mut parts: Vec<_> = in_json.map(|option| schema(option.group)).collect();
+    parts.dedup();
+    let mut content = Map::new();
+    if data == Payload::OptionsOnly {
+        content.insert("application/json".into(), json!({"schema": {"allOf": parts}, "example": example}));
+        return json!({"required": false, "content": content});
+    }
+    parts.insert(0, json!({"type": "object", "properties": fields}));
+    let bare = json!({"type": "array", "items": {}, "description": "The values or the rows alone"});
+    content
+        .insert("application/json".into(), json!({"schema": {"anyOf": [{"allOf": parts}, bare]}, "example": example}));
+    let file = json!({"type": "string", "format": "binary"});
+    content.insert("text/csv".into(), json!({"schema": {"type": "string"}}));
+    content.insert("application/octet-stream".into(), json!({"schema": file}));
+    content.insert("multipart/form-data".into(), json!({"schema": {"type": "object", "properties": {"file": file}}}));
+    let description =
+        "JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.";
+    json!({"description": description, "required": data != Payload::Future, "content": content})
+}
+
+fn in_query(shape: OptionShape, least: Option<f64>) -> Value {
+    match shape {
+        OptionShape::Name => json!({"type": "string", "pattern": "^[A-Za-z0-9_.-]{1,128}$"}),
+        OptionShape::Flag => json!({"type": "boolean"}),
+        OptionShape::Count => json!({"type": "integer", "minimum": least.unwrap_or(0.0) as u64}),
+        OptionShape::Number => json!({"type": "number"}),
+        OptionShape::OneOf(words) => json!({"type": "string", "enum": words}),
+        OptionShape::Text | OptionShape::Texts | OptionShape::Numbers | OptionShape::NumberOrWord => {
+            json!({"type": "string"})
+        }
+    }
+}
+
+/// In a body, a list may also be an array.
+fn in_body(shape: OptionShape, least: Option<f64>) -> Value {
+    match shape {
+        OptionShape::Texts => json!({"type": ["array", "string"], "items": {"type": "string"}}),
+        OptionShape::Numbers => json!({"type": ["array", "number", "string"], "items": {"type": "number"}}),
+        OptionShape::NumberOrWord => json!({"type": ["number", "string"]}),
+        shape => in_query(shape, least),
+    }
+}

@@ -1,0 +1,91 @@
+//! The routes that give rows: forecasts, backtests and anomalies.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::Response;
+use utoipa_axum::routes;
+
+use crate::error::Result;
+use crate::http::extract::{Conditional, Input, Name};
+use crate::http::openapi::Routes;
+use crate::render::{AnomaliesReply, BacktestReply, ForecastReply, ForecastRow, OneCallReply, Reply};
+use crate::series::Future;
+use crate::service::Service;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(forecast_once))
+        .routes(routes!(get_forecast, forecast_scenario))
+        .routes(routes!(get_backtest))
+        .routes(routes!(get_anomalies))
+}
+
+/// The schema of a JSON reply: `T`, or with `format=rows` the rows alone.
+#[derive(utoipa::ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "a schema")]
+enum OrRows<T> {
+    Json(T),
+    Rows(Vec<ForecastRow>),
+}
+
+/// Forecast a series in one call
+///
+/// Reads the series, trains a model and forecasts. Nothing is stored.
+#[utoipa::path(post, path = "/v1/forecast", tag = "Forecasts", responses(
+    (status = 200, description = "The forecast", content(
+        (inline(OrRows<OneCallReply>) = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+))]
+async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut upload }: Input) -> Result<Reply> {
+    service.forecast_once(upload.take_body(), options).await
+}
+
+/// Forecast from the series' latest points
+///
+/// Needs no retraining. The address is stable, and asking again computes nothing until the series or the model changes.
+#[utoipa::path(get, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
+    (status = 200, description = "The forecast", content(
+        (inline(OrRows<ForecastReply>) = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+    (status = 304, description = "Unchanged since the ETag in If-None-Match"),
+))]
+async fn get_forecast(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
+    request.reply(&service, |question| service.forecast_reply(question, Future::default())).await
+}
+
+/// Forecast a scenario
+///
+/// The same forecast, with the covariates' future given as `future` rows or as a file.
+#[utoipa::path(post, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
+    (status = 200, description = "The forecast", content(
+        (inline(OrRows<ForecastReply>) = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+))]
+async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name, input: Input) -> Result<Reply> {
+    let Input { options, mut upload } = input;
+    service.scenario_reply(service.question(name, options).await?, upload.take_body()).await
+}
+
+/// Compare the model with simple methods on windows that it had not seen
+#[utoipa::path(get, path = "/v1/models/{name}/backtest", tag = "Forecasts", responses(
+    (status = 200, description = "Errors of the model and of the baselines, and the rows behind them", content(
+        (inline(OrRows<BacktestReply>) = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+    (status = 304, description = "Unchanged since the ETag in If-None-Match"),
+))]
+async fn get_backtest(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
+    request.reply(&service, |question| service.backtest_reply(question)).await
+}
+
+/// List the points that fell outside the band forecast for them
+#[utoipa::path(get, path = "/v1/models/{name}/anomalies", tag = "Forecasts", responses(
+    (status = 200, description = "The anomalies", content(
+        (inline(OrRows<AnomaliesReply>) = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+    (status = 304, description = "Unchanged since the ETag in If-None-Match"),
+))]
+async fn get_anomalies(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
+    request.reply(&service, |question| service.anomalies_reply(question)).await
+}

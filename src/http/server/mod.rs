@@ -1,0 +1,6 @@
+//! Sockets and connections.
+
+mod accept;
+mod connection;
+
+pub(crate) use accept::serve;

@@ -1,0 +1,180 @@
+//! What a JSON reply says beside its rows.
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+use utoipa::ToSchema;
+
+use super::sheet::band_names;
+use crate::error::Warning;
+use crate::forecast::{self, Forecast, KeyError, Total};
+use crate::series;
+
+/// The fields of a JSON reply but for its rows, which are streamed after them.
+pub(crate) trait Envelope: Serialize {
+    /// The name of the rows' field.
+    const ROWS: &str;
+
+    fn outlook(&self) -> Option<&Outlook> {
+        None
+    }
+}
+
+impl Envelope for ForecastReply {
+    const ROWS: &str = "forecast";
+
+    fn outlook(&self) -> Option<&Outlook> {
+        Some(&self.outlook)
+    }
+}
+
+impl Envelope for OneCallReply {
+    const ROWS: &str = ForecastReply::ROWS;
+
+    fn outlook(&self) -> Option<&Outlook> {
+        Some(&self.outlook)
+    }
+}
+
+impl Envelope for BacktestReply {
+    const ROWS: &str = "rows";
+}
+
+impl Envelope for AnomaliesReply {
+    const ROWS: &str = "anomalies";
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ForecastReply {
+    #[serde(flatten)]
+    pub source: ModelVersion,
+    #[serde(flatten)]
+    pub outlook: Outlook,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct OneCallReply {
+    /// How the body was read.
+    pub series: series::Summary,
+    /// The model that was fitted for this reply.
+    pub model: forecast::Summary,
+    #[serde(flatten)]
+    pub outlook: Outlook,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct BacktestReply {
+    #[serde(flatten)]
+    pub source: ModelVersion,
+    #[serde(flatten)]
+    pub report: forecast::BacktestReport,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AnomaliesReply {
+    #[serde(flatten)]
+    pub source: ModelVersion,
+}
+
+/// The stored model that answered.
+#[derive(Serialize, ToSchema)]
+pub struct ModelVersion {
+    pub model: String,
+    pub version: i64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Outlook {
+    /// An ISO 8601 duration, or null for a series with no timestamps.
+    frequency: Option<String>,
+    pub warnings: Vec<Warning>,
+    /// The keys that have no forecast, and why.
+    pub errors: Vec<KeyError>,
+    /// One for each key.
+    #[schema(value_type = Vec<ForecastTotal>)]
+    totals: Totals,
+}
+
+impl Outlook {
+    /// Parts a forecast from its rows.
+    pub fn of(forecast: Forecast) -> (Self, forecast::Rows) {
+        let Forecast { rows, totals, errors, warnings } = forecast;
+        let totals = Totals { totals, keyed: rows.keyed, band_names: band_names(&rows.levels).collect() };
+        (Self { frequency: rows.calendar.frequency(), warnings, errors, totals }, rows)
+    }
+}
+
+struct Totals {
+    totals: Vec<Total>,
+    keyed: bool,
+    band_names: Vec<String>,
+}
+
+impl Serialize for Totals {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.totals.iter().map(|total| Named(self, total)))
+    }
+}
+
+struct Named<'a>(&'a Totals, &'a Total);
+
+impl Serialize for Named<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(totals, total) = self;
+        let mut fields = serializer.serialize_map(None)?;
+        if totals.keyed {
+            fields.serialize_entry("key", &total.key)?;
+        }
+        fields.serialize_entry("method", total.method)?;
+        fields.serialize_entry("value", &total.value)?;
+        for (name, bound) in totals.band_names.iter().zip(total.bands.iter().flat_map(|band| [band.lo, band.hi])) {
+            fields.serialize_entry(name, &bound)?;
+        }
+        fields.end()
+    }
+}
+
+/// Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the schema of what the row writers produce")]
+pub struct ForecastRow {
+    /// In a keyed series.
+    key: Option<String>,
+    /// The position in the series, from 1.
+    index: usize,
+    /// Null in a series with no timestamps.
+    #[schema(required)]
+    timestamp: Option<String>,
+    /// In a backtest: the timestamp of the last point that this forecast saw, or its index if it has none.
+    #[schema(value_type = Option<serde_json::Value>)]
+    origin: (),
+    /// What happened: in a backtest, among anomalies, and with `history` or `from`.
+    actual: Option<f64>,
+    /// The forecast. Null in a row of history.
+    #[schema(required)]
+    value: Option<f64>,
+    #[serde(flatten)]
+    bands: Bands,
+}
+
+/// The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the schema of what `Totals` writes")]
+struct ForecastTotal {
+    /// In a keyed series.
+    key: Option<String>,
+    /// What forecast this key, such as `automatic` or `constant`.
+    method: String,
+    value: f64,
+    #[serde(flatten)]
+    bands: Bands,
+}
+
+/// A pair for each `level`, named after it. These are the default ones.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "a schema")]
+struct Bands {
+    lo_80: Option<f64>,
+    hi_80: Option<f64>,
+    lo_95: Option<f64>,
+    hi_95: Option<f64>,
+}

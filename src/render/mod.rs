@@ -1,0 +1,18 @@
+//! Rows as JSON, CSV, a table or a chart, for the routes and the command line.
+
+mod envelope;
+mod reply;
+mod sheet;
+mod svg;
+mod table;
+mod text;
+mod view;
+
+pub(crate) use envelope::{
+    AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, ModelVersion, OneCallReply, Outlook,
+};
+pub(crate) use reply::{Content, Reply, ReplyHead};
+pub(crate) use sheet::Sheet;
+pub(crate) use table::printable;
+pub(crate) use text::open_object;
+pub(crate) use view::{ForecastViewOptions, ReplyFormat, View, ViewOptions};

@@ -1,0 +1,247 @@
+//! The rows of one reply, and the one walk over them that every text format shares.
+
+use std::ops::RangeInclusive;
+
+use super::view::View;
+use crate::error::{Error, Result};
+use crate::forecast::{Path, Rows};
+use crate::limits::Limits;
+use crate::series::Series;
+
+/// Paths in key order. A path of past points has `actuals` and no `values`.
+pub struct Sheet {
+    pub(super) rows: Rows,
+    has_actual: bool,
+    /// In a backtest, the step that each path was forecast from.
+    origins: Option<Vec<i64>>,
+}
+
+pub(super) enum Cell<'a> {
+    Key(&'a str),
+    Index(usize),
+    /// Empty in a series with no stamps.
+    Stamp(&'a str),
+    /// NaN where there is none.
+    Number(f64),
+}
+
+impl Sheet {
+    /// Each key's forecast, after the past points that the view asks for.
+    pub fn forecast(mut rows: Rows, series: &Series, view: &View, limits: &Limits) -> Result<Self> {
+        if view.history > 0 {
+            let mut count = 0;
+            for ahead in std::mem::take(&mut rows.paths) {
+                let past = past_of(&ahead, series, view);
+                count += past.as_ref().map_or(0, length) + length(&ahead);
+                if count > limits.max_reply_rows {
+                    let limit = limits.max_reply_rows;
+                    let detail =
+                        format!("the reply would pass {limit} rows; narrow it with `history`, `from` or `key`");
+                    return Err(Error::invalid("too_many_rows", detail));
+                }
+                rows.paths.extend(past.into_iter().chain([ahead]));
+            }
+        }
+        Ok(Self::within(rows, view, view.history > 0, false))
+    }
+
+    /// How many rows the sheet of this forecast can have.
+    pub fn most_rows(rows: &Rows, view: &View) -> usize {
+        rows.paths.iter().map(|path| length(path) + path.first_index.min(view.history)).sum()
+    }
+
+    pub fn backtest(rows: Rows, view: &View) -> Self {
+        Self::within(rows, view, true, true)
+    }
+
+    pub fn anomalies(rows: Rows, view: &View) -> Self {
+        Self::within(rows, view, true, false)
+    }
+
+    fn within(mut rows: Rows, view: &View, has_actual: bool, has_origin: bool) -> Self {
+        let levels = rows.levels.len();
+        rows.paths.retain(|path| !visible(path.first_step, length(path), &view.steps).is_empty());
+        let origins = has_origin.then(|| rows.paths.iter().map(|path| path.first_step - 1).collect());
+        rows.paths.iter_mut().for_each(|path| trim(path, levels, &view.steps));
+        Self { rows, has_actual, origins }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.paths.iter().map(length).sum()
+    }
+
+    /// The names of the cells that [`Walk::next_row`] gives, in its order.
+    pub(super) fn columns(&self) -> Vec<String> {
+        let fixed = [
+            ("key", self.rows.keyed),
+            ("index", true),
+            ("timestamp", true),
+            ("origin", self.origins.is_some()),
+            ("actual", self.has_actual),
+            ("value", true),
+        ];
+        let fixed = fixed.into_iter().filter(|&(_, shown)| shown).map(|(name, _)| name.to_owned());
+        fixed.chain(band_names(&self.rows.levels)).collect()
+    }
+}
+
+/// `lo_80`, `hi_80`, `lo_95`, …
+pub(super) fn band_names(levels: &[f64]) -> impl Iterator<Item = String> {
+    levels.iter().flat_map(|level| [format!("lo_{level}"), format!("hi_{level}")])
+}
+
+pub(super) fn length(path: &Path) -> usize {
+    path.values.len().max(path.actuals.len())
+}
+
+/// Every number of a path, missing ones included.
+pub(super) fn numbers(path: &Path) -> impl Iterator<Item = f64> {
+    path.values.iter().chain(&path.actuals).copied().chain(path.bands.iter().flat_map(|band| [band.lo, band.hi]))
+}
+
+/// Which of `count` rows from `first_step` lie within `steps`.
+fn visible(first_step: i64, count: usize, steps: &RangeInclusive<i64>) -> std::ops::Range<usize> {
+    let row = |step: i64| step.saturating_sub(first_step).clamp(0, count as i64) as usize;
+    row(*steps.start())..row(steps.end().saturating_add(1))
+}
+
+fn past_of(ahead: &Path, series: &Series, view: &View) -> Option<Path> {
+    let track = &series.tracks[series.find(&ahead.key)?];
+    let shown = visible(track.start, track.values.len(), &view.steps);
+    let first = shown.start.max(track.values.len().saturating_sub(view.history));
+    Some(Path {
+        key: ahead.key.clone(),
+        first_index: first + 1,
+        first_step: track.start + first as i64,
+        values: Vec::new(),
+        bands: Vec::new(),
+        actuals: track.values.get(first..shown.end)?.to_vec(),
+    })
+}
+
+fn trim(path: &mut Path, levels: usize, steps: &RangeInclusive<i64>) {
+    fn keep<T>(cells: &mut Vec<T>, start: usize, end: usize) {
+        cells.truncate(end);
+        cells.drain(..start.min(cells.len()));
+    }
+    let shown = visible(path.first_step, length(path), steps);
+    keep(&mut path.values, shown.start, shown.end);
+    keep(&mut path.actuals, shown.start, shown.end);
+    keep(&mut path.bands, shown.start * levels, shown.end * levels);
+    path.first_index += shown.start;
+    path.first_step += shown.start as i64;
+}
+
+/// Gives a sheet's rows by time, then by key. It sweeps over the steps, so it sorts paths and never rows, and
+/// formats each stamp once however many keys share it.
+pub(super) struct Walk {
+    sheet: Sheet,
+    /// Paths not yet begun, the earliest last.
+    waiting: Vec<usize>,
+    /// Paths that have a row at `step`, each with its origin's stamp.
+    active: Vec<(usize, String)>,
+    given: usize,
+    step: i64,
+    stamp: String,
+}
+
+impl Walk {
+    pub fn new(sheet: Sheet) -> Self {
+        let mut waiting: Vec<_> = (0..sheet.rows.paths.len()).collect();
+        waiting.sort_by_key(|&path| sheet.rows.paths[path].first_step);
+        waiting.reverse();
+        Self { sheet, waiting, active: Vec::new(), given: 0, step: 0, stamp: String::new() }
+    }
+
+    /// Hands `cell` the next row, or returns false after the last.
+    #[inline]
+    pub fn next_row(&mut self, mut cell: impl FnMut(Cell)) -> bool {
+        if self.given == self.active.len() && !self.next_step() {
+            return false;
+        }
+        let Sheet { rows, has_actual, origins } = &self.sheet;
+        let (place, origin) = &self.active[self.given];
+        let path = &rows.paths[*place];
+        let row = (self.step - path.first_step) as usize;
+        let number = |cells: &[f64]| Cell::Number(cells.get(row).copied().unwrap_or(f64::NAN));
+        self.given += 1;
+
+        if rows.keyed {
+            cell(Cell::Key(&path.key));
+        }
+        cell(Cell::Index(path.first_index + row));
+        cell(Cell::Stamp(&self.stamp));
+        if let Some(origins) = origins {
+            let index = path.first_index - (path.first_step - origins[*place]) as usize;
+            cell(if origin.is_empty() { Cell::Index(index) } else { Cell::Stamp(origin) });
+        }
+        if *has_actual {
+            cell(number(&path.actuals));
+        }
+        cell(number(&path.values));
+        for level in 0..rows.levels.len() {
+            let band = path.bands.get(row * rows.levels.len() + level);
+            cell(Cell::Number(band.map_or(f64::NAN, |band| band.lo)));
+            cell(Cell::Number(band.map_or(f64::NAN, |band| band.hi)));
+        }
+        true
+    }
+
+    fn next_step(&mut self) -> bool {
+        let Rows { paths, calendar, .. } = &self.sheet.rows;
+        self.given = 0;
+        self.step += 1;
+        self.active.retain(|&(path, _)| self.step < paths[path].first_step + length(&paths[path]) as i64);
+        if self.active.is_empty() {
+            let Some(&next) = self.waiting.last() else { return false };
+            self.step = paths[next].first_step;
+        }
+        let continuing = self.active.len();
+        while let Some(path) = self.waiting.pop_if(|path| paths[*path].first_step == self.step) {
+            let origin = self.sheet.origins.as_ref().and_then(|origins| calendar.stamp(origins[path]));
+            self.active.push((path, origin.unwrap_or_default()));
+        }
+        if continuing > 0 && self.active.len() > continuing {
+            self.active.sort_by_key(|&(path, _)| path);
+        }
+        self.stamp.clear();
+        calendar.write_stamp(self.step, &mut self.stamp);
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::view::ReplyFormat;
+    use crate::series::Calendar;
+
+    #[test]
+    fn a_walk_gives_what_sorting_every_row_would() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..200 {
+            let mut expected = Vec::new();
+            let steps = random.i64(-12..0)..=random.i64(0..12);
+            let mut path = |key: usize| {
+                let first_step = random.i64(-15..15);
+                let values: Vec<_> = (first_step..).take(random.usize(0..6)).map(|step| step as f64).collect();
+                let shown = (first_step..).take(values.len()).filter(|step| steps.contains(step));
+                expected.extend(shown.map(|step| (step, key)));
+                let key = key.to_string().into();
+                Path { key, first_index: 1, first_step, values, bands: Vec::new(), actuals: Vec::new() }
+            };
+            let paths = (0..8).map(&mut path).collect();
+            let rows = Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), paths };
+            let view = View { format: ReplyFormat::Rows, byte_order_mark: false, history: 0, steps };
+
+            let (mut walk, mut key, mut walked) = (Walk::new(Sheet::within(rows, &view, false, false)), 0, Vec::new());
+            while walk.next_row(|cell| match cell {
+                Cell::Key(text) => key = text.parse().unwrap(),
+                Cell::Number(step) => walked.push((step as i64, key)),
+                Cell::Index(_) | Cell::Stamp(_) => {}
+            }) {}
+            expected.sort_unstable();
+            assert_eq!(walked, expected);
+        }
+    }
+}

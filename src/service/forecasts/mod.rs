@@ -1,0 +1,10 @@
+//! What is asked of a model, from the options to the reply.
+
+pub(super) mod cache;
+mod networks;
+mod one_call;
+mod stored;
+
+pub(crate) use networks::Predictions;
+pub(crate) use one_call::OneCall;
+pub(crate) use stored::Question;

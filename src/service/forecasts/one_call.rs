@@ -1,0 +1,62 @@
+//! A series in and a forecast out, with nothing stored.
+
+use crate::error::Result;
+use crate::forecast::{Plan, Request};
+use crate::ingest::{self, Body};
+use crate::limits::Limits;
+use crate::options::Options;
+use crate::progress::Progress;
+use crate::render::{OneCallReply, Outlook, Reply, ReplyFormat, Sheet, View};
+use crate::series::{Future, Series};
+use crate::service::compute::cost;
+use crate::service::instance::Service;
+
+/// A request that has been read and checked.
+pub struct OneCall {
+    pub series: Series,
+    pub view: View,
+    name: Option<String>,
+    plan: Plan,
+    request: Request,
+    future: Future,
+    limits: Limits,
+}
+
+impl Service {
+    pub(crate) async fn forecast_once(&self, body: Body, options: Options) -> Result<Reply> {
+        let (limits, cost) = (self.limits, cost::reading(&body));
+        let call = self.compute(cost, move |_| OneCall::read(&body, options, ReplyFormat::Json, limits)).await?;
+        self.compute(call.plan.cost(), |progress| Ok(call.answer(progress)?.0)).await
+    }
+}
+
+impl OneCall {
+    pub fn read(body: &Body, mut options: Options, default: ReplyFormat, limits: Limits) -> Result<Self> {
+        let series = ingest::read_series(body, &mut options, &limits)?;
+        // The body's own `future` rows are among the options by now.
+        let future = ingest::read_future(&Body::default(), &mut options, &series, &limits)?;
+        let name = options.take::<String>("name")?;
+        let mut plan = Plan::new(&mut options, &series, &limits)?;
+        if let Some(name) = &name {
+            plan.hint_name(name);
+        }
+        let request = Request::new(&mut options, plan.horizon(), &limits)?;
+        let view = View::of_forecast(&options.into_group()?, default, &series.calendar, request.horizon)?;
+        Ok(Self { series, view, name, plan, request, future, limits })
+    }
+
+    pub fn answer(self, progress: &Progress) -> Result<(Reply, Outlook)> {
+        let (forecast, model) = self.plan.forecast_once(&self.series, &self.request, &self.future, progress)?;
+        let (mut outlook, rows) = Outlook::of(forecast);
+        let series = self.series.summary();
+        // One list holds every warning, so that a client needs to look in one place.
+        let earlier =
+            series.warnings.iter().chain(&model.warnings).filter(|warning| !outlook.warnings.contains(warning));
+        outlook.warnings = earlier.chain(&outlook.warnings).cloned().collect();
+
+        let sheet = Sheet::forecast(rows, &self.series, &self.view, &self.limits)?;
+        let title = self.name.as_deref().or(self.series.value_name.as_deref()).unwrap_or("Forecast");
+        let envelope = OneCallReply { series, model, outlook };
+        Ok((Reply::new(sheet, &self.view, title, &envelope)?, envelope.outlook))
+    }
+}

@@ -1,0 +1,159 @@
+//! A stored model's forecast, backtest, anomalies and weights.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::error::Result;
+use crate::forecast::{Backtest, Forecast, Request};
+use crate::ingest::{self, Body};
+use crate::options::{OptionGroup, Options};
+use crate::render::{
+    AnomaliesReply, BacktestReply, Content, ForecastReply, ForecastViewOptions, ModelVersion, Outlook, Reply,
+    ReplyFormat, Sheet, View, ViewOptions,
+};
+use crate::series::Future;
+use crate::service::compute::cost;
+use crate::service::failures::to_json;
+use crate::service::instance::Service;
+use crate::service::serving::Served;
+
+const USUAL_ANOMALY_POINTS: usize = 500;
+
+/// What is asked of the version of a model that serves.
+pub(crate) struct Question {
+    source: ModelVersion,
+    served: Served,
+    options: Options,
+}
+
+impl Question {
+    /// Equal for questions on the same `topic` that have the same answer, on any replica.
+    pub(crate) fn identity(&self, topic: &str) -> u128 {
+        identity(&self.served, (topic, &self.options))
+    }
+}
+
+impl Service {
+    pub(crate) async fn question(&self, model: String, options: Options) -> Result<Question> {
+        let served = self.served(&model).await?;
+        Ok(Question { source: ModelVersion { model, version: served.version }, served, options })
+    }
+
+    /// The reply that was kept under a question's identity, or else the one that `answer` makes.
+    pub(crate) async fn remembered<F>(&self, identity: u128, answer: impl FnOnce() -> F) -> Result<Reply>
+    where
+        F: std::future::Future<Output = Result<Reply>>,
+    {
+        if let Some((head, body)) = self.answers.replies.get(&identity) {
+            return Ok(Reply { head, content: Content::Whole(body) });
+        }
+        // Boxed, so that a poll which hits the cache does not carry this future's size.
+        let reply = Box::pin(answer()).await?;
+        if let Content::Whole(body) = &reply.content {
+            self.answers.replies.insert(identity, (reply.head, body.clone()));
+        }
+        Ok(reply)
+    }
+
+    pub(crate) async fn forecast_reply(&self, question: Question, future: Future) -> Result<Reply> {
+        let Question { source, served, mut options } = question;
+        let limits = self.limits;
+        let request = Request::new(&mut options, served.model.horizon(), &limits)?;
+        let view: ForecastViewOptions = options.into_group()?;
+        let view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
+        let forecast = self.forecast(&served, request, future).await?;
+        let cost = cost::rendering(&forecast.rows, &view);
+        let answer = move |_: &_| {
+            let (outlook, rows) = Outlook::of(Arc::unwrap_or_clone(forecast));
+            let sheet = Sheet::forecast(rows, &served.series, &view, &limits)?;
+            let envelope = ForecastReply { source, outlook };
+            Reply::new(sheet, &view, &envelope.source.model, &envelope)
+        };
+        self.compute(cost, answer).await
+    }
+
+    /// A forecast with the covariates' future that `body` or the question's options give.
+    pub(crate) async fn scenario_reply(&self, mut question: Question, body: Body) -> Result<Reply> {
+        let (limits, cost) = (self.limits, cost::reading(&body));
+        let read = move |_: &_| {
+            let future = ingest::read_future(&body, &mut question.options, &question.served.series, &limits)?;
+            Ok((question, future))
+        };
+        let (question, future) = self.compute(cost, read).await?;
+        self.forecast_reply(question, future).await
+    }
+
+    pub(crate) async fn backtest_reply(&self, Question { source, served, mut options }: Question) -> Result<Reply> {
+        let cost = cost::reporting_backtest(served.series.tracks.len());
+        let answer = move |_: &_| {
+            let Backtest { rows, report } = served.model.backtest(&mut options)?;
+            let view = View::new(&options.into_group()?, ReplyFormat::Json, &rows.calendar)?;
+            let envelope = BacktestReply { source, report };
+            Reply::new(Sheet::backtest(rows, &view), &view, &envelope.source.model, &envelope)
+        };
+        self.compute(cost, answer).await
+    }
+
+    pub(crate) async fn anomalies_reply(&self, Question { source, served, mut options }: Question) -> Result<Reply> {
+        let view = View::new(&ViewOptions::take(&mut options)?, ReplyFormat::Json, &served.series.calendar)?;
+        let last = options.clone().take("last").ok().flatten().unwrap_or(USUAL_ANOMALY_POINTS);
+        let (cost, limits) = (cost::hindcasting(served.series.tracks.len(), last), self.limits);
+        let answer = move |_: &_| {
+            let rows = served.model.anomalies(&served.series, &mut options, &limits)?;
+            options.finish()?;
+            let envelope = AnomaliesReply { source };
+            Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)
+        };
+        self.compute(cost, answer).await
+    }
+
+    /// As JSON.
+    pub(crate) async fn model_weights(&self, name: &str, mut options: Options) -> Result<String> {
+        let model = self.served(name).await?.model;
+        let cost = cost::writing(model.heap_bytes());
+        let write = move |_: &_| {
+            let weights = model.weights(&mut options)?;
+            options.finish().and_then(|()| to_json(&weights))
+        };
+        self.compute(cost, write).await
+    }
+
+    /// A scenario is computed each time. Any other forecast is computed once, however many ask for it together.
+    pub(crate) async fn forecast(&self, served: &Served, request: Request, future: Future) -> Result<Arc<Forecast>> {
+        let identity = future.is_empty().then(|| identity(served, (request.horizon, &request.levels, &request.keys)));
+        let (cost, limits) = (cost::forecasting(keys_asked(served, &request), request.horizon), self.limits);
+        let Served { model, series, .. } = served.clone();
+        let computed = self.compute(cost, move |_| model.forecast(&series, &request, &future, &limits).map(Arc::new));
+        match identity {
+            Some(identity) => self.answers.forecasts.get_or_insert_async(&identity, computed).await,
+            None => computed.await,
+        }
+    }
+
+    /// Each of the `last` points, as the model forecasts it from those before it.
+    pub(crate) async fn hindcast(&self, served: &Served, request: Request, last: usize) -> Result<Arc<Forecast>> {
+        let identity = identity(served, ("hindcast", last, &request.levels, &request.keys));
+        let cost = cost::hindcasting(keys_asked(served, &request), last);
+        let Served { model, series, .. } = served.clone();
+        let computed = self.compute(cost, move |_| {
+            let rows = model.hindcast(&series, &request, last)?;
+            Ok(Arc::new(Forecast { rows, totals: Vec::new(), errors: Vec::new(), warnings: Vec::new() }))
+        });
+        self.answers.forecasts.get_or_insert_async(&identity, computed).await
+    }
+}
+
+fn identity(served: &Served, question: impl Serialize) -> u128 {
+    let mut bytes = Vec::with_capacity(128);
+    bytes.extend(served.identity.to_le_bytes());
+    serde_json::to_writer(&mut bytes, &question).expect("a question is plain data");
+    xxh3_128(&bytes)
+}
+
+fn keys_asked(served: &Served, request: &Request) -> usize {
+    // One text may list several keys.
+    let asked = request.keys.iter().map(|text| text.split(',').count()).reduce(|sum, count| sum + count);
+    asked.unwrap_or(served.series.tracks.len())
+}
