@@ -1,56 +1,14 @@
-//! Series, patches, tables and fitted models as bytes: a format version, a role, postcard, and a checksum.
+//! Series, patches, tables and fitted models, cut into rows.
 
 use futures_util::TryStreamExt;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sqlx::{Row, query};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::format::Encoded;
 use super::{Store, Transaction, discard_if_lost, patiently};
-use crate::error::{Error, Result};
-
-/// Raise this, and keep a reader for the old value, when a stored type changes.
-const FORMAT: u8 = 1;
-const WHOLE: u8 = 0;
-const PATCH: u8 = 1;
+use crate::error::Result;
 
 /// Drivers copy a value several times, and both databases cap one at a gigabyte.
 const PART_BYTES: usize = 256 << 10;
-
-pub struct Encoded(Vec<u8>);
-
-impl Encoded {
-    /// A value that stands alone.
-    pub fn whole(value: &impl Serialize) -> Result<Self> {
-        Self::new(WHOLE, value)
-    }
-
-    /// A change to the revision before it.
-    pub fn patch(value: &impl Serialize) -> Result<Self> {
-        Self::new(PATCH, value)
-    }
-
-    fn new(role: u8, value: &impl Serialize) -> Result<Self> {
-        let mut bytes = postcard::to_extend(value, vec![FORMAT, role]).map_err(Error::internal)?;
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        Ok(Self(bytes))
-    }
-
-    pub fn size(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_patch(&self) -> bool {
-        self.0.get(1) == Some(&PATCH)
-    }
-
-    /// None if the bytes are damaged or in a format that this release does not know.
-    pub fn decode<T: DeserializeOwned>(&self) -> Option<T> {
-        let (signed, checksum) = self.0.split_last_chunk()?;
-        let [FORMAT, _role, payload @ ..] = signed else { return None };
-        (xxh3_64(signed) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(payload).ok())?
-    }
-}
 
 pub struct Blob {
     pub revision: i64,
@@ -96,21 +54,5 @@ impl Transaction {
 
     pub(super) async fn delete_blobs(&mut self, owner: i64) -> Result<()> {
         self.execute(query("DELETE FROM blobs WHERE owner = $1").bind(owner)).await.map(drop)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_damaged_byte_makes_a_blob_unreadable_and_not_wrong() {
-        let encoded = Encoded::whole(&vec![1.5, 2.5]).unwrap();
-        assert_eq!(encoded.decode(), Some(vec![1.5, 2.5]));
-        for position in 0..encoded.size() {
-            let mut damaged = Encoded(encoded.0.clone());
-            damaged.0[position] ^= 1;
-            assert_eq!(damaged.decode::<Vec<f64>>(), None);
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod blobs;
 mod changes;
 mod connect;
+mod format;
 mod models;
 mod queue;
 mod receipts;
@@ -17,9 +18,10 @@ use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyPool, FromRow, query};
 
-pub use blobs::{Blob, Encoded};
+pub use blobs::Blob;
 use changes::Changes;
 pub use changes::Tick;
+pub use format::{Encoded, Unreadable};
 pub use models::{Family, ModelHead, ModelRow, Order, Status};
 pub use queue::{Claim, Ending, Job};
 pub use receipts::Ticket;

@@ -56,8 +56,11 @@ async fn on_new_postgres_database(test: impl AsyncFnOnce(&str)) {
 async fn with_series(url: &str) -> (Store, Head) {
     let store = Store::open(url).await.unwrap();
     let mut transaction = store.begin().await.unwrap();
-    let head =
-        transaction.put_series("s", ("{}", false), &Encoded::whole(&"first").unwrap(), false).await.unwrap().unwrap();
+    let head = transaction
+        .put_series("s", ("{}", false), &Encoded::whole(&"first".to_owned()).unwrap(), false)
+        .await
+        .unwrap()
+        .unwrap();
     transaction.commit().await.unwrap();
     (store, head)
 }
@@ -86,7 +89,8 @@ async fn create(store: &Store, name: &str, series: Head, order: Order) -> i64 {
 }
 
 async fn finish(store: &Store, job: &Job, fitted: &str) -> Option<i64> {
-    let ending = Ending::Ready { summary: "{}".to_owned(), fitted: Encoded::whole(&fitted).unwrap(), lane: 0 };
+    let ending =
+        Ending::Ready { summary: "{}".to_owned(), fitted: Encoded::whole(&fitted.to_owned()).unwrap(), lane: 0 };
     store.finish(job, &ending).await.unwrap()
 }
 
@@ -97,7 +101,7 @@ async fn claim(store: &Store) -> Job {
 async fn a_snapshot_replaces_the_patches_before_it(url: &str) {
     let (store, head) = with_series(url).await;
     let before = store.tick();
-    let head = append(&store, head, Encoded::patch(&"second").unwrap()).await.unwrap();
+    let head = append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await.unwrap();
     assert_eq!(texts(&store, head.id).await, ["first", "second"]);
     assert!(!store.is_unchanged("s", before));
     assert_eq!(store.is_unchanged("s", store.tick()), !store.is_shared());
@@ -109,7 +113,7 @@ async fn a_snapshot_replaces_the_patches_before_it(url: &str) {
 
 async fn of_two_appends_to_one_revision_only_one_commits(url: &str) {
     let (store, head) = with_series(url).await;
-    let heads = join_all(["a", "b"].map(|text| append(&store, head, Encoded::patch(&text).unwrap()))).await;
+    let heads = join_all(["a", "b"].map(|text| append(&store, head, Encoded::patch(&text.to_owned()).unwrap()))).await;
     assert_eq!(heads.into_iter().flatten().collect::<Vec<_>>(), [Head { revision: 2, ..head }]);
     assert_eq!(texts(&store, head.id).await.len(), 2);
 }
@@ -117,7 +121,7 @@ async fn of_two_appends_to_one_revision_only_one_commits(url: &str) {
 async fn a_dropped_transaction_leaves_nothing(url: &str) {
     let (store, head) = with_series(url).await;
     assert!(store.begin().await.unwrap().delete_series("s").await.unwrap());
-    assert!(append(&store, head, Encoded::patch(&"second").unwrap()).await.is_some());
+    assert!(append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await.is_some());
     assert_eq!(texts(&store, head.id).await, ["first", "second"]);
 }
 
@@ -187,7 +191,7 @@ async fn retraining_waits_for_its_time_and_for_new_points(url: &str) {
         finish(&store, &claim(&store).await, "first").await;
     }
     assert_eq!(store.queue_retrains().await.unwrap(), 0);
-    append(&store, head, Encoded::patch(&"second").unwrap()).await;
+    append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await;
     assert_eq!(store.queue_retrains().await.unwrap(), 1);
 
     let job = claim(&store).await;
@@ -265,6 +269,6 @@ async fn writes_resume_once_a_full_database_has_room() {
     let too_large = Encoded::whole(&"x".repeat(1 << 20)).unwrap();
     let refusal = store.begin().await.unwrap().put_series("s", ("{}", false), &too_large, true).await.unwrap_err();
     assert_eq!(refusal.kind, Kind::Unavailable);
-    append(&store, head, Encoded::patch(&"second").unwrap()).await.unwrap();
+    append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await.unwrap();
     assert_eq!(texts(&store, head.id).await, ["first", "second"]);
 }

@@ -1,0 +1,7 @@
+//! Stored values as bytes: the types that each release wrote, and their conversions to and from today's.
+
+mod envelope;
+mod models;
+mod series;
+
+pub use envelope::{Encoded, Unreadable};
