@@ -8,7 +8,7 @@ use super::settings::Settings;
 use super::time::{self, Format, Kind, Stamps, Timeline};
 use crate::error::{Error, Result};
 use crate::series::civil::{DAY, HOUR};
-use crate::series::{Duplicates, Grid, Series, Snap, Style, Zone};
+use crate::series::{Duplicates, Series, Snap, StampStyle, TimeGrid, Zone};
 
 /// Where each key's values go if they have no stamps: to `start`, after its last, or if it is new after the latest.
 pub fn first_steps(series: &Series, keys: &[&str], settings: &Settings) -> Result<Vec<i64>> {
@@ -84,8 +84,8 @@ fn to_moments(stamps: &mut Stamps, keys: &[u32], series: &Series, settings: &Set
             format!("the rows are periods of {label}, but the series' frequency is {own}"),
         ));
     }
-    let is_dated = matches!(calendar.grid, Grid::Dated { .. });
-    let is_bare = calendar.style != Style::Rfc3339 && calendar.zone.name().is_none();
+    let is_dated = matches!(calendar.grid, TimeGrid::Dated { .. });
+    let is_bare = calendar.style != StampStyle::Rfc3339 && calendar.zone.name().is_none();
     if is_bare
         && stamps.kind == Kind::Instants
         && settings.timezone.is_none()
@@ -100,10 +100,10 @@ fn to_moments(stamps: &mut Stamps, keys: &[u32], series: &Series, settings: &Set
     if is_dated && stamps.kind == Kind::Dates
         || is_bare && (stamps.kind != Kind::Instants || settings.timezone.is_none())
     {
-        if let (Kind::Dates, Grid::Dated { time, .. }) = (stamps.kind, calendar.grid) {
+        if let (Kind::Dates, TimeGrid::Dated { time, .. }) = (stamps.kind, calendar.grid) {
             each_moment(stamps, |wall| wall + time);
         }
-        if let (Some(label), Grid::Dated { .. }) = (stamps.period, calendar.grid)
+        if let (Some(label), TimeGrid::Dated { .. }) = (stamps.period, calendar.grid)
             && Some(label) == calendar.grid.frequency()
         {
             each_moment(stamps, |wall| calendar.grid.moment(calendar.grid.floor(wall - 1) + 1));
@@ -135,16 +135,16 @@ fn step_of(series: &Series, moment: i64) -> Result<i64, i64> {
     }
     let (position, error) = grid.nearest(moment);
     let tolerance = match (grid, series.reading.snap) {
-        (Grid::Counted { .. }, _) => 0,
-        (Grid::Elapsed { every, .. }, Snap::Nearest) => every,
-        (Grid::Elapsed { every, .. }, _) => every / 5,
-        (Grid::Dated { .. }, Snap::Nearest) => {
+        (TimeGrid::Counted { .. }, _) => 0,
+        (TimeGrid::Elapsed { every, .. }, Snap::Nearest) => every,
+        (TimeGrid::Elapsed { every, .. }, _) => every / 5,
+        (TimeGrid::Dated { .. }, Snap::Nearest) => {
             (grid.frequency().map_or(0, |frequency| frequency.micros()) / 3).max(DAY / 2)
         }
-        (Grid::Dated { .. }, _) => 3 * HOUR,
+        (TimeGrid::Dated { .. }, _) => 3 * HOUR,
     };
     match error.abs() <= tolerance {
-        _ if is_gathered && series.reading.snap == Snap::Exact && !matches!(grid, Grid::Counted { .. }) => {
+        _ if is_gathered && series.reading.snap == Snap::Exact && !matches!(grid, TimeGrid::Counted { .. }) => {
             Ok(grid.floor(moment) - origin)
         }
         true => Ok(position - origin),

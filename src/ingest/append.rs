@@ -10,7 +10,7 @@ use super::table::Column;
 use super::{listed, merge, quoted, too_large};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
-use crate::series::{Covariate, Duplicates, Future, Grid, Patch, Series, Snap, Track, TrackPatch};
+use crate::series::{Covariate, Duplicates, Future, Patch, Series, Snap, TimeGrid, Track, TrackPatch};
 
 /// Placeholders are told from this many of a track's last values, so that the cost does not grow with the series.
 const RECENT: usize = 200;
@@ -86,7 +86,7 @@ pub fn patch(
                 return Err(stray(records.line(rows[0] as usize), &series.calendar, step));
             }
             let is_jittered =
-                series.reading.snap == Snap::Nearest && matches!(series.calendar.grid, Grid::Elapsed { .. });
+                series.reading.snap == Snap::Nearest && matches!(series.calendar.grid, TimeGrid::Elapsed { .. });
             let merged = match records.values.is_empty() {
                 true => f64::NAN,
                 false => merge::step_value(&records, rows, rule, &timeline, is_jittered)

@@ -9,7 +9,7 @@ use super::time::{self, Kind, Placement, Stamps, Timeline, UNREAD};
 use super::{checks, merge, quoted, too_large};
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
-use crate::series::{Calendar, Covariate, Duplicates, Gaps, Layout, Reading, Series, Snap, Style, Track, Zone};
+use crate::series::{Calendar, Covariate, Duplicates, Gaps, Layout, Reading, Series, Snap, StampStyle, Track, Zone};
 
 pub fn from_values(values: Vec<f64>, settings: &Settings) -> Result<Series> {
     let lists = [("time", &settings.time), ("value", &settings.value), ("by", &settings.by)]
@@ -59,14 +59,14 @@ fn started(settings: &Settings) -> Result<Calendar> {
 }
 
 /// Turns the stamps into instants.
-fn localize(stamps: &mut Stamps, given: Option<&Zone>, keys: &[u32]) -> (Zone, Style) {
+fn localize(stamps: &mut Stamps, given: Option<&Zone>, keys: &[u32]) -> (Zone, StampStyle) {
     let guessed = (stamps.kind == Kind::Local && given.is_none()).then(|| time::guess_zone(stamps, keys)).flatten();
     let zone = given.cloned().or(guessed).unwrap_or_else(|| Zone::fixed(0));
     let shown = time::to_instants(stamps, &zone, keys).filter(|_| given.is_none());
     let style = match stamps.kind {
-        Kind::Local if given.is_none() => Style::Local,
-        Kind::Local | Kind::Instants => Style::Rfc3339,
-        _ => Style::Date,
+        Kind::Local if given.is_none() => StampStyle::Local,
+        Kind::Local | Kind::Instants => StampStyle::Rfc3339,
+        _ => StampStyle::Date,
     };
     (shown.unwrap_or(zone), style)
 }

@@ -6,7 +6,7 @@ use super::table::Column;
 use super::time::{Format, Timeline};
 use super::{listed, quoted};
 use crate::error::Error;
-use crate::series::{Calendar, Duplicates, Grid, Layout, Style};
+use crate::series::{Calendar, Duplicates, Layout, StampStyle, TimeGrid};
 
 /// One value for a step's rows, or two rows that disagree.
 #[inline]
@@ -72,7 +72,7 @@ fn differs(records: &Records, column: &Column, rows: [u32; 2]) -> bool {
 pub fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: [u32; 2]) -> Error {
     let [first, second] = rows.map(|row| row as usize);
     let when = calendar.stamp(step).unwrap_or_else(|| match calendar.grid {
-        Grid::Counted { every: 1, .. } => (step + 1).to_string(),
+        TimeGrid::Counted { every: 1, .. } => (step + 1).to_string(),
         grid => Format::count_of(grid.moment(step + calendar.origin)).to_string(),
     });
     let key = records.keys.labels[records.keys.of(first)].join("/");
@@ -93,8 +93,10 @@ pub fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: [u32; 2
     }
     detail += "set `duplicates` to sum, mean or last";
     match calendar.grid {
-        Grid::Counted { .. } => detail += ", or `time` to none to take the rows in order",
-        Grid::Elapsed { .. } if calendar.style == Style::Local => detail += ", or `timezone` if the clock went back",
+        TimeGrid::Counted { .. } => detail += ", or `time` to none to take the rows in order",
+        TimeGrid::Elapsed { .. } if calendar.style == StampStyle::Local => {
+            detail += ", or `timezone` if the clock went back"
+        }
         _ => {}
     }
     let mut error = Error::invalid("duplicate_stamp", detail);

@@ -6,22 +6,22 @@ use jiff::fmt::temporal::Pieces;
 use serde::{Deserialize, Serialize};
 
 use super::civil::{DAY, MILLISECOND, SECOND, WRITABLE, datetime_of, div_round, micros_of};
-use super::{Days, Frequency, Grid, Zone};
+use super::{Days, Frequency, TimeGrid, Zone};
 use crate::error::{Error, Result};
 
 /// Numbers a grid's moments as steps. All the keys of a series share one. Steps before the first upload's are negative.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Calendar {
-    pub grid: Grid,
+    pub grid: TimeGrid,
     /// The grid's position at step 0.
     pub origin: i64,
     pub zone: Zone,
-    pub style: Style,
+    pub style: StampStyle,
 }
 
 /// How stamps are written, which is how they came.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Style {
+pub enum StampStyle {
     Date,
     /// A date and a time with no offset. Where an instant is needed, it counts as UTC.
     Local,
@@ -35,8 +35,8 @@ impl Calendar {
 
     /// Rows numbered from 1.
     pub fn counted(frequency: Option<Frequency>) -> Self {
-        let grid = Grid::Counted { first: 1, every: 1, frequency };
-        Self { grid, origin: 0, zone: Zone::fixed(0), style: Style::Date }
+        let grid = TimeGrid::Counted { first: 1, every: 1, frequency };
+        Self { grid, origin: 0, zone: Zone::fixed(0), style: StampStyle::Date }
     }
 
     /// Step 0 is at `start`, an ISO 8601 date or date and time.
@@ -46,24 +46,24 @@ impl Calendar {
         let wall = micros_of(pieces.date().to_datetime(pieces.time().unwrap_or_default()));
         let offset = pieces.to_numeric_offset().map(|offset| offset.seconds());
         let style = match (pieces.time(), offset) {
-            (_, Some(_)) => Style::Rfc3339,
-            (Some(_), None) => Style::Local,
-            (None, None) => Style::Date,
+            (_, Some(_)) => StampStyle::Rfc3339,
+            (Some(_), None) => StampStyle::Local,
+            (None, None) => StampStyle::Date,
         };
         Ok(Self::starting(wall, Frequency::parse(frequency)?, Zone::fixed(offset.unwrap_or(0)), style))
     }
 
     /// Step 0 is at a wall-clock time, or at the first working day from it.
-    pub fn starting(wall: i64, frequency: Frequency, zone: Zone, style: Style) -> Self {
+    pub fn starting(wall: i64, frequency: Frequency, zone: Zone, style: StampStyle) -> Self {
         let elapsed = matches!(frequency, Frequency::Elapsed(_));
         let moment = if elapsed { zone.instant_at(wall) } else { wall };
-        let grid = Grid::through(moment, frequency);
-        let style = if elapsed && style == Style::Date { Style::Local } else { style };
+        let grid = TimeGrid::through(moment, frequency);
+        let style = if elapsed && style == StampStyle::Date { StampStyle::Local } else { style };
         Self { grid, origin: grid.floor(moment - 1) + 1, zone, style }
     }
 
     pub fn is_stamped(&self) -> bool {
-        !matches!(self.grid, Grid::Counted { .. })
+        !matches!(self.grid, TimeGrid::Counted { .. })
     }
 
     /// ISO 8601.
@@ -78,7 +78,7 @@ impl Calendar {
 
     /// The days of a working week.
     pub fn weekdays(&self) -> Option<Vec<&'static str>> {
-        let Grid::Dated { days: Days::Weekdays(mask), .. } = self.grid else { return None };
+        let TimeGrid::Dated { days: Days::Weekdays(mask), .. } = self.grid else { return None };
         let names = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
         Some((0..7).filter(|day| mask >> day & 1 == 1).map(|day| names[day]).collect())
     }
@@ -99,7 +99,7 @@ impl Calendar {
         digits(out, None, (time.year() % 100) as i8);
         digits(out, Some('-'), time.month());
         digits(out, Some('-'), time.day());
-        if self.style == Style::Date {
+        if self.style == StampStyle::Date {
             return;
         }
         digits(out, Some('T'), time.hour());
@@ -111,7 +111,7 @@ impl Calendar {
             micros if micros % MILLISECOND == 0 => write!(out, ".{:03}", micros / MILLISECOND),
             micros => write!(out, ".{micros:06}"),
         };
-        if self.style == Style::Rfc3339 {
+        if self.style == StampStyle::Rfc3339 {
             match div_round(wall - self.instant(step), 60 * SECOND) {
                 0 => out.push('Z'),
                 minutes => {
@@ -132,16 +132,16 @@ impl Calendar {
 
     pub fn epoch_ms(&self, step: i64) -> Option<i64> {
         let wall = self.wall(step)?;
-        Some(if self.style == Style::Local { wall } else { self.instant(step) }.div_euclid(MILLISECOND))
+        Some(if self.style == StampStyle::Local { wall } else { self.instant(step) }.div_euclid(MILLISECOND))
     }
 
     pub fn step_at_or_before(&self, epoch_ms: i64) -> Option<i64> {
         let micros = epoch_ms.saturating_add(1).saturating_mul(MILLISECOND).clamp(WRITABLE.start, WRITABLE.end) - 1;
         let moment = match (self.grid, self.style) {
-            (Grid::Counted { .. }, _) => return None,
-            (Grid::Elapsed { .. }, Style::Local) => self.zone.instant_at(micros),
-            (Grid::Elapsed { .. }, _) | (Grid::Dated { .. }, Style::Local) => micros,
-            (Grid::Dated { .. }, _) => self.zone.wall_at(micros),
+            (TimeGrid::Counted { .. }, _) => return None,
+            (TimeGrid::Elapsed { .. }, StampStyle::Local) => self.zone.instant_at(micros),
+            (TimeGrid::Elapsed { .. }, _) | (TimeGrid::Dated { .. }, StampStyle::Local) => micros,
+            (TimeGrid::Dated { .. }, _) => self.zone.wall_at(micros),
         };
         Some(self.grid.floor(moment) - self.origin)
     }
@@ -150,7 +150,7 @@ impl Calendar {
     pub fn local_step(&self, step: i64) -> i64 {
         match (self.grid, &self.zone) {
             (_, Zone::Offsets(changes)) if changes.len() == 1 => step,
-            (Grid::Elapsed { every, .. }, zone) if every < DAY => {
+            (TimeGrid::Elapsed { every, .. }, zone) if every < DAY => {
                 let change = zone.offset_at(self.moment(step)) - zone.offset_at(self.moment(0));
                 step + i64::from(change) * SECOND / every
             }
@@ -172,15 +172,15 @@ impl Calendar {
 
     fn wall(&self, step: i64) -> Option<i64> {
         match self.grid {
-            Grid::Counted { .. } => None,
-            Grid::Elapsed { .. } => Some(self.zone.wall_at(self.moment(step))),
-            Grid::Dated { .. } => Some(self.moment(step)),
+            TimeGrid::Counted { .. } => None,
+            TimeGrid::Elapsed { .. } => Some(self.zone.wall_at(self.moment(step))),
+            TimeGrid::Dated { .. } => Some(self.moment(step)),
         }
     }
 
     fn instant(&self, step: i64) -> i64 {
         match self.grid {
-            Grid::Dated { .. } => self.zone.instant_at(self.moment(step)),
+            TimeGrid::Dated { .. } => self.zone.instant_at(self.moment(step)),
             _ => self.moment(step),
         }
     }

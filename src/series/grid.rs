@@ -7,7 +7,7 @@ use super::civil::{DAY, date_of, first_day_of, month_of, weekday_of};
 
 /// A moment is a row's number, an instant or a wall-clock time, as each kind of grid says.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Grid {
+pub enum TimeGrid {
     /// Numbers, for points with no stamps. A frequency may still be known.
     Counted { first: i64, every: i64, frequency: Option<Frequency> },
     /// Instants. Before the anchor they are `earlier_every` apart, which differs from `every` if the sampler drifted.
@@ -48,7 +48,7 @@ pub enum MonthDay {
 
 pub const MONDAY_TO_FRIDAY: u8 = 0b1_1111;
 
-impl Grid {
+impl TimeGrid {
     /// The grid of a frequency that has `moment` on it.
     pub fn through(moment: i64, frequency: Frequency) -> Self {
         let day = moment.div_euclid(DAY);

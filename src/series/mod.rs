@@ -16,12 +16,13 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-pub use self::calendar::{Calendar, Style};
+pub use self::calendar::{Calendar, StampStyle};
 pub use self::frequency::Frequency;
 pub use self::future::Future;
-pub use self::grid::{Days, Grid, MONDAY_TO_FRIDAY, MonthDay};
+pub use self::grid::{Days, MONDAY_TO_FRIDAY, MonthDay, TimeGrid};
 pub use self::patch::{Patch, TrackPatch};
-pub use self::summary::{Duplicates, Gaps, Layout, Reading, Snap, Summary};
+pub use self::summary::SeriesSummary as Summary;
+pub use self::summary::{Duplicates, Gaps, Layout, Reading, SeriesSummary, Snap};
 pub use self::zone::{Instants, Zone};
 use crate::error::Warning;
 

@@ -7,8 +7,7 @@ use super::Series;
 use crate::error::Warning;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = SeriesSummary)]
-pub struct Summary {
+pub struct SeriesSummary {
     /// Steps from the first row to the last value, gaps included.
     pub length: u64,
     /// Steps of all keys together, gaps included.
@@ -109,14 +108,14 @@ pub enum Gaps {
 }
 
 impl Series {
-    pub fn summary(&self) -> Summary {
+    pub fn summary(&self) -> SeriesSummary {
         let filled = self.tracks.iter().filter(|track| !track.values.is_empty());
         let (start, end) = (filled.map(|track| track.start).min().unwrap_or(0), self.end());
         let covariates = |known_ahead: bool| {
             let chosen = self.covariates.iter().filter(|covariate| covariate.known_ahead == known_ahead);
             chosen.map(|covariate| covariate.name.clone()).collect()
         };
-        Summary {
+        SeriesSummary {
             length: (end - start) as u64,
             points: self.points() as u64,
             missing: self.missing,

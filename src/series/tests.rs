@@ -13,7 +13,7 @@ fn stamps(calendar: &Calendar, steps: std::ops::Range<i64>) -> Vec<String> {
 }
 
 fn berlin(day: i64, frequency: Frequency) -> Calendar {
-    Calendar::starting(day * DAY, frequency, Zone::parse("Europe/Berlin").unwrap(), Style::Rfc3339)
+    Calendar::starting(day * DAY, frequency, Zone::parse("Europe/Berlin").unwrap(), StampStyle::Rfc3339)
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_stored_series_reads_back_the_same() {
     assert_eq!((back.summary().length, back.summary().missing, back.find("")), (4, 2, Some(0)));
 }
 
-fn grids() -> impl Strategy<Value = Grid> {
+fn grids() -> impl Strategy<Value = TimeGrid> {
     let month_day = prop_oneof![
         (1..=31u8).prop_map(MonthDay::Day),
         Just(MonthDay::FirstWorking),
@@ -83,10 +83,10 @@ fn grids() -> impl Strategy<Value = Grid> {
         (1..=16u8).prop_map(|day| Days::HalfMonths([day, day + 15])),
         (24_000..24_300i64, 1..=12i64, month_day).prop_map(|(anchor, every, day)| Days::Months { anchor, every, day }),
     ];
-    let elapsed = |seconds: i64| Grid::through(19_000 * DAY, Frequency::Elapsed(seconds * civil::SECOND));
+    let elapsed = |seconds: i64| TimeGrid::through(19_000 * DAY, Frequency::Elapsed(seconds * civil::SECOND));
     prop_oneof![
         (1..90_000i64).prop_map(elapsed),
-        (days, 4..24i64).prop_map(|(days, hour)| Grid::Dated { days, time: hour * HOUR })
+        (days, 4..24i64).prop_map(|(days, hour)| TimeGrid::Dated { days, time: hour * HOUR })
     ]
 }
 

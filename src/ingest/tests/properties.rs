@@ -4,16 +4,16 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::series::civil::DAY;
-use crate::series::{Calendar, Frequency, Style, Zone};
+use crate::series::{Calendar, Frequency, StampStyle, Zone};
 
 fn calendars() -> impl Strategy<Value = Calendar> {
     let frequencies =
         vec!["PT0.25S", "PT1S", "PT15S", "PT5M", "PT1H", "PT6H", "P1D", "weekdays", "P1W", "P2W", "P1M", "P3M", "P1Y"];
     let zones = vec![
-        ("UTC", Style::Date),
-        ("UTC", Style::Local),
-        ("+05:30", Style::Rfc3339),
-        ("America/New_York", Style::Rfc3339),
+        ("UTC", StampStyle::Date),
+        ("UTC", StampStyle::Local),
+        ("+05:30", StampStyle::Rfc3339),
+        ("America/New_York", StampStyle::Rfc3339),
     ];
     (0..20_000i64, select(frequencies), select(zones)).prop_map(|(day, frequency, (zone, style))| {
         Calendar::starting(day * DAY, Frequency::parse(frequency).unwrap(), Zone::parse(zone).unwrap(), style)

@@ -2,7 +2,7 @@
 
 use super::{gcd, median, mode, share};
 use crate::series::civil::{DAY, date_of, month_of, weekday_of};
-use crate::series::{Days, Grid, MONDAY_TO_FRIDAY, MonthDay};
+use crate::series::{Days, MONDAY_TO_FRIDAY, MonthDay, TimeGrid};
 
 /// A step that fewer neighbours than this are apart by is an accident, and not the series' own.
 const LEAST_SHARE: f64 = 0.1;
@@ -40,7 +40,7 @@ pub fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
 /// How many steps there are from the first to the last of some distinct days in order, if they are regular.
 pub fn steps_spanned(days: &[i64]) -> Option<i64> {
     let pairs: Vec<(i64, i64)> = days.windows(2).map(|pair| (pair[0], pair[1])).collect();
-    let grid = Grid::Dated { days: find(&pairs, false)?, time: 0 };
+    let grid = TimeGrid::Dated { days: find(&pairs, false)?, time: 0 };
     Some(position(grid, *days.last()?) - position(grid, days[0]) + 1)
 }
 
@@ -49,7 +49,7 @@ fn keeps_phase(days: &[i64], every: i64) -> bool {
     share(days, |day| day.rem_euclid(every) == phase) >= 0.7
 }
 
-fn position(grid: Grid, day: i64) -> i64 {
+fn position(grid: TimeGrid, day: i64) -> i64 {
     grid.nearest(day * DAY).0
 }
 
@@ -73,7 +73,7 @@ fn months(pairs: &[(i64, i64)], days: &[i64], is_even_in_days: bool, may_be_spar
         return None;
     }
     let day = if fit >= 0.5 { rule } else { MonthDay::Day(median(days.iter().map(|&day| day_of_month(day))) as u8) };
-    let monthly = Grid::Dated { days: Days::Months { anchor: 0, every: 1, day }, time: 0 };
+    let monthly = TimeGrid::Dated { days: Days::Months { anchor: 0, every: 1, day }, time: 0 };
     let gaps: Vec<i64> =
         pairs.iter().map(|&(earlier, later)| position(monthly, later) - position(monthly, earlier)).collect();
     let (usual, common) = (median(gaps.iter().copied()), gcd(gaps.iter().copied()));
@@ -91,14 +91,14 @@ fn months(pairs: &[(i64, i64)], days: &[i64], is_even_in_days: bool, may_be_spar
 fn half_months(days: &[i64]) -> Option<Days> {
     let of_month = || days.iter().map(|&day| date_of(day).day() as u8);
     let pair = [of_month().min()?, of_month().max()?];
-    let grid = Grid::Dated { days: Days::HalfMonths(pair), time: 0 };
+    let grid = TimeGrid::Dated { days: Days::HalfMonths(pair), time: 0 };
     (pair[0] < 28 && pair[0] < pair[1] && days.iter().all(|&day| grid.nearest(day * DAY).1 == 0))
         .then_some(Days::HalfMonths(pair))
 }
 
 fn working_week(pairs: &[(i64, i64)], days: &[i64]) -> Option<Days> {
     let mask = days.iter().fold(0u8, |mask, &day| mask | 1 << weekday_of(day));
-    let grid = Grid::Dated { days: Days::Weekdays(mask), time: 0 };
+    let grid = TimeGrid::Dated { days: Days::Weekdays(mask), time: 0 };
     let span = days.last()? - days[0];
     // Over a short stretch, the days that are absent may only be gaps.
     let is_long_enough = span >= if mask == MONDAY_TO_FRIDAY { 7 } else { 20 };

@@ -1,7 +1,7 @@
 //! Samples that are meant to be evenly spaced, but come a little early or late, or from a clock that drifts.
 
 use super::{Timeline, median, mode, residual, share};
-use crate::series::Grid;
+use crate::series::TimeGrid;
 use crate::series::civil::{HOUR, MILLISECOND, MINUTE, SECOND, div_round};
 
 /// The phase at the end of a series is the median of this many samples.
@@ -41,15 +41,15 @@ impl Sampler {
     }
 
     /// Numbers the samples of each key back from its last, so that the grid is right where the forecast starts.
-    pub fn place(self, timeline: &mut Timeline) -> Grid {
+    pub fn place(self, timeline: &mut Timeline) -> TimeGrid {
         let Some(latest) = timeline.runs().max_by_key(|run| run.last()).filter(|run| !run.is_empty()) else {
-            return Grid::Elapsed { anchor: 0, every: self.every, earlier_every: self.every };
+            return TimeGrid::Elapsed { anchor: 0, every: self.every, earlier_every: self.every };
         };
         let anchor = self.round_phase(self.last_phase(latest));
         let (steps, first) = self.count_back(latest).last().map_or((0, anchor), |steps| (steps, latest[0]));
         let drifts = steps > 0 && (anchor - first - steps * self.every).abs() > self.every / 2;
         let earlier_every = if drifts { ((anchor - first) / steps).max(1) } else { self.every };
-        let grid = Grid::Elapsed { anchor, every: self.every, earlier_every };
+        let grid = TimeGrid::Elapsed { anchor, every: self.every, earlier_every };
         timeline.replace_runs(|run| {
             let last = grid.nearest(self.last_phase(run)).0;
             let mut positions: Vec<i64> = self.count_back(run).map(|steps| last - steps).collect();

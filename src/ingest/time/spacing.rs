@@ -5,7 +5,7 @@ use super::{Kind, Timeline, days, gcd, median, residual, share};
 use crate::error::{Error, Result, Warning};
 use crate::ingest::settings::Settings;
 use crate::series::civil::{DAY, HOUR, MINUTE, SECOND, div_round, weekday_of};
-use crate::series::{Calendar, Days, Duplicates, Frequency, Gaps, Grid, MonthDay, Snap, Style, Zone};
+use crate::series::{Calendar, Days, Duplicates, Frequency, Gaps, MonthDay, Snap, StampStyle, TimeGrid, Zone};
 
 /// Offered where a frequency is needed.
 pub const FREQUENCIES: [&str; 4] = ["hourly", "daily", "weekly", "monthly"];
@@ -20,12 +20,12 @@ pub struct Placement {
 
 enum Spacing {
     /// Each stamp goes to the nearest moment of the grid.
-    On(Grid),
+    On(TimeGrid),
     /// A date that has a time on it, but not the same time each day. The grid is at noon.
-    AnyTime(Grid),
+    AnyTime(TimeGrid),
     Sampled(Sampler),
     /// Each stamp goes to the period that holds it.
-    Periods(Grid),
+    Periods(TimeGrid),
 }
 
 /// `timeline` holds instants, and is left holding steps from 0. `period` is what the stamps are labels for.
@@ -34,19 +34,20 @@ pub fn place(
     kind: Kind,
     period: Option<Frequency>,
     zone: Zone,
-    style: Style,
+    style: StampStyle,
     settings: &Settings,
     warnings: &mut Vec<Warning>,
 ) -> Result<Placement> {
     let mut calendar = Calendar { zone, style, ..Calendar::unstamped() };
     let spacing = match kind {
-        Kind::Rows => Spacing::On(Grid::Counted { first: 1, every: 1, frequency: settings.frequency }),
+        Kind::Rows => Spacing::On(TimeGrid::Counted { first: 1, every: 1, frequency: settings.frequency }),
         Kind::Counts => Spacing::On(counted(timeline, settings)?),
         _ => choose(timeline, period, &mut calendar.zone, settings, warnings)?,
     };
     let zone = calendar.zone.clone();
-    let moment =
-        |grid: Grid, instant: i64| if matches!(grid, Grid::Dated { .. }) { zone.wall_at(instant) } else { instant };
+    let moment = |grid: TimeGrid, instant: i64| {
+        if matches!(grid, TimeGrid::Dated { .. }) { zone.wall_at(instant) } else { instant }
+    };
     let mut moved = 0;
     let (grid, snap) = match spacing {
         Spacing::On(grid) | Spacing::AnyTime(grid) => {
@@ -73,8 +74,8 @@ pub fn place(
     calendar.origin = timeline.runs().filter_map(|run| run.first().copied()).min().unwrap_or(0);
     timeline.times.iter_mut().for_each(|position| *position -= calendar.origin);
     calendar.style = match (grid, style, &spacing) {
-        (Grid::Elapsed { .. }, Style::Date, _) => Style::Local,
-        (Grid::Dated { .. }, Style::Local, Spacing::AnyTime(_) | Spacing::Periods(_)) => Style::Date,
+        (TimeGrid::Elapsed { .. }, StampStyle::Date, _) => StampStyle::Local,
+        (TimeGrid::Dated { .. }, StampStyle::Local, Spacing::AnyTime(_) | Spacing::Periods(_)) => StampStyle::Date,
         _ => style,
     };
     let is_jittered = matches!(spacing, Spacing::Sampled(sampler) if !sampler.is_steady);
@@ -85,7 +86,7 @@ fn gaps_of(pairs: &[(i64, i64)]) -> Vec<i64> {
     pairs.iter().map(|(earlier, later)| later - earlier).collect()
 }
 
-fn counted(timeline: &Timeline, settings: &Settings) -> Result<Grid> {
+fn counted(timeline: &Timeline, settings: &Settings) -> Result<TimeGrid> {
     let gaps = gaps_of(&timeline.pooled_pairs());
     let every = if gaps.is_empty() { SECOND } else { gcd(gaps.iter().copied()) };
     if !gaps.is_empty() && share(&gaps, |gap| gap == every) < 0.1 && settings.gaps != Gaps::Zero {
@@ -93,7 +94,7 @@ fn counted(timeline: &Timeline, settings: &Settings) -> Result<Grid> {
                       dates, or `time` to none to take the rows in order";
         return Err(Error::invalid("irregular_stamps", detail).with_choice("time", ["none"]));
     }
-    Ok(Grid::Counted { first: timeline.times.first().copied().unwrap_or(0), every, frequency: settings.frequency })
+    Ok(TimeGrid::Counted { first: timeline.times.first().copied().unwrap_or(0), every, frequency: settings.frequency })
 }
 
 fn choose(
@@ -136,7 +137,7 @@ fn choose(
                 "frequency_assumed",
                 "one date shows no frequency, so it was taken as daily; set `frequency` for another",
             ));
-            Ok(Spacing::On(Grid::through(wall, Frequency::Days(1))))
+            Ok(Spacing::On(TimeGrid::through(wall, Frequency::Days(1))))
         }
         (None, None) if is_single => {
             let detail = "one stamp shows no frequency; set `frequency`, such as PT1M or hourly";
@@ -171,7 +172,7 @@ fn natural(
     if usual >= 18 * HOUR && !is_odd_length {
         return dated(timeline, pairs, zone.wall_at(latest), zone, may_be_sparse);
     }
-    let exact = || Spacing::On(Grid::through(latest, Frequency::Elapsed(common)));
+    let exact = || Spacing::On(TimeGrid::through(latest, Frequency::Elapsed(common)));
     let common_share = share(&gaps, |gap| gap == common);
     if common == usual || common_share >= 0.25 && common > SECOND {
         return Some(exact());
@@ -210,7 +211,7 @@ fn dated(
         }
         days => days,
     };
-    let grid = Grid::Dated { days, time };
+    let grid = TimeGrid::Dated { days, time };
     Some(if is_same_time { Spacing::On(grid) } else { Spacing::AnyTime(grid) })
 }
 
@@ -224,10 +225,10 @@ fn at_frequency(
 ) -> Spacing {
     let moment =
         |instant: i64| if matches!(frequency, Frequency::Elapsed(_)) { instant } else { zone.wall_at(instant) };
-    let holds_all = |grid: Grid| timeline.times.iter().all(|&instant| grid.nearest(moment(instant)).1 == 0);
+    let holds_all = |grid: TimeGrid| timeline.times.iter().all(|&instant| grid.nearest(moment(instant)).1 == 0);
     let gathers = matches!(settings.duplicates, Some(Duplicates::Sum | Duplicates::Mean));
     let first = timeline.runs().filter_map(|run| run.first().copied()).min().unwrap_or(0);
-    let through_first = Grid::through(moment(first), frequency);
+    let through_first = TimeGrid::through(moment(first), frequency);
     match found {
         Some(Spacing::On(grid)) if grid.frequency() == Some(frequency) && (!gathers || holds_all(grid)) => {
             Spacing::On(grid)
@@ -242,15 +243,17 @@ fn at_frequency(
         _ => {
             let day = zone.wall_at(first).div_euclid(DAY);
             let days = match frequency {
-                Frequency::Elapsed(_) => return Spacing::Periods(Grid::through(zone.instant_at(day * DAY), frequency)),
+                Frequency::Elapsed(_) => {
+                    return Spacing::Periods(TimeGrid::through(zone.instant_at(day * DAY), frequency));
+                }
                 Frequency::Days(every) if every % 7 == 0 => Days::Every { anchor: day - weekday_of(day), every },
                 Frequency::Days(_) | Frequency::WorkingDays => {
-                    return Spacing::Periods(Grid::through(day * DAY, frequency));
+                    return Spacing::Periods(TimeGrid::through(day * DAY, frequency));
                 }
                 Frequency::HalfMonths => Days::HalfMonths([1, 16]),
                 Frequency::Months(every) => Days::Months { anchor: 0, every, day: MonthDay::Day(1) },
             };
-            Spacing::Periods(Grid::Dated { days, time: 0 })
+            Spacing::Periods(TimeGrid::Dated { days, time: 0 })
         }
     }
 }
