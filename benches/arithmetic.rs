@@ -5,7 +5,7 @@ use std::hint::black_box;
 use cpu_time::ThreadTime;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
-use lagcast::network::{Lm, LmSettings, Network, Recipe, Samples, Shape};
+use lagcast::network::{Lm, LmSettings, Network, NetworkShape, Recipe, Samples};
 use lagcast::options::Options;
 use lagcast::progress::Progress;
 use ndarray::{Array2, s};
@@ -35,7 +35,7 @@ fn product() -> Work<'static> {
 }
 
 /// Counts the symmetric half of JᵀJ, the Cholesky factor, and the passes; not tanh, nor a rejected step.
-fn levenberg_marquardt(shape: Shape, rows: usize, progress: &Progress) -> Work<'_> {
+fn levenberg_marquardt(shape: NetworkShape, rows: usize, progress: &Progress) -> Work<'_> {
     const EPOCHS: usize = 10;
     let (inputs, targets) = problem(shape.inputs, rows);
     let (weights, start, mut lm) = (shape.weight_count(), Network::seeded(shape, 1, 1.0), Lm::default());
@@ -64,7 +64,7 @@ fn adam(batch_size: usize, progress: &Progress) -> Work<'_> {
         let fitted = recipe.fit(Samples::new(inputs.view(), targets.view()), None, progress.whole());
         assert_eq!(fitted.expect("nothing cancels it").report.epochs_run, EPOCHS);
     };
-    let weights = Shape::new(48, &[128, 128], 1).weight_count();
+    let weights = NetworkShape::new(48, &[128, 128], 1).weight_count();
     // No gradient goes back to the inputs. The loss is also measured once before and once after.
     let operations = ROWS * (EPOCHS * (6 * weights - 2 * 48 * 128) + 2 * 2 * weights);
     Work { name: format!("Adam, 48-128-128-1, batches of {batch_size}"), operations, run: Box::new(run) }
@@ -75,9 +75,9 @@ fn main() {
     let progress = Progress::default();
     let mut works = [
         product(),
-        levenberg_marquardt(Shape { skip: true, ..Shape::new(11, &[6], 1) }, 900, &progress),
-        levenberg_marquardt(Shape::new(3, &[8], 1), 477, &progress),
-        levenberg_marquardt(Shape::new(24, &[8], 1), 2000, &progress),
+        levenberg_marquardt(NetworkShape { skip: true, ..NetworkShape::new(11, &[6], 1) }, 900, &progress),
+        levenberg_marquardt(NetworkShape::new(3, &[8], 1), 477, &progress),
+        levenberg_marquardt(NetworkShape::new(24, &[8], 1), 2000, &progress),
         adam(256, &progress),
         adam(32, &progress),
     ];

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 
 use cpu_time::ThreadTime;
 use fastrand::Rng;
-use lagcast::network::{Fitted, Recipe, Samples};
+use lagcast::network::{Recipe, Samples, TrainedEnsemble};
 use lagcast::options::Options;
 use lagcast::progress::Progress;
 use ndarray::{Array1, Array2, Axis};
@@ -16,7 +16,7 @@ const TEST_ROWS: usize = 1000;
 const ALGORITHMS: [&str; 5] = ["lm", "bayesian", "adam", "batch", "online"];
 const SCHEDULES: [&str; 4] = ["ga_only", "ga_then_bp", "bp_then_ga", "interleaved"];
 
-struct Problem {
+struct LmProblem {
     name: &'static str,
     hidden: usize,
     inputs: Array2<f32>,
@@ -24,7 +24,7 @@ struct Problem {
     targets: Array2<f32>,
 }
 
-impl Problem {
+impl LmProblem {
     /// `truth` takes inputs from 0 to 1. `noise` is a fraction of its standard deviation.
     fn new(name: &'static str, (inputs, hidden): (usize, usize), noise: f32, truth: fn(&[f32]) -> f32) -> Self {
         let mut rng = Rng::with_seed(1);
@@ -36,7 +36,7 @@ impl Problem {
         Self { name, hidden, inputs: inputs.mapv(unit_variance), targets: targets.insert_axis(Axis(0)) }
     }
 
-    fn run(&self, trainer: &str, seed: usize) -> Run {
+    fn run(&self, trainer: &str, seed: usize) -> TrainerRun {
         let query = format!("hidden={}&repeats=1&seed={seed}&{trainer}", self.hidden);
         let recipe =
             Options::from_query(&query).and_then(|mut options| Recipe::take(&mut options)).expect("valid options");
@@ -44,14 +44,14 @@ impl Problem {
         let start = ThreadTime::now();
         let fitted = recipe.fit(all.slice(0..TRAINING_ROWS), None, Progress::default().whole());
         let milliseconds = start.elapsed().as_secs_f32() * 1e3;
-        let Fitted { ensemble, report, .. } = fitted.expect("the defaults do not diverge");
+        let TrainedEnsemble { ensemble, report, .. } = fitted.expect("the defaults do not diverge");
         let test = all.slice(TRAINING_ROWS..all.rows());
         let error = (ensemble.predict(test.inputs) - test.targets).pow2().mean().unwrap_or(0.0).sqrt();
-        Run { error, training_loss: report.loss, milliseconds, decay: report.trainer.decay }
+        TrainerRun { error, training_loss: report.loss, milliseconds, decay: report.trainer.decay }
     }
 
     /// Of as many starts as fit in the rival's time (one at least), the one with the least training loss.
-    fn restart(&self, rival: &Run, seed: usize) -> (Run, usize) {
+    fn restart(&self, rival: &TrainerRun, seed: usize) -> (TrainerRun, usize) {
         // The first start chooses the decay, as the rival did once, and the others reuse it.
         let mut best = self.run("trainer.algorithm=lm", seed);
         let (trainer, mut spent) = (format!("trainer.algorithm=lm&trainer.decay={}", best.decay), best.milliseconds);
@@ -70,7 +70,7 @@ impl Problem {
     }
 }
 
-struct Run {
+struct TrainerRun {
     error: f32,
     training_loss: f32,
     milliseconds: f32,
@@ -84,13 +84,13 @@ fn spread(values: impl Iterator<Item = f32>) -> [f32; 3] {
     [1, 5, 9].map(|tenths| values[(values.len() - 1) * tenths / 10])
 }
 
-fn errors<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
+fn errors<'a>(runs: impl Iterator<Item = &'a TrainerRun>) -> String {
     let [low, median, high] = spread(runs.map(|run| run.error));
     let show = |error: f32| format!("{error:.*}", (1.0 - error.log10().floor()) as usize);
     format!("{} ({}–{})", show(median), show(low), show(high))
 }
 
-fn print_head(first: &str, problems: &[Problem], columns: &str) {
+fn print_head(first: &str, problems: &[LmProblem], columns: &str) {
     let names: Vec<_> = problems.iter().map(|problem| format!("{}: {columns}", problem.name)).collect();
     let head = format!("{first} | {}", names.join(" | "));
     println!("| {head} |\n|{}", " --- |".repeat(head.split('|').count()));
@@ -99,9 +99,9 @@ fn print_head(first: &str, problems: &[Problem], columns: &str) {
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool");
     let problems = [
-        Problem::new("map", (1, 8), 0.0, |x| 3.9 * x[0] * (1.0 - x[0])),
-        Problem::new("waves", (1, 6), 0.05, |x| (7.0 * PI * x[0]).sin() * (1.0 + x[0])),
-        Problem::new("Friedman", (8, 8), 0.2, |x| {
+        LmProblem::new("map", (1, 8), 0.0, |x| 3.9 * x[0] * (1.0 - x[0])),
+        LmProblem::new("waves", (1, 6), 0.05, |x| (7.0 * PI * x[0]).sin() * (1.0 + x[0])),
+        LmProblem::new("Friedman", (8, 8), 0.2, |x| {
             10.0 * (PI * x[0] * x[1]).sin() + 20.0 * (x[2] - 0.5).powi(2) + 10.0 * x[3] + 5.0 * x[4]
         }),
     ];

@@ -1,4 +1,4 @@
-//! What a running training and those who watch it share.
+//! How far a training has come, and whether it is canceled.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 /// Fractions are summed as integers, so that threads can add to them without a lock.
 const WHOLE: f64 = (1u64 << 48) as f64;
 
+/// A running training's state, which other threads can read and cancel.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -22,6 +23,7 @@ impl Progress {
         (self.done.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
+    /// Makes the training fail within milliseconds.
     pub fn cancel(&self) {
         self.canceled.store(true, Relaxed);
     }
@@ -31,21 +33,22 @@ impl Progress {
         self.losses.lock().clone()
     }
 
-    pub fn whole(&self) -> Share<'_> {
-        Share { progress: self, size: 1.0, reports_loss: true }
+    /// All of the work, to be divided among its parts.
+    pub fn whole(&self) -> Task<'_> {
+        Task { progress: self, size: 1.0, reports_loss: true }
     }
 }
 
 /// A part of a training's work.
 #[derive(Debug, Clone, Copy)]
-pub struct Share<'a> {
+pub struct Task<'a> {
     progress: &'a Progress,
     size: f64,
     reports_loss: bool,
 }
 
-impl Share<'_> {
-    /// A fraction of this share.
+impl Task<'_> {
+    /// A fraction of this task.
     pub fn part(self, fraction: f64) -> Self {
         Self { size: self.size * fraction, ..self }
     }
@@ -55,12 +58,12 @@ impl Share<'_> {
         Self { reports_loss: self.reports_loss && index == 0, ..self.part(1.0 / count as f64) }
     }
 
-    /// The same share, kept out of the live loss curve.
+    /// The same task, kept out of the live loss curve.
     pub fn quiet(self) -> Self {
         Self { reports_loss: false, ..self }
     }
 
-    /// Marks a fraction of this share as done.
+    /// Marks a fraction of this task as done.
     pub fn advance(self, fraction: f64) {
         self.progress.done.fetch_add((self.size * fraction * WHOLE) as u64, Relaxed);
     }

@@ -1,43 +1,29 @@
 //! From a series to its forecast: options become a [`Plan`], a plan is fitted to a [`Model`], and a model
 //! gives [`Rows`].
 
-mod answer;
-mod backtest;
-mod baselines;
-mod blend;
-mod bounds;
-mod effects;
-mod fit;
-mod forecaster;
-mod freaks;
-mod history;
-mod lagged;
-mod metrics;
-mod model;
-mod own;
-mod periods;
-mod plan;
-mod prepare;
-mod prior;
-mod profile;
-mod quantiles;
-mod recursion;
-mod request;
-mod rows;
-mod scaling;
-mod shared;
-mod sharing;
-mod spread;
-mod stats;
-mod summary;
-mod trials;
-mod weights;
+pub(crate) mod automatic;
+pub(crate) mod drivers;
+pub(crate) mod evaluate;
+pub(crate) mod fit;
+pub(crate) mod incidents;
+pub(crate) mod lagged;
+pub(crate) mod model;
+pub(crate) mod output;
+pub(crate) mod plan;
+pub(crate) mod prepare;
+pub(crate) mod prior;
+pub(crate) mod request;
 
-pub use backtest::{Backtest, BacktestReport};
-pub use model::{ANOMALY_LEVEL, Model};
-pub use plan::Plan;
+pub use evaluate::backtest::{Backtest, BacktestReport, BacktestScores, BaselineMetrics, KeyScores};
+pub use evaluate::metrics::ErrorMetrics;
+pub use evaluate::windows::BacktestWindows;
+pub use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule};
+pub use model::Model;
+pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};
+pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};
+pub use output::weights::ModelWeights;
+pub use plan::checked::Plan;
 pub use prior::{Pretraining, pretrain};
 pub use request::Request;
-pub use rows::{Band, Forecast, KeyError, Path, Rows, Total};
-pub use summary::Summary;
-pub use weights::Weights;
+
+pub use self::{ModelSummary as Summary, ModelWeights as Weights};

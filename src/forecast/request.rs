@@ -22,7 +22,7 @@ impl Request {
     }
 }
 
-pub(super) fn take_levels(options: &mut Options, default: &[f64]) -> Result<Vec<f64>> {
+pub(crate) fn take_levels(options: &mut Options, default: &[f64]) -> Result<Vec<f64>> {
     // A level under 1 is nearly always a fraction meant as a percentage.
     let mut levels = options.numbers("level", 1.0..=99.999)?.unwrap_or_else(|| default.to_vec());
     levels.sort_by(f64::total_cmp);
@@ -37,7 +37,7 @@ pub(super) fn take_levels(options: &mut Options, default: &[f64]) -> Result<Vec<
 }
 
 /// Keys as given. Text is kept whole, since a key may hold a comma; [`choose_keys`] splits it if need be.
-pub(super) fn take_keys(options: &mut Options) -> Result<Vec<String>> {
+pub(crate) fn take_keys(options: &mut Options) -> Result<Vec<String>> {
     let text = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     Ok(match options.raw("key") {
         None => Vec::new(),
@@ -47,7 +47,7 @@ pub(super) fn take_keys(options: &mut Options) -> Result<Vec<String>> {
 }
 
 /// The ascending positions of the keys asked for, or of all `count`.
-pub(super) fn choose_keys(asked: &[String], count: usize, find: impl Fn(&str) -> Option<usize>) -> Result<Vec<usize>> {
+pub(crate) fn choose_keys(asked: &[String], count: usize, find: impl Fn(&str) -> Option<usize>) -> Result<Vec<usize>> {
     if asked.is_empty() {
         return Ok((0..count).collect());
     }
@@ -63,7 +63,7 @@ pub(super) fn choose_keys(asked: &[String], count: usize, find: impl Fn(&str) ->
     Ok(chosen)
 }
 
-pub(super) fn check_rows(rows: usize, most: usize, advice: &str) -> Result<()> {
+pub(crate) fn check_rows(rows: usize, most: usize, advice: &str) -> Result<()> {
     if rows > most {
         return Err(Error::invalid(
             "too_many_rows",

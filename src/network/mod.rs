@@ -1,44 +1,29 @@
 //! Feed-forward networks and their trainers. Nothing here knows of time.
 //!
 //! Batches are feature-major, `[feature, row]`, so that SIMD lanes run across rows. [`Recipe`] is the
-//! way in for a request's options; [`Lm`] and [`Adam`] can also be driven directly.
+//! way in for a request's options; [`Lm`] can also be driven directly.
 
-mod adam;
-mod descent;
-mod ensemble;
-mod evolution;
-mod genetic;
-mod gradient_check;
-mod grid;
-mod kernels;
-mod lm;
-mod normal_equations;
-mod pass;
-mod pilot;
-mod products;
-mod recipe;
-mod report;
-mod samples;
-mod search;
-mod shape;
+pub(crate) mod model;
+pub(crate) mod recipe;
+mod simd;
 #[cfg(test)]
 mod tests;
-mod trainer;
-mod trainer_options;
-mod watch;
-mod weights;
+pub(crate) mod train;
 
-pub use adam::Adam;
-pub use ensemble::{Ensemble, Predictor};
-pub use genetic::{Genetic, Schedule};
-pub use gradient_check::{GradientCheck, check_gradient};
-pub use lm::{Decay, Lm, LmSettings};
-pub use pass::Workspace;
-pub use recipe::{Fitted, Recipe};
-pub use report::Report;
-pub use samples::Samples;
-pub use search::Candidate;
-pub use shape::{Activation, Layer, Shape};
-pub use trainer::{Algorithm, Trainer};
-pub use watch::{Outcome, Stop};
-pub use weights::{LayerWeights, Network, NetworkWeights};
+pub use model::ensemble::Ensemble;
+pub(crate) use model::ensemble::Predictor;
+pub use model::gradient_check::GradientCheck;
+pub(crate) use model::gradient_check::check_gradient;
+pub use model::pass::Workspace;
+pub use model::samples::Samples;
+pub use model::scaling::ColumnScaling;
+pub(crate) use model::scaling::extent;
+pub use model::shape::{Activation, NetworkShape};
+pub use model::weights::{LayerWeights, Network, NetworkWeights};
+pub use recipe::checked::{Recipe, TrainedEnsemble};
+pub use recipe::report::TrainingReport;
+pub use recipe::search::SearchCandidate;
+pub(crate) use train::adam::Adam;
+pub use train::lm::{Decay, Lm, LmSettings};
+pub use train::stopping::{StopReason, TrainingOutcome};
+pub use train::trainer::{Algorithm, Genetic, GeneticSchedule, Trainer};

@@ -6,9 +6,9 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::features::{Encoding, Readings};
+use super::features::{FeatureEncoding, FeatureValues};
 use crate::error::Result;
-use crate::progress::Share;
+use crate::progress::Task;
 
 /// Added to each count, so that a pattern never seen with one class has a finite weight.
 const SMOOTHING: f64 = 0.5;
@@ -16,17 +16,16 @@ const SMOOTHING: f64 = 0.5;
 const CUTS: usize = 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = WeightsOfEvidence)]
-pub struct Evidence {
+
+pub struct WeightsOfEvidence {
     /// The class that the weights speak for.
     pub class: String,
     pub prior_log_odds: f64,
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<EvidencePattern>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = EvidencePattern)]
-pub struct Pattern {
+pub struct EvidencePattern {
     pub column: String,
     /// A number shows the pattern when it is above this. The cut is the one of the largest studentised contrast.
     pub above: Option<f64>,
@@ -42,36 +41,44 @@ pub struct Pattern {
 }
 
 /// Rows of each kind, `[no, yes]`.
-type Counts = [f64; 2];
+type ClassCounts = [f64; 2];
 
-fn weigh(present: Counts, known: Counts) -> Pattern {
+fn weigh(present: ClassCounts, known: ClassCounts) -> EvidencePattern {
     let cells = [present[0], present[1], known[0] - present[0], known[1] - present[1]].map(|count| count + SMOOTHING);
     let odds = (known[1] + 2.0 * SMOOTHING) / (known[0] + 2.0 * SMOOTHING);
     let (w_plus, w_minus) = ((cells[1] / cells[0] / odds).ln(), (cells[3] / cells[2] / odds).ln());
     let contrast = w_plus - w_minus;
     let studentized_contrast = contrast / cells.iter().map(|count| count.recip()).sum::<f64>().sqrt();
-    Pattern { column: String::new(), above: None, equals: None, w_plus, w_minus, contrast, studentized_contrast }
+    EvidencePattern {
+        column: String::new(),
+        above: None,
+        equals: None,
+        w_plus,
+        w_minus,
+        contrast,
+        studentized_contrast,
+    }
 }
 
-fn count(cells: &[(f64, bool)]) -> Counts {
+fn count(cells: &[(f64, bool)]) -> ClassCounts {
     let yes = cells.iter().filter(|(_, is_yes)| *is_yes).count();
     [(cells.len() - yes) as f64, yes as f64]
 }
 
 /// The cells are sorted, and there is at least one.
-fn best_cut(cells: &[(f64, bool)]) -> Pattern {
+fn best_cut(cells: &[(f64, bool)]) -> EvidencePattern {
     let known = count(cells);
     let cut_at = |above: f64| {
         let present = count(&cells[cells.partition_point(|cell| cell.0 <= above)..]);
-        Pattern { above: Some(above), ..weigh(present, known) }
+        EvidencePattern { above: Some(above), ..weigh(present, known) }
     };
     // The last value below the largest is tried too, or a pattern rarer than one quantile could not be found.
     let below_largest = cells.partition_point(|cell| cell.0 < cells[cells.len() - 1].0);
     let Some(last) = below_largest.checked_sub(1) else {
-        return Pattern { above: Some(cells[0].0), ..weigh([0.0; 2], [0.0; 2]) };
+        return EvidencePattern { above: Some(cells[0].0), ..weigh([0.0; 2], [0.0; 2]) };
     };
     let others = (0..CUTS).map(|nth| cut_at(cells[(nth * cells.len() / CUTS).min(last)].0));
-    let strength = |pattern: &Pattern| pattern.studentized_contrast.abs();
+    let strength = |pattern: &EvidencePattern| pattern.studentized_contrast.abs();
     others.fold(cut_at(cells[last].0), |best, other| if strength(&other) > strength(&best) { other } else { best })
 }
 
@@ -82,14 +89,14 @@ fn sought(names: &[String], truth: &[f64], rows: &[usize]) -> usize {
     names.iter().position(says_yes).unwrap_or_else(|| usize::from(second_is_rarer()))
 }
 
-impl Evidence {
+impl WeightsOfEvidence {
     /// Learns from `training`, and gives the scores of `scored` as `[class, row]`. `truth` has each row's class.
-    pub(super) fn fit(
-        readings: &Readings,
+    pub(crate) fn fit(
+        readings: &FeatureValues,
         names: &[String],
         truth: &[f64],
         (training, scored): (&[usize], &[usize]),
-        share: Share,
+        task: Task,
     ) -> Result<(Self, Array2<f32>)> {
         let yes = sought(names, truth, training);
         let is_yes = |row: usize| truth[row] as usize == yes;
@@ -98,17 +105,17 @@ impl Evidence {
         let mut log_odds = vec![prior_log_odds; scored.len()];
         let mut patterns = Vec::new();
         for (feature, values) in readings.features.iter().zip(&readings.values) {
-            share.check()?;
+            task.check()?;
             let mut cells: Vec<_> = training.iter().map(|&row| (values[row], is_yes(row))).collect();
             cells.retain(|cell| cell.0.is_finite());
             cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let own: Vec<Pattern> = match &feature.encoding {
-                Encoding::Number(_) => vec![best_cut(&cells)],
-                Encoding::Categories(categories) => {
+            let own: Vec<EvidencePattern> = match &feature.encoding {
+                FeatureEncoding::Number(_) => vec![best_cut(&cells)],
+                FeatureEncoding::Categories(categories) => {
                     // Every category comes from the training rows, so each has a run of cells.
                     let (known, runs) = (count(&cells), cells.chunk_by(|a, b| a.0 == b.0));
                     runs.zip(categories)
-                        .map(|(run, name)| Pattern { equals: Some(name.clone()), ..weigh(count(run), known) })
+                        .map(|(run, name)| EvidencePattern { equals: Some(name.clone()), ..weigh(count(run), known) })
                         .collect()
                 }
             };
@@ -120,7 +127,7 @@ impl Evidence {
                     None => own[value as usize].w_plus,
                 };
             }
-            patterns.extend(own.into_iter().map(|pattern| Pattern { column: feature.name.clone(), ..pattern }));
+            patterns.extend(own.into_iter().map(|pattern| EvidencePattern { column: feature.name.clone(), ..pattern }));
         }
         let score = |(class, at): (usize, usize)| {
             let against: f64 = if class == yes { -log_odds[at] } else { log_odds[at] };

@@ -6,74 +6,83 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Table;
-use super::evidence::Evidence;
-use super::features::{Feature, Input, ROWS_AT_ONCE, Readings, Scaling};
-use super::linear::Equation;
-use super::scores::Scores;
-use super::target::{Target, Task, decide};
+use super::evidence::WeightsOfEvidence;
+use super::features::{Feature, FeatureValues, ROWS_AT_ONCE, TableInput};
+use super::linear::LinearEquation;
+use super::scores::TableScores;
+use super::table::DataTable;
+use super::target::{TableTask, TargetEncoding, decide};
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
-use crate::network::{Ensemble, NetworkWeights, Report};
+use crate::network::{ColumnScaling, Ensemble, NetworkWeights, TrainingReport};
 
+/// A network trained on a table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Model {
-    pub(super) target_name: String,
-    pub(super) target: Target,
-    pub(super) features: Vec<Feature>,
-    pub(super) ensemble: Ensemble,
-    pub(super) training: Report,
-    pub(super) evaluation: Evaluation,
-    pub(super) warnings: Vec<Warning>,
+pub struct TableModel {
+    pub(crate) target_name: String,
+    pub(crate) target: TargetEncoding,
+    pub(crate) features: Vec<Feature>,
+    pub(crate) ensemble: Ensemble,
+    pub(crate) training: TrainingReport,
+    pub(crate) evaluation: TableReport,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 /// How the network does beside a second method: on the held-out rows, or with none of those on the training rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = TableReport)]
-pub struct Evaluation {
+pub struct TableReport {
     pub training_rows: usize,
     pub held_out_rows: usize,
-    pub scores: Scores,
+    pub scores: TableScores,
     pub second_method: Option<SecondMethod>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct SecondMethod {
-    pub method: Method,
-    pub scores: Scores,
+    pub method: SecondMethodName,
+    pub scores: TableScores,
     /// For linear regression: one, or one for each class.
-    pub equations: Option<Vec<Equation>>,
-    pub evidence: Option<Evidence>,
+    pub equations: Option<Vec<LinearEquation>>,
+    pub evidence: Option<WeightsOfEvidence>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = SecondMethodName)]
-pub enum Method {
+pub enum SecondMethodName {
     LinearRegression,
     WeightsOfEvidence,
 }
 
+/// What a network on a table says about itself.
 #[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = TableSummary)]
-pub struct Summary {
+pub struct TableSummary {
+    /// The column that it predicts.
     pub target: String,
-    pub task: Task,
+    /// Whether it gives classes or numbers.
+    pub task: TableTask,
+    /// Null for a number.
     pub classes: Option<Vec<String>>,
+    /// The columns that it reads.
     pub features: Vec<String>,
+    /// How its training went.
     #[serde(flatten)]
-    pub training: Report,
-    pub report: Evaluation,
+    pub training: TrainingReport,
+    /// How well it does.
+    pub report: TableReport,
+    /// What to know about the training.
     pub warnings: Vec<Warning>,
 }
 
+/// What a network gives for one row.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct Prediction {
+#[schema(as = Prediction)]
+pub struct TablePrediction {
     /// A number, or the likeliest class as the target column gave it.
     pub value: Value,
     /// By class. They sum to 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scores: Option<BTreeMap<String, f64>>,
+    /// Cells that training never saw the like of.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     pub warnings: Vec<Warning>,
@@ -81,22 +90,24 @@ pub struct Prediction {
 
 /// All that a prediction is computed from: the mean of the networks' outputs on `inputs`.
 #[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = TableWeights)]
-pub struct Weights {
-    pub inputs: Vec<Input>,
+pub struct TableWeights {
+    /// In the order that the networks read them.
+    pub inputs: Vec<TableInput>,
+    /// Their outputs are averaged.
     pub networks: Vec<NetworkWeights>,
     /// For a number: the value is `center + scale * output`.
-    pub output: Option<Scaling>,
+    pub output: Option<ColumnScaling>,
     /// The class of each output. The scores are the outputs, raised to 0 if negative, over their sum.
     pub classes: Option<Vec<String>>,
 }
 
-impl Model {
-    pub fn summary(&self) -> Summary {
+impl TableModel {
+    /// The settings that it resolved to, and how well it does.
+    pub fn summary(&self) -> TableSummary {
         let classes = self.target.class_names().map(<[String]>::to_vec);
-        Summary {
+        TableSummary {
             target: self.target_name.clone(),
-            task: if classes.is_some() { Task::Classify } else { Task::Regress },
+            task: if classes.is_some() { TableTask::Classify } else { TableTask::Regress },
             classes,
             features: self.features.iter().map(|feature| feature.name.clone()).collect(),
             training: self.training.clone(),
@@ -105,15 +116,17 @@ impl Model {
         }
     }
 
-    pub fn weights(&self) -> Weights {
-        Weights {
+    /// All that its predictions are computed from.
+    pub fn weights(&self) -> TableWeights {
+        TableWeights {
             inputs: self.features.iter().flat_map(Feature::inputs).collect(),
             networks: self.ensemble.export(),
-            output: if let Target::Number(scaling) = self.target { Some(scaling) } else { None },
+            output: if let TargetEncoding::Number(scaling) = self.target { Some(scaling) } else { None },
             classes: self.target.class_names().map(<[String]>::to_vec),
         }
     }
 
+    /// Roughly the memory that it takes.
     pub fn heap_bytes(&self) -> usize {
         // A name or two, and a coefficient of the second method, for each input and output.
         const BYTES_OF_DESCRIPTION: usize = 128;
@@ -122,7 +135,7 @@ impl Model {
     }
 
     /// Columns that are not features are ignored.
-    pub fn predict(&self, table: &Table, limits: &Limits) -> Result<Vec<Prediction>> {
+    pub fn predict(&self, table: &DataTable, limits: &Limits) -> Result<Vec<TablePrediction>> {
         let most = limits.max_reply_rows / self.target.outputs();
         if table.rows() > most {
             let detail = format!(
@@ -131,7 +144,7 @@ impl Model {
             );
             return Err(Error::invalid("reply_too_large", detail));
         }
-        let readings = Readings::new(&self.features, table)?;
+        let readings = FeatureValues::new(&self.features, table)?;
         let rows: Vec<_> = (0..table.rows()).collect();
         let mut predictions = Vec::with_capacity(rows.len());
         for rows in rows.chunks(ROWS_AT_ONCE) {
@@ -143,8 +156,8 @@ impl Model {
                     return Err(Error::invalid("out_of_range", detail));
                 }
                 let (value, scores) = match &self.target {
-                    Target::Number(scaling) => (scaling.undo(outputs[0].into()).into(), None),
-                    Target::Classes { names, numeric } => {
+                    TargetEncoding::Number(scaling) => (scaling.undo(outputs[0].into()).into(), None),
+                    TargetEncoding::Classes { names, numeric } => {
                         let (class, scores) = decide(outputs.iter().copied());
                         let number = names[class].parse().ok().filter(|_| *numeric).map(Value::Number);
                         (
@@ -153,7 +166,7 @@ impl Model {
                         )
                     }
                 };
-                predictions.push(Prediction { value, scores, warnings: readings.surprises(row) });
+                predictions.push(TablePrediction { value, scores, warnings: readings.surprises(row) });
             }
         }
         Ok(predictions)

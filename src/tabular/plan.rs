@@ -3,19 +3,18 @@
 use fastrand::Rng;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::evidence::Evidence;
-use super::features::{Feature, ROWS_AT_ONCE, Readings};
-use super::linear::{self, Linear};
-use super::model::{Evaluation, Method, SecondMethod};
-use super::scores::Scores;
-use super::table::brief;
-use super::target::{Target, Task};
-use super::{Column, Model, Table};
+use super::evidence::WeightsOfEvidence;
+use super::features::{Feature, FeatureValues, ROWS_AT_ONCE};
+use super::linear::{self, LinearFit};
+use super::model::{SecondMethod, SecondMethodName, TableModel, TableReport};
+use super::scores::TableScores;
+use super::table::{DataTable, TableColumn, brief};
+use super::target::{TableTask, TargetEncoding};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::limits::Limits;
-use crate::network::{Fitted, Recipe, Samples};
+use crate::network::{Recipe, Samples, TrainedEnsemble};
 use crate::options::Options;
-use crate::progress::{Progress, Share};
+use crate::progress::{Progress, Task};
 
 const USUAL_TEST_FRACTION: f64 = 0.2;
 /// With fewer rows than this, none are held out unless the user asks.
@@ -23,10 +22,11 @@ const LEAST_ROWS_TO_SPARE: usize = 50;
 /// Scaled inputs are half the size of a series' points, and categories spread into several.
 const INPUTS_PER_POINT: usize = 5;
 
+/// A table network's options, checked against the table and with their defaults.
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct TablePlan {
     target_name: String,
-    target: Target,
+    target: TargetEncoding,
     features: Vec<Feature>,
     recipe: Recipe,
     /// Shuffled.
@@ -35,11 +35,11 @@ pub struct Plan {
     warnings: Vec<Warning>,
 }
 
-impl Plan {
+impl TablePlan {
     /// Takes `target`, `task`, `features`, `test_fraction` and the network's options.
-    pub fn new(options: &mut Options, table: &Table, limits: &Limits) -> Result<Self> {
+    pub fn new(options: &mut Options, table: &DataTable, limits: &Limits) -> Result<Self> {
         let column = take_target(options, table)?;
-        let task = options.choice("task", &[("classify", Task::Classify), ("regress", Task::Regress)])?;
+        let task = options.choice("task", &[("classify", TableTask::Classify), ("regress", TableTask::Regress)])?;
         let named = options.texts("features")?;
         let test_fraction = options.number("test_fraction", 0.0..=0.5)?;
 
@@ -52,20 +52,20 @@ impl Plan {
         }
         let test_fraction =
             test_fraction.unwrap_or(if rows.len() < LEAST_ROWS_TO_SPARE { 0.0 } else { USUAL_TEST_FRACTION });
-        let (recipe, target, (training, held_out)) = match task.unwrap_or_else(|| Task::suited_to(column)) {
-            Task::Classify => {
-                let (recipe, target) = (Recipe::take_for_classes(options)?, Target::classes(column, &rows)?);
+        let (recipe, target, (training, held_out)) = match task.unwrap_or_else(|| TableTask::suited_to(column)) {
+            TableTask::Classify => {
+                let (recipe, target) = (Recipe::take_for_classes(options)?, TargetEncoding::classes(column, &rows)?);
                 let mut classes = vec![Vec::new(); target.outputs()];
                 let indexes = target.read(column)?;
                 rows.iter().for_each(|&row| classes[indexes[row] as usize].push(row));
                 let parts = split(classes, test_fraction, recipe.seed());
                 (recipe, target, parts)
             }
-            Task::Regress => {
+            TableTask::Regress => {
                 options.choice("loss", &[("squared_error", ())])?;
                 let recipe = Recipe::take(options)?;
                 let parts = split(vec![rows], test_fraction, recipe.seed());
-                let target = Target::number(column, &parts.0, recipe.target_range())?;
+                let target = TargetEncoding::number(column, &parts.0, recipe.target_range())?;
                 (recipe, target, parts)
             }
         };
@@ -101,31 +101,31 @@ impl Plan {
     }
 
     /// `table` is the one that the plan was made for.
-    pub fn fit(&self, table: &Table, progress: &Progress) -> Result<Model> {
-        let share = progress.whole();
-        let readings = Readings::new(&self.features, table)?;
+    pub fn fit(&self, table: &DataTable, progress: &Progress) -> Result<TableModel> {
+        let task = progress.whole();
+        let readings = FeatureValues::new(&self.features, table)?;
         let truth = self.target.read(table.find([self.target_name.as_str()], "the target")?[0])?;
         let (inputs, targets) = (readings.encode(&self.training), self.target.encode(&truth, &self.training));
         let samples = Samples::new(inputs.view(), targets.view());
-        let Fitted { ensemble, report, warnings } = self.recipe.fit(samples, None, share)?;
+        let TrainedEnsemble { ensemble, report, warnings } = self.recipe.fit(samples, None, task)?;
 
         let scored_truth: Vec<_> = self.scored().iter().map(|&row| truth[row]).collect();
-        let outputs = self.outputs_on_scored(&readings, share, |inputs| ensemble.predict(inputs))?;
-        let scores = Scores::new(&self.target, outputs.view(), &scored_truth);
-        let second_method = self.second_method(&readings, samples, (&truth, &scored_truth), share)?;
+        let outputs = self.outputs_on_scored(&readings, task, |inputs| ensemble.predict(inputs))?;
+        let scores = TableScores::new(&self.target, outputs.view(), &scored_truth);
+        let second_method = self.second_method(&readings, samples, (&truth, &scored_truth), task)?;
         let mut warnings = [self.warnings.clone(), warnings].concat();
         if second_method.is_none() {
             let message =
                 format!("linear regression is run beside the network on up to {} inputs", linear::MOST_INPUTS);
             warnings.push(Warning::new("no_second_method", message));
         }
-        Ok(Model {
+        Ok(TableModel {
             target_name: self.target_name.clone(),
             target: self.target.clone(),
             features: self.features.clone(),
             ensemble,
             training: report,
-            evaluation: Evaluation {
+            evaluation: TableReport {
                 training_rows: self.training.len(),
                 held_out_rows: self.held_out.len(),
                 scores,
@@ -141,15 +141,15 @@ impl Plan {
 
     fn outputs_on_scored(
         &self,
-        readings: &Readings,
-        share: Share,
+        readings: &FeatureValues,
+        task: Task,
         predict: impl Fn(ArrayView2<f32>) -> Array2<f32>,
     ) -> Result<Array2<f32>> {
         let mut outputs = Array2::zeros((self.target.outputs(), self.scored().len()));
         for (rows, mut outputs) in
             self.scored().chunks(ROWS_AT_ONCE).zip(outputs.axis_chunks_iter_mut(Axis(1), ROWS_AT_ONCE))
         {
-            share.check()?;
+            task.check()?;
             outputs.assign(&predict(readings.encode(rows).view()));
         }
         Ok(outputs)
@@ -157,34 +157,39 @@ impl Plan {
 
     fn second_method(
         &self,
-        readings: &Readings,
+        readings: &FeatureValues,
         samples: Samples,
         (truth, scored_truth): (&[f64], &[f64]),
-        share: Share,
+        task: Task,
     ) -> Result<Option<SecondMethod>> {
         let (method, outputs, equations, evidence) = match self.target.class_names() {
             Some(names @ [_, _]) => {
                 let (evidence, outputs) =
-                    Evidence::fit(readings, names, truth, (&self.training, self.scored()), share)?;
-                (Method::WeightsOfEvidence, outputs, None, Some(evidence))
+                    WeightsOfEvidence::fit(readings, names, truth, (&self.training, self.scored()), task)?;
+                (SecondMethodName::WeightsOfEvidence, outputs, None, Some(evidence))
             }
             _ if self.inputs() > linear::MOST_INPUTS => return Ok(None),
             _ => {
-                let linear = Linear::fit(samples, share)?;
-                let outputs = self.outputs_on_scored(readings, share, |inputs| linear.predict(inputs))?;
-                (Method::LinearRegression, outputs, Some(linear.equations(&self.features, &self.target)), None)
+                let linear = LinearFit::fit(samples, task)?;
+                let outputs = self.outputs_on_scored(readings, task, |inputs| linear.predict(inputs))?;
+                (
+                    SecondMethodName::LinearRegression,
+                    outputs,
+                    Some(linear.equations(&self.features, &self.target)),
+                    None,
+                )
             }
         };
         Ok(Some(SecondMethod {
             method,
-            scores: Scores::new(&self.target, outputs.view(), scored_truth),
+            scores: TableScores::new(&self.target, outputs.view(), scored_truth),
             equations,
             evidence,
         }))
     }
 }
 
-fn take_target<'a>(options: &mut Options, table: &'a Table) -> Result<&'a Column> {
+fn take_target<'a>(options: &mut Options, table: &'a DataTable) -> Result<&'a TableColumn> {
     let found = match options.text("target")? {
         Some(name) => table.find([name.as_str()], "the `target`"),
         None => Err(Error::invalid(
@@ -196,7 +201,7 @@ fn take_target<'a>(options: &mut Options, table: &'a Table) -> Result<&'a Column
 }
 
 fn learn_features(
-    table: &Table,
+    table: &DataTable,
     target: &str,
     named: Option<Vec<String>>,
     rows: &[usize],

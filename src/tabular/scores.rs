@@ -4,13 +4,12 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::features::Scaling;
-use super::target::{Target, decide};
+use super::target::{TargetEncoding, decide};
+use crate::network::ColumnScaling;
 
 /// The first three are for classes and the rest for a number; the others are null.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = TableScores)]
-pub struct Scores {
+pub struct TableScores {
     pub accuracy: Option<f64>,
     /// Counts, with a row for each true class and a column for each predicted one, in the order of `classes`.
     pub confusion: Option<Vec<Vec<usize>>>,
@@ -21,16 +20,16 @@ pub struct Scores {
     pub r_squared: Option<f64>,
 }
 
-impl Scores {
+impl TableScores {
     /// `outputs` is `[output, row]`, and `truth` has each row's number or class index.
-    pub(super) fn new(target: &Target, outputs: ArrayView2<f32>, truth: &[f64]) -> Self {
+    pub(crate) fn new(target: &TargetEncoding, outputs: ArrayView2<f32>, truth: &[f64]) -> Self {
         match target {
-            Target::Number(scaling) => Self::of_numbers(*scaling, outputs, truth),
-            Target::Classes { .. } => Self::of_classes(outputs, truth),
+            TargetEncoding::Number(scaling) => Self::of_numbers(*scaling, outputs, truth),
+            TargetEncoding::Classes { .. } => Self::of_classes(outputs, truth),
         }
     }
 
-    fn of_numbers(scaling: Scaling, outputs: ArrayView2<f32>, truth: &[f64]) -> Self {
+    fn of_numbers(scaling: ColumnScaling, outputs: ArrayView2<f32>, truth: &[f64]) -> Self {
         let count = truth.len() as f64;
         let scaled = || truth.iter().map(|&value| scaling.apply(value));
         let errors = || outputs.iter().zip(scaled()).map(|(&output, value)| f64::from(output) - value);
@@ -83,11 +82,14 @@ mod tests {
     #[test]
     fn scores_match_those_worked_by_hand() {
         let classes =
-            Scores::of_classes(array![[0.9, 0.4, 0.4, 0.2], [0.1, 0.6, 0.6, 0.8]].view(), &[0.0, 0.0, 1.0, 1.0]);
+            TableScores::of_classes(array![[0.9, 0.4, 0.4, 0.2], [0.1, 0.6, 0.6, 0.8]].view(), &[0.0, 0.0, 1.0, 1.0]);
         assert_eq!((classes.accuracy, classes.auc), (Some(0.75), Some(0.875)));
         assert_eq!(classes.confusion, Some(vec![vec![1, 1], vec![0, 2]]));
-        let numbers =
-            Scores::of_numbers(Scaling { center: 10.0, scale: 2.0 }, array![[0.0, 1.0]].view(), &[10.0, 16.0]);
+        let numbers = TableScores::of_numbers(
+            ColumnScaling { center: 10.0, scale: 2.0 },
+            array![[0.0, 1.0]].view(),
+            &[10.0, 16.0],
+        );
         assert_eq!((numbers.mae, numbers.r_squared), (Some(2.0), Some(1.0 - 4.0 / 4.5)));
         assert!((numbers.rmse.unwrap() - 8f64.sqrt()).abs() < 1e-12);
     }

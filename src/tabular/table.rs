@@ -7,38 +7,44 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
+/// Rows of features, held by column.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct DataTable {
     /// All of one length.
-    pub columns: Vec<Column>,
+    pub columns: Vec<TableColumn>,
 }
 
+/// One column of a table.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Column {
+pub struct TableColumn {
+    /// Its header.
     pub name: String,
-    pub cells: Cells,
+    /// One for each row.
+    pub cells: ColumnCells,
 }
 
+/// A column's cells, which are all numbers or all texts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Cells {
+pub enum ColumnCells {
     /// NaN is missing.
     Numbers(Vec<f64>),
     /// The empty text is missing.
     Texts(Vec<String>),
 }
 
-impl Table {
+impl DataTable {
+    /// How many there are.
     pub fn rows(&self) -> usize {
-        self.columns.first().map_or(0, Column::rows)
+        self.columns.first().map_or(0, TableColumn::rows)
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
     /// Whether the column only tells the rows apart, which in a table sorted by class would give the class away.
-    pub(super) fn is_row_number(&self, column: &Column) -> bool {
-        let Cells::Numbers(numbers) = &column.cells else { return false };
+    pub(crate) fn is_row_number(&self, column: &TableColumn) -> bool {
+        let ColumnCells::Numbers(numbers) = &column.cells else { return false };
         let name = column.name.to_lowercase();
         let last_word = name.rsplit([' ', '_']).next().unwrap_or_default().trim_end_matches('.');
         // pandas and R write their index under a blank header, which is read as `column 1`.
@@ -53,14 +59,14 @@ impl Table {
     }
 
     /// The first few column names, for a message.
-    pub(super) fn listing(&self) -> String {
+    pub(crate) fn listing(&self) -> String {
         const SHOWN: usize = 30;
         let more = if self.columns.len() > SHOWN { ", …" } else { "" };
         self.names().take(SHOWN).map(brief).collect::<Vec<_>>().join(", ") + more
     }
 
     /// The columns with these names. `role` says why they are wanted.
-    pub(super) fn find<'a>(&self, names: impl IntoIterator<Item = &'a str>, role: &str) -> Result<Vec<&Column>> {
+    pub(crate) fn find<'a>(&self, names: impl IntoIterator<Item = &'a str>, role: &str) -> Result<Vec<&TableColumn>> {
         let by_name: HashMap<_, _> = self.names().zip(&self.columns).collect();
         let find = |name| {
             by_name.get(name).copied().ok_or_else(|| {
@@ -73,7 +79,7 @@ impl Table {
 }
 
 /// A user's text, quoted and cut short, for a message.
-pub(super) fn brief(text: &str) -> String {
+pub(crate) fn brief(text: &str) -> String {
     format!("`{}`", text.chars().take(60).collect::<String>())
 }
 
@@ -81,33 +87,33 @@ fn parse(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-impl Column {
+impl TableColumn {
     fn rows(&self) -> usize {
         match &self.cells {
-            Cells::Numbers(numbers) => numbers.len(),
-            Cells::Texts(texts) => texts.len(),
+            ColumnCells::Numbers(numbers) => numbers.len(),
+            ColumnCells::Texts(texts) => texts.len(),
         }
     }
 
-    pub(super) fn is_missing(&self, row: usize) -> bool {
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
         match &self.cells {
-            Cells::Numbers(numbers) => !numbers[row].is_finite(),
-            Cells::Texts(texts) => texts[row].is_empty(),
+            ColumnCells::Numbers(numbers) => !numbers[row].is_finite(),
+            ColumnCells::Texts(texts) => texts[row].is_empty(),
         }
     }
 
     /// Empty if it is missing.
-    pub(super) fn text(&self, row: usize) -> Cow<'_, str> {
+    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match &self.cells {
-            Cells::Texts(texts) => texts[row].as_str().into(),
+            ColumnCells::Texts(texts) => texts[row].as_str().into(),
             // Adding zero turns −0 into 0.
-            Cells::Numbers(numbers) if numbers[row].is_finite() => (numbers[row] + 0.0).to_string().into(),
-            Cells::Numbers(_) => "".into(),
+            ColumnCells::Numbers(numbers) if numbers[row].is_finite() => (numbers[row] + 0.0).to_string().into(),
+            ColumnCells::Numbers(_) => "".into(),
         }
     }
 
     /// Not finite where a cell is missing.
-    pub(super) fn numbers(&self) -> Result<Cow<'_, [f64]>> {
+    pub(crate) fn numbers(&self) -> Result<Cow<'_, [f64]>> {
         let number = |(row, text): (usize, &String)| {
             parse(text).or(text.is_empty().then_some(f64::NAN)).ok_or_else(|| {
                 let (name, text, row) = (brief(&self.name), brief(text), row + 1);
@@ -118,15 +124,15 @@ impl Column {
             })
         };
         match &self.cells {
-            Cells::Numbers(numbers) => Ok(numbers.into()),
-            Cells::Texts(texts) => texts.iter().enumerate().map(number).collect(),
+            ColumnCells::Numbers(numbers) => Ok(numbers.into()),
+            ColumnCells::Texts(texts) => texts.iter().enumerate().map(number).collect(),
         }
     }
 
     /// Whether it holds quantities. Many different numbers with a stray word among them are not categories.
-    pub(super) fn is_numeric(&self) -> bool {
+    pub(crate) fn is_numeric(&self) -> bool {
         const MOST_CODES: usize = 10;
-        let Cells::Texts(texts) = &self.cells else { return true };
+        let ColumnCells::Texts(texts) = &self.cells else { return true };
         let mut numbers: Vec<f64> = texts.iter().filter_map(|text| parse(text)).collect();
         if numbers.len() * 5 < texts.iter().filter(|text| !text.is_empty()).count() * 4 {
             return false;
@@ -138,7 +144,7 @@ impl Column {
     }
 
     /// The different categories in these rows, each in its commonest spelling, the commonest first.
-    pub(super) fn tally(&self, rows: &[usize]) -> Vec<String> {
+    pub(crate) fn tally(&self, rows: &[usize]) -> Vec<String> {
         let mut counts = HashMap::default();
         for &row in rows.iter().filter(|&&row| !self.is_missing(row)) {
             *counts.entry(self.text(row)).or_insert(0) += 1;
@@ -150,7 +156,7 @@ impl Column {
     }
 
     /// Each row's place among `categories`, or NaN.
-    pub(super) fn indexes(&self, categories: &[String]) -> Vec<f64> {
+    pub(crate) fn indexes(&self, categories: &[String]) -> Vec<f64> {
         let by_meaning: HashMap<_, _> = categories.iter().map(|category| meaning(category)).zip(0u32..).collect();
         let mut by_text = HashMap::default();
         let find = |text: &Cow<str>| by_meaning.get(&meaning(text)).map_or(f64::NAN, |&index| index.into());

@@ -4,27 +4,30 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::features::{Scaling, extent};
-use super::table::brief;
-use super::{Cells, Column};
+use super::table::{ColumnCells, TableColumn, brief};
 use crate::error::{Error, Result};
+use crate::network::{ColumnScaling, extent};
 
 const MOST_CLASSES: usize = 256;
 const MOST_PATTERNS: usize = 40;
 
+/// What a network on a table gives.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Task {
+#[schema(as = Task)]
+pub enum TableTask {
+    /// One of the target's values.
     Classify,
+    /// A number.
     Regress,
 }
 
-impl Task {
+impl TableTask {
     /// Text, and numbers that are all 0 or 1, are classified.
-    pub(super) fn suited_to(column: &Column) -> Self {
+    pub(crate) fn suited_to(column: &TableColumn) -> Self {
         let is_flag = |number: &f64| !number.is_finite() || *number == 0.0 || *number == 1.0;
         match &column.cells {
-            Cells::Numbers(numbers) if numbers.iter().all(is_flag) => Self::Classify,
+            ColumnCells::Numbers(numbers) if numbers.iter().all(is_flag) => Self::Classify,
             _ if column.is_numeric() => Self::Regress,
             _ => Self::Classify,
         }
@@ -32,8 +35,8 @@ impl Task {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) enum Target {
-    Number(Scaling),
+pub(crate) enum TargetEncoding {
+    Number(ColumnScaling),
     /// An output for each name. `numeric` says that they were given as numbers, and are given back as such.
     Classes {
         names: Vec<String>,
@@ -41,24 +44,24 @@ pub(super) enum Target {
     },
 }
 
-fn never_varies(column: &Column) -> Error {
+fn never_varies(column: &TableColumn) -> Error {
     let detail = format!("the target {} needs two different values in the rows to train on", brief(&column.name));
     Error::invalid("constant_target", detail)
 }
 
-impl Target {
-    /// `range` is where the network's output can reach, if not everywhere.
-    pub fn number(column: &Column, rows: &[usize], range: Option<(f32, f32)>) -> Result<Self> {
+impl TargetEncoding {
+    /// `reach` is where the network's output can reach, if not everywhere.
+    pub(crate) fn number(column: &TableColumn, rows: &[usize], reach: Option<(f32, f32)>) -> Result<Self> {
         let numbers = column.numbers()?;
         let values: Vec<f64> = rows.iter().map(|&row| numbers[row]).collect();
-        let scaling = match range {
-            Some((bottom, top)) => Scaling::onto(extent(&values), (bottom.into(), top.into())),
-            None => Scaling::standard(&values),
+        let scaling = match reach {
+            Some((bottom, top)) => ColumnScaling::onto(extent(&values), (bottom.into(), top.into())),
+            None => ColumnScaling::standard(&values),
         };
         scaling.map(Self::Number).ok_or_else(|| never_varies(column))
     }
 
-    pub fn classes(column: &Column, rows: &[usize]) -> Result<Self> {
+    pub(crate) fn classes(column: &TableColumn, rows: &[usize]) -> Result<Self> {
         let mut names = column.tally(rows);
         if names.len() < 2 {
             return Err(never_varies(column));
@@ -74,22 +77,22 @@ impl Target {
         }
         let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
         names.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.cmp(b)));
-        Ok(Self::Classes { names, numeric: matches!(column.cells, Cells::Numbers(_)) })
+        Ok(Self::Classes { names, numeric: matches!(column.cells, ColumnCells::Numbers(_)) })
     }
 
-    pub fn class_names(&self) -> Option<&[String]> {
+    pub(crate) fn class_names(&self) -> Option<&[String]> {
         match self {
             Self::Classes { names, .. } => Some(names),
             Self::Number(_) => None,
         }
     }
 
-    pub fn outputs(&self) -> usize {
+    pub(crate) fn outputs(&self) -> usize {
         self.class_names().map_or(1, <[String]>::len)
     }
 
     /// Each row's number, or its class's index.
-    pub fn read(&self, column: &Column) -> Result<Vec<f64>> {
+    pub(crate) fn read(&self, column: &TableColumn) -> Result<Vec<f64>> {
         match self {
             Self::Number(_) => Ok(column.numbers()?.into_owned()),
             Self::Classes { names, .. } => Ok(column.indexes(names)),
@@ -97,7 +100,7 @@ impl Target {
     }
 
     /// `[output, row]`, from what [`Self::read`] gives.
-    pub fn encode(&self, values: &[f64], rows: &[usize]) -> Array2<f32> {
+    pub(crate) fn encode(&self, values: &[f64], rows: &[usize]) -> Array2<f32> {
         Array2::from_shape_fn((self.outputs(), rows.len()), |(output, at)| match self {
             Self::Number(scaling) => scaling.apply(values[rows[at]]) as f32,
             Self::Classes { .. } => f32::from(values[rows[at]] as usize == output),
@@ -106,7 +109,7 @@ impl Target {
 }
 
 /// The class with the highest output, and scores that sum to 1. Outputs trained on squared error only roughly do.
-pub(super) fn decide(outputs: impl Iterator<Item = f32> + Clone) -> (usize, Vec<f64>) {
+pub(crate) fn decide(outputs: impl Iterator<Item = f32> + Clone) -> (usize, Vec<f64>) {
     let class = outputs.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(class, _)| class);
     let mut scores: Vec<_> = outputs.map(|output| f64::from(output.max(0.0))).collect();
     scores[class] = scores[class].max(f64::MIN_POSITIVE);

@@ -7,12 +7,15 @@ use crate::limits::Limits;
 use crate::options::Options;
 use crate::progress::Progress;
 
-fn numbers(name: &str, cells: impl IntoIterator<Item = f64>) -> Column {
-    Column { name: name.into(), cells: Cells::Numbers(cells.into_iter().collect()) }
+fn numbers(name: &str, cells: impl IntoIterator<Item = f64>) -> TableColumn {
+    TableColumn { name: name.into(), cells: ColumnCells::Numbers(cells.into_iter().collect()) }
 }
 
-fn texts<T: ToString>(name: &str, cells: impl IntoIterator<Item = T>) -> Column {
-    Column { name: name.into(), cells: Cells::Texts(cells.into_iter().map(|cell| cell.to_string()).collect()) }
+fn texts<T: ToString>(name: &str, cells: impl IntoIterator<Item = T>) -> TableColumn {
+    TableColumn {
+        name: name.into(),
+        cells: ColumnCells::Texts(cells.into_iter().map(|cell| cell.to_string()).collect()),
+    }
 }
 
 fn uniform(rows: usize, seed: u64) -> Vec<f64> {
@@ -20,22 +23,22 @@ fn uniform(rows: usize, seed: u64) -> Vec<f64> {
     (0..rows).map(|_| 2.0 * rng.f64() - 1.0).collect()
 }
 
-fn train(query: &str, columns: &[Column]) -> Result<Model> {
-    let (mut options, table) = (Options::from_query(query)?, Table { columns: columns.to_vec() });
-    let plan = Plan::new(&mut options, &table, &Limits::DEFAULT)?;
+fn train(query: &str, columns: &[TableColumn]) -> Result<TableModel> {
+    let (mut options, table) = (Options::from_query(query)?, DataTable { columns: columns.to_vec() });
+    let plan = TablePlan::new(&mut options, &table, &Limits::DEFAULT)?;
     options.finish()?;
     plan.fit(&table, &Progress::default())
 }
 
-fn predict(model: &Model, columns: &[Column]) -> Result<Vec<Prediction>> {
-    model.predict(&Table { columns: columns.to_vec() }, &Limits::DEFAULT)
+fn predict(model: &TableModel, columns: &[TableColumn]) -> Result<Vec<TablePrediction>> {
+    model.predict(&DataTable { columns: columns.to_vec() }, &Limits::DEFAULT)
 }
 
-fn values(model: &Model, columns: &[Column]) -> Vec<Value> {
+fn values(model: &TableModel, columns: &[TableColumn]) -> Vec<Value> {
     predict(model, columns).unwrap().into_iter().map(|prediction| prediction.value).collect()
 }
 
-fn gate(truth: [&str; 4], copies: usize) -> [Column; 3] {
+fn gate(truth: [&str; 4], copies: usize) -> [TableColumn; 3] {
     [
         numbers("x", [0.0, 0.0, 1.0, 1.0].repeat(copies)),
         numbers("y", [0.0, 1.0, 0.0, 1.0].repeat(copies)),
@@ -114,7 +117,7 @@ fn a_flag_is_classified_beside_its_weights_of_evidence() {
     assert!(report.scores.accuracy.unwrap() > 0.95 && second.scores.auc.unwrap() > 0.9);
     let evidence = second.evidence.unwrap();
     assert!(evidence.class == "1" && evidence.patterns[0].contrast > 4.0 && evidence.patterns[1].contrast.abs() < 2.0);
-    assert_eq!(postcard::from_bytes::<Model>(&postcard::to_stdvec(&model).unwrap()).unwrap(), model);
+    assert_eq!(postcard::from_bytes::<TableModel>(&postcard::to_stdvec(&model).unwrap()).unwrap(), model);
 }
 
 #[test]
@@ -137,8 +140,8 @@ fn a_prediction_can_be_worked_out_from_the_weights() {
     let x = uniform(60, 1);
     let columns = [numbers("y", x.iter().map(|x| 40.0 + x * x)), numbers("x", x), texts("kind", ["p", "q"].repeat(30))];
     let model = train("target=y&hidden=3&activation=sigmoid&steepness=2&repeats=1", &columns).unwrap();
-    let Weights { inputs, networks, output, .. } = model.weights();
-    let input = |input: &features::Input| match input.scaling {
+    let TableWeights { inputs, networks, output, .. } = model.weights();
+    let input = |input: &features::TableInput| match input.scaling {
         Some(scaling) => (0.3 - scaling.center) / scaling.scale,
         None => f64::from(input.equals.as_deref() == Some("q")),
     };

@@ -116,3 +116,19 @@ fn no_window_of_a_backtest_sees_its_own_values_or_later_ones() {
         assert_eq!(seen[0], seen[1], "{options}");
     }
 }
+
+#[test]
+fn the_training_is_reported_however_many_constant_keys_come_first() {
+    let server = Server::start();
+    let mut file = "day,sku,units\n".to_owned();
+    for (step, value) in noisy(28, cycle(7.0)).into_iter().enumerate() {
+        let day = format!("2024-02-{:02}", step + 1);
+        file.extend((0..300).map(|key| format!("{day},flat{key},3\n")));
+        file += &format!("{day},varied,{value}\n");
+    }
+    server.post("/v1/series?name=s&by=sku", file.as_str()).json(201);
+    let model = server.get(&server.train(json!({"series": "s", "lags": 2, "trainer": "lm"}))).json(200);
+    assert_eq!(model["methods"], json!({"constant": 300, "network": 1}));
+    assert_eq!(model["trainer"]["algorithm"], "lm", "{model}");
+    assert!(!floats(&model["loss_curve"]).is_empty());
+}

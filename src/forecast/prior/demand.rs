@@ -1,12 +1,12 @@
 //! The plain estimate of intermittent demand, which the prior corrects: its recent rate times its season.
 
-use crate::forecast::prepare::Prepared;
-use crate::forecast::stats;
+use crate::forecast::prepare::prepared::Prepared;
+use crate::forecast::prepare::stats;
 
 /// The rate forgets over this many steps, or over a cycle if that is longer.
 const MEMORY: usize = 60;
 
-pub struct Demand {
+pub(crate) struct Demand {
     /// Heights above zero: the mean of the whole history, and the recent rate with the seasons divided out.
     pub usual: f32,
     pub recent: f32,
@@ -14,7 +14,7 @@ pub struct Demand {
 
 impl Demand {
     /// None unless the series is intermittent.
-    pub fn new(series: &Prepared) -> Option<Self> {
+    pub(crate) fn new(series: &Prepared) -> Option<Self> {
         let zero = series.zero.filter(|_| series.is_intermittent())?;
         let count = series.adjusted.len();
         let memory =
@@ -31,7 +31,7 @@ impl Demand {
     }
 
     /// The expected height where the profile is `season`.
-    pub fn rate(&self, season: f32) -> f32 {
+    pub(crate) fn rate(&self, season: f32) -> f32 {
         self.recent * (1.0 + season / self.usual).max(1e-3)
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use crate::forecast::stats::{self, Sums};
+use crate::forecast::prepare::stats::{self, Sums};
 
 /// Level gain, slope gain, and whether the filter starts from the history's overall slope.
 const FILTERS: [(f32, f32, bool); 8] = [
@@ -21,15 +21,15 @@ const FILTERS: [(f32, f32, bool); 8] = [
     (0.35, 0.03, true),
 ];
 const PLAIN: usize = 5 + FILTERS.len();
-pub const PER_PERIOD: usize = 8;
-pub const COUNT: usize = PLAIN + 2 * PER_PERIOD;
+pub(crate) const PER_PERIOD: usize = 8;
+pub(crate) const COUNT: usize = PLAIN + 2 * PER_PERIOD;
 
 /// From origin `t`, the forecast for `t + h` is `level[t] + h·slope[t] + echo[t + h − lag] − before[t − lag]`,
 /// where `lag` is the fewest whole periods that reach from `t + h` back into the history.
 /// To that, `trend[t + h − lag]` is added once for each of those periods.
 /// The fields index [`Experts::paths`], whose first entry is all zeros.
 #[derive(Clone, Copy, Default)]
-struct Rule {
+struct ExpertRule {
     level: usize,
     slope: usize,
     echo: usize,
@@ -42,23 +42,23 @@ struct Rule {
 
 /// A rule's forecast for one step, and its mean error at that distance in the history.
 #[derive(Clone, Copy)]
-pub struct Opinion {
+pub(crate) struct Opinion {
     pub value: f32,
     /// None if the history is too short to tell.
-    pub errors: Option<Errors>,
+    pub errors: Option<ExpertErrors>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Errors {
+pub(crate) struct ExpertErrors {
     pub overall: f32,
     pub lately: f32,
 }
 
-pub struct Experts {
+pub(crate) struct Experts {
     paths: Vec<Vec<f32>>,
-    rules: Vec<Option<Rule>>,
+    rules: Vec<Option<ExpertRule>>,
     /// How many origins each rule is scored on.
-    trials: usize,
+    origins: usize,
     /// The mean step of the whole history.
     drift: f32,
 }
@@ -66,31 +66,31 @@ pub struct Experts {
 const SERIES: usize = 1;
 
 impl Experts {
-    pub fn new(adjusted: &[f32], periods: [Option<usize>; 2]) -> Self {
+    pub(crate) fn new(adjusted: &[f32], periods: [Option<usize>; 2]) -> Self {
         let longest = periods.into_iter().flatten().max().unwrap_or(0);
         let values = stats::last(adjusted, 600 + 5 * longest);
         let paths = vec![vec![0.0; values.len()], values.to_vec()];
         let drift = (values[values.len() - 1] - values[0]) / (values.len() - 1).max(1) as f32;
         let mut experts =
-            Self { paths, drift, rules: Vec::with_capacity(COUNT), trials: (2 * longest).clamp(192, 384) };
+            Self { paths, drift, rules: Vec::with_capacity(COUNT), origins: (2 * longest).clamp(192, 384) };
 
         let flat = |value: f32| vec![value; values.len()];
-        experts.add(Rule { level: SERIES, ..Rule::default() });
+        experts.add(ExpertRule { level: SERIES, ..ExpertRule::default() });
         let slope = experts.keep(flat(drift));
-        experts.add(Rule { level: SERIES, slope, ..Rule::default() });
+        experts.add(ExpertRule { level: SERIES, slope, ..ExpertRule::default() });
         for path in [
             phase_medians(values, 1),
             flat(stats::median(stats::last(values, 32))),
             flat(stats::median(stats::last(values, 400))),
         ] {
             let level = experts.keep(path);
-            experts.add(Rule { level, ..Rule::default() });
+            experts.add(ExpertRule { level, ..ExpertRule::default() });
         }
         let quick = experts.paths.len();
         for ((level, slope), (_, slope_gain, sloped)) in filter(values).into_iter().zip(FILTERS) {
             let level = experts.keep(level);
             let slope = if sloped { experts.keep(slope) } else { 0 };
-            experts.add(Rule { level, slope, fleeting: slope_gain > 0.0, ..Rule::default() });
+            experts.add(ExpertRule { level, slope, fleeting: slope_gain > 0.0, ..ExpertRule::default() });
         }
         let sums = Sums::new(values);
         let cycle = periods[0].unwrap_or(1);
@@ -107,14 +107,14 @@ impl Experts {
         self.paths.len() - 1
     }
 
-    fn add(&mut self, rule: Rule) {
+    fn add(&mut self, rule: ExpertRule) {
         self.rules.push(Some(rule));
     }
 
     fn add_seasonal(&mut self, values: &[f32], period: usize, [quick, cycle_mean]: [usize; 2]) {
         // The last cycle as it was, or moved by how much the level has changed since.
         for level in [0, quick, cycle_mean] {
-            self.add(Rule { level, before: level, echo: SERIES, period, ..Rule::default() });
+            self.add(ExpertRule { level, before: level, echo: SERIES, period, ..ExpertRule::default() });
         }
         let mut change = 0.0;
         let smooth_change = |at: usize| {
@@ -122,13 +122,13 @@ impl Experts {
             change
         };
         let trend = self.keep((0..values.len()).map(smooth_change).collect());
-        self.add(Rule { echo: SERIES, trend, period, ..Rule::default() });
+        self.add(ExpertRule { echo: SERIES, trend, period, ..ExpertRule::default() });
         let echo = self.keep(phase_medians(values, period));
-        self.add(Rule { echo, period, ..Rule::default() });
+        self.add(ExpertRule { echo, period, ..ExpertRule::default() });
 
         let swing: Vec<f32> = values.iter().zip(&self.paths[cycle_mean]).map(|(value, mean)| value - mean).collect();
         let echo = self.keep(phase_medians(&swing, period));
-        self.add(Rule { level: cycle_mean, echo, period, ..Rule::default() });
+        self.add(ExpertRule { level: cycle_mean, echo, period, ..ExpertRule::default() });
 
         let mut usual = swing;
         for at in period..usual.len() {
@@ -142,12 +142,12 @@ impl Experts {
         };
         let level = (0..values.len()).map(follow).collect();
         let (level, echo) = (self.keep(level), self.keep(usual));
-        self.add(Rule { level, echo, period, ..Rule::default() });
-        self.add(Rule { level: cycle_mean, echo, period, ..Rule::default() });
+        self.add(ExpertRule { level, echo, period, ..ExpertRule::default() });
+        self.add(ExpertRule { level: cycle_mean, echo, period, ..ExpertRule::default() });
     }
 
     /// Each rule's view of the step `ahead`, scored at the distance `judged`, which is no further.
-    pub fn opinions(&self, ahead: usize, judged: usize) -> [Option<Opinion>; COUNT] {
+    pub(crate) fn opinions(&self, ahead: usize, judged: usize) -> [Option<Opinion>; COUNT] {
         let origin = self.paths[SERIES].len() - 1;
         let errors = dispatch!(Level::new(), _ => self.errors(judged.min(origin.div_ceil(3))));
         std::array::from_fn(|index| {
@@ -174,26 +174,26 @@ impl Experts {
 
     /// Inlined, with all that it calls, so that it is compiled for the widest vectors that the CPU has.
     #[inline(always)]
-    fn errors(&self, distance: usize) -> [Option<Errors>; COUNT] {
+    fn errors(&self, distance: usize) -> [Option<ExpertErrors>; COUNT] {
         let (mut errors, end) = ([None; COUNT], self.paths[SERIES].len() - distance);
         for (errors, rule) in errors.iter_mut().zip(&self.rules) {
             let Some(rule) = *rule else { continue };
             let lag = rule.lag(distance);
-            let start = end.saturating_sub(self.trials).max(lag);
+            let start = end.saturating_sub(self.origins).max(lag);
             if end >= start + if lag > 0 { 4 } else { 1 } {
                 let (count, lately) = (end - start, (end - start).div_ceil(5));
                 let (early, late) = (
                     self.total_error(rule, distance, start..end - lately),
                     self.total_error(rule, distance, end - lately..end),
                 );
-                *errors = Some(Errors { overall: (early + late) / count as f32, lately: late / lately as f32 });
+                *errors = Some(ExpertErrors { overall: (early + late) / count as f32, lately: late / lately as f32 });
             }
         }
         errors
     }
 
     #[inline(always)]
-    fn total_error(&self, rule: Rule, distance: usize, origins: Range<usize>) -> f32 {
+    fn total_error(&self, rule: ExpertRule, distance: usize, origins: Range<usize>) -> f32 {
         let (lag, start) = (rule.lag(distance), origins.start);
         let at = |path: usize, first: usize| &self.paths[path][first..first + origins.len()];
         let echoed = |path: usize| at(path, start + distance - lag);
@@ -207,7 +207,7 @@ impl Experts {
     }
 }
 
-impl Rule {
+impl ExpertRule {
     fn lag(self, ahead: usize) -> usize {
         if self.period == 0 { 0 } else { ahead.next_multiple_of(self.period) }
     }

@@ -1,15 +1,15 @@
 //! From the prior's outputs to a step's quantiles, and from the pinball loss back to those outputs.
 
 use super::experts;
-use crate::forecast::quantiles::{KNOTS, MIDDLE, NORMAL_SCORES, PROBABILITIES};
+use crate::forecast::output::quantiles::{KNOTS, MIDDLE, NORMAL_SCORES, PROBABILITIES};
 
-pub const CORRECTIONS: usize = 8;
+pub(crate) const CORRECTIONS: usize = 8;
 /// The outputs: a gate for each expert, a factor for each correction, a shift, the gaps between knots, the mean.
 const FACTORS: usize = experts::COUNT;
 const SHIFT: usize = FACTORS + CORRECTIONS;
 const GAPS: usize = SHIFT + 1;
 const MEAN: usize = GAPS + KNOTS - 1;
-pub const OUTPUTS: usize = MEAN + 1;
+pub(crate) const OUTPUTS: usize = MEAN + 1;
 
 const CORRECTION_GAIN: f32 = 0.25;
 /// How much each knot's loss moves the median. The tails are too noisy to have a say.
@@ -17,7 +17,7 @@ const PULL: [f32; KNOTS] = [0.0, 0.0, 0.3, 0.5, 2.0, 0.5, 0.3, 0.0, 0.0];
 
 /// What one step's outputs refer to. `options` and `corrections` are in `unit`s from `reference`.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub(crate) struct StepFrame {
     pub reference: f32,
     pub unit: f32,
     pub options: [f32; experts::COUNT],
@@ -31,8 +31,8 @@ pub struct Frame {
 }
 
 /// One step's outputs, made sense of.
-pub struct Reading<'a> {
-    frame: &'a Frame,
+pub(crate) struct StepOutputs<'a> {
+    frame: &'a StepFrame,
     outputs: [f32; OUTPUTS],
     gates: [f32; experts::COUNT],
     mixed: f32,
@@ -41,8 +41,8 @@ pub struct Reading<'a> {
     mean_factor: f32,
 }
 
-impl<'a> Reading<'a> {
-    pub fn new(frame: &'a Frame, outputs: [f32; OUTPUTS]) -> Self {
+impl<'a> StepOutputs<'a> {
+    pub(crate) fn new(frame: &'a StepFrame, outputs: [f32; OUTPUTS]) -> Self {
         let mut gates: [f32; experts::COUNT] = std::array::from_fn(|expert| outputs[expert] + frame.odds[expert]);
         let top = gates.into_iter().fold(f32::MIN, f32::max);
         gates.iter_mut().for_each(|gate| *gate = if *gate > top - 25.0 { (*gate - top).exp() } else { 0.0 });
@@ -65,12 +65,12 @@ impl<'a> Reading<'a> {
     }
 
     /// On the adjusted series' scale.
-    pub fn knots(&self) -> [f32; KNOTS] {
+    pub(crate) fn knots(&self) -> [f32; KNOTS] {
         self.knots.map(|knot| self.frame.reference + self.frame.unit * knot)
     }
 
     /// The expected value of intermittent demand. `trust`, from 0 to 1, is the say that the network has in it.
-    pub fn mean(&self, trust: f32) -> Option<f32> {
+    pub(crate) fn mean(&self, trust: f32) -> Option<f32> {
         let (floor, rate) = self.frame.floor.zip(self.frame.rate)?;
         // The quantiles bound the mean, tightly where the season says which steps are zero.
         let heights = self.knots().map(|knot| (knot - floor).max(0.0));
@@ -82,7 +82,7 @@ impl<'a> Reading<'a> {
     }
 
     /// The loss's gradient by each output, and the median's error in the frame's units.
-    pub fn gradient(&self, actual: f32) -> ([f32; OUTPUTS], f32) {
+    pub(crate) fn gradient(&self, actual: f32) -> ([f32; OUTPUTS], f32) {
         let (frame, knots) = (self.frame, &self.knots);
         let target = (actual - frame.reference) / frame.unit;
         let at_floor = frame.floor.is_some_and(|floor| actual <= floor + 1e-4 * (1.0 + floor.abs()));

@@ -2,19 +2,19 @@
 
 use super::demand::Demand;
 use super::experts::{self, Experts};
-use super::head::{CORRECTIONS, Frame};
-use crate::forecast::periods::Pace;
-use crate::forecast::prepare::Prepared;
-use crate::forecast::stats::{self, Sums};
+use super::head::{CORRECTIONS, StepFrame};
+use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prepare::prepared::Prepared;
+use crate::forecast::prepare::stats::{self, Sums};
 
-pub const RECENT_LAGS: usize = 14;
+pub(crate) const RECENT_LAGS: usize = 14;
 const OF_SERIES: usize = 88;
 const OF_STEP: usize = 3 * experts::COUNT + 25;
-pub const COUNT: usize = OF_SERIES + OF_STEP;
-/// No input goes beyond this, so a freak series cannot take the network far from what it has seen.
+pub(crate) const COUNT: usize = OF_SERIES + OF_STEP;
+/// No input goes beyond this, so an extreme series cannot take the network far from what it has seen.
 const LIMIT: f32 = 6.0;
 
-pub struct Window<'a> {
+pub(crate) struct PriorWindow<'a> {
     series: &'a Prepared,
     periods: [Option<usize>; 2],
     experts: Experts,
@@ -26,7 +26,7 @@ pub struct Window<'a> {
 }
 
 /// The furthest step that pretraining asks about.
-pub fn reach(periods: [Option<usize>; 2]) -> usize {
+pub(crate) fn reach(periods: [Option<usize>; 2]) -> usize {
     periods[0].map_or(0, |period| 2 * period).clamp(72, 600)
 }
 
@@ -49,8 +49,8 @@ fn bounded<const N: usize>(inputs: &[f32]) -> [f32; N] {
     std::array::from_fn(|index| stats::median_of_three(-LIMIT, inputs[index], LIMIT))
 }
 
-impl<'a> Window<'a> {
-    pub fn new(series: &'a Prepared, pace: Pace) -> Self {
+impl<'a> PriorWindow<'a> {
+    pub(crate) fn new(series: &'a Prepared, pace: Pace) -> Self {
         let (values, periods) = (&series.adjusted[..], series.main_periods());
         let (count, cycle, sums) = (values.len(), periods[0].unwrap_or(1), Sums::new(values));
         let recent = stats::last(values, 700);
@@ -139,12 +139,12 @@ impl<'a> Window<'a> {
         }
     }
 
-    pub fn reach(&self) -> usize {
+    pub(crate) fn reach(&self) -> usize {
         reach(self.periods)
     }
 
     /// Writes the inputs for the step `ahead` to `row`, and gives what the outputs then refer to.
-    pub fn step(&self, ahead: usize, row: &mut [f32; COUNT]) -> Frame {
+    pub(crate) fn step(&self, ahead: usize, row: &mut [f32; COUNT]) -> StepFrame {
         let (series, judged) = (self.series, ahead.min(self.reach()));
         let (count, cycle) = (series.adjusted.len(), self.periods[0].unwrap_or(1));
         let opinions = self.experts.opinions(ahead, judged);
@@ -222,6 +222,6 @@ impl<'a> Window<'a> {
         inputs[3 * experts::COUNT + CORRECTIONS..].copy_from_slice(&rest);
         row[..OF_SERIES].copy_from_slice(&self.of_series);
         row[OF_SERIES..].copy_from_slice(&bounded::<OF_STEP>(&inputs));
-        Frame { reference, unit, options, odds, corrections, floor, rate }
+        StepFrame { reference, unit, options, odds, corrections, floor, rate }
     }
 }

@@ -2,31 +2,18 @@
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::head::{self, Frame, Reading};
-use super::inputs::{self, Window};
-use super::synthetic::{self, Dice, Kind, Setting};
+use super::embedded::{self, Pretraining};
+use super::head::{self, StepFrame, StepOutputs};
+use super::inputs::{self, PriorWindow};
+use super::synthetic::generate;
+use super::synthetic::kinds::{SeriesKind, SeriesTraits};
+use super::synthetic::random::Random;
 use crate::error::Result;
-use crate::forecast::periods::Pace;
-use crate::forecast::prepare::{Hints, Prepared, Seasons};
-use crate::forecast::scaling::range;
-use crate::network::{Adam, Network, Workspace};
-use crate::progress::Share;
-
-/// The same settings give the same weights on one class of CPU, whatever the thread count.
-#[derive(Debug, Clone, Serialize, Deserialize, clap::Args)]
-pub struct Pretraining {
-    /// Seeds the series and the first weights
-    #[arg(long, default_value_t = 1)]
-    pub seed: u64,
-    /// Rounds of fresh series, each of 65,536 examples
-    #[arg(long, default_value_t = 500)]
-    pub rounds: usize,
-    /// Sizes of the hidden layers
-    #[arg(long, value_delimiter = ',', default_value = "192,192,192")]
-    pub hidden: Vec<usize>,
-}
+use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prepare::prepared::{Prepared, SeasonHints, Seasons};
+use crate::network::{Adam, Network, Workspace, extent};
+use crate::progress::Task;
 
 /// Each shard makes its own examples and gradient, so that two threads share the work.
 const SHARDS: usize = 2;
@@ -39,12 +26,12 @@ const DECAY: f32 = 0.03;
 
 struct Example {
     inputs: [f32; inputs::COUNT],
-    frame: Frame,
+    frame: StepFrame,
     actual: f32,
 }
 
 struct Shard {
-    dice: Dice,
+    random: Random,
     examples: Vec<Example>,
     order: Vec<usize>,
     workspace: Workspace,
@@ -53,8 +40,8 @@ struct Shard {
 }
 
 /// The weights as a safetensors file. The loss shown is the median's error beside the best simple rule's.
-pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
-    let mut network = Network::seeded(super::shape(&settings.hidden), settings.seed, 0.5);
+pub fn pretrain(settings: &Pretraining, task: Task) -> Result<Vec<u8>> {
+    let mut network = Network::seeded(embedded::shape(&settings.hidden), settings.seed, 0.5);
     // With the outputs at zero, training starts from the simple rules weighted by their errors.
     let into_outputs = head::OUTPUTS * (settings.hidden.last().map_or(0, |width| width + 1) + inputs::COUNT);
     network.weights.iter_mut().rev().take(into_outputs).for_each(|weight| *weight = 0.0);
@@ -64,7 +51,7 @@ pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
 
     let (mut curve, steps, mut step) = (Vec::new(), settings.rounds * PASSES * BATCHES_A_PASS, 0);
     for _ in 0..settings.rounds {
-        share.check()?;
+        task.check()?;
         shards.par_iter_mut().for_each(Shard::refill);
         for batch in (0..BATCHES_A_PASS).cycle().take(PASSES * BATCHES_A_PASS) {
             shards.par_iter_mut().for_each(|shard| shard.learn(&network, batch));
@@ -80,17 +67,17 @@ pub fn pretrain(settings: &Pretraining, share: Share) -> Result<Vec<u8>> {
             shards.iter().map(|shard| shard.error).sum::<f32>()
                 / (SHARDS * PASSES * BATCHES_A_PASS * SHARD_BATCH) as f32,
         );
-        share.show_losses(&curve);
-        share.advance(1.0 / settings.rounds as f64);
+        task.show_losses(&curve);
+        task.advance(1.0 / settings.rounds as f64);
     }
-    super::encode(&network, settings)
+    embedded::encode(&network, settings)
 }
 
 impl Shard {
     fn new(rng: fastrand::Rng, weights: usize) -> Self {
         let order = (0..BATCHES_A_PASS * SHARD_BATCH).collect();
         Self {
-            dice: Dice(rng),
+            random: Random(rng),
             examples: Vec::new(),
             order,
             workspace: Workspace::default(),
@@ -103,13 +90,13 @@ impl Shard {
         self.error = 0.0;
         self.examples.clear();
         while self.examples.len() < self.order.len() {
-            add_examples(&mut self.dice, &mut self.examples);
+            add_examples(&mut self.random, &mut self.examples);
         }
     }
 
     fn learn(&mut self, network: &Network, batch: usize) {
         if batch == 0 {
-            self.dice.0.shuffle(&mut self.order);
+            self.random.0.shuffle(&mut self.order);
         }
         let chosen = || self.order[batch * SHARD_BATCH..][..SHARD_BATCH].iter().map(|&index| &self.examples[index]);
         let inputs: Vec<_> = chosen().map(|example| example.inputs).collect();
@@ -118,7 +105,7 @@ impl Shard {
         let outputs = network.forward(inputs.t(), &mut self.workspace);
         let mut slopes = Array2::zeros((head::OUTPUTS, SHARD_BATCH));
         for (row, example) in chosen().enumerate() {
-            let reading = Reading::new(&example.frame, std::array::from_fn(|output| outputs[[output, row]]));
+            let reading = StepOutputs::new(&example.frame, std::array::from_fn(|output| outputs[[output, row]]));
             let (gradient, error) = reading.gradient(example.actual);
             slopes
                 .column_mut(row)
@@ -133,31 +120,33 @@ impl Shard {
 }
 
 /// Makes one series and asks about a few of its future steps, through the preparation that real series get.
-fn add_examples(dice: &mut Dice, examples: &mut Vec<Example>) {
-    let kind = Kind::draw(dice);
+fn add_examples(random: &mut Random, examples: &mut Vec<Example>) {
+    let kind = SeriesKind::draw(random);
     let (shortest, longest) = kind.lengths;
-    let history = if dice.chance(0.04) { dice.scale(3.0, shortest) } else { dice.scale(shortest, longest) } as usize;
-    let setting = Setting::draw(dice, kind, history);
-    let horizon = if dice.chance(0.1) { inputs::reach([Some(setting.period), None]) } else { kind.horizon };
-    let values = synthetic::series(dice, &setting, history + horizon);
+    let history =
+        if random.chance(0.04) { random.scale(3.0, shortest) } else { random.scale(shortest, longest) } as usize;
+    let traits = SeriesTraits::draw(random, kind, history);
+    let horizon = if random.chance(0.1) { inputs::reach([Some(traits.period), None]) } else { kind.horizon };
+    let values = generate::series(random, &traits, history + horizon);
     let (past, future) = values.split_at(history);
-    let (low, high) = range(past);
+    let (low, high) = extent(past);
     if low == high {
         return;
     }
-    let unstamped = dice.chance(0.07);
-    let hints = Hints {
-        pace: if unstamped { Pace::Unknown } else { setting.pace },
-        periods: if unstamped { Vec::new() } else { setting.calendar },
-        search: unstamped || setting.off_calendar || setting.pace == Pace::Minutely || dice.chance(0.1),
-        signed: dice.chance(0.03),
+    let unstamped = random.chance(0.07);
+    let hints = SeasonHints {
+        pace: if unstamped { Pace::Unknown } else { traits.pace },
+        periods: if unstamped { Vec::new() } else { traits.calendar },
+        search: unstamped || traits.off_calendar || traits.pace == Pace::Minutely || random.chance(0.1),
+        signed: random.chance(0.03),
     };
     let series = Prepared::new(past, &Seasons::choose(past, &hints));
-    let window = Window::new(&series, hints.pace);
+    let window = PriorWindow::new(&series, hints.pace);
     let furthest = horizon.min(window.reach());
     for _ in 0..kind.rows {
         let ahead =
-            if dice.chance(0.3) { dice.scale(1.0, furthest as f64) as usize } else { 1 + dice.below(furthest) }.max(1);
+            if random.chance(0.3) { random.scale(1.0, furthest as f64) as usize } else { 1 + random.below(furthest) }
+                .max(1);
         let mut inputs = [0.0; inputs::COUNT];
         let frame = window.step(ahead, &mut inputs);
         let actual = series.adjust(future[ahead - 1], ahead);
@@ -171,12 +160,12 @@ mod tests {
 
     #[test]
     fn every_synthetic_example_is_finite() {
-        let (mut dice, mut examples) = (Dice(fastrand::Rng::with_seed(7)), Vec::new());
+        let (mut random, mut examples) = (Random(fastrand::Rng::with_seed(7)), Vec::new());
         while examples.len() < 5000 {
-            add_examples(&mut dice, &mut examples);
+            add_examples(&mut random, &mut examples);
         }
         for Example { inputs, frame, actual } in &examples {
-            let (gradient, _) = Reading::new(frame, [0.0; head::OUTPUTS]).gradient(*actual);
+            let (gradient, _) = StepOutputs::new(frame, [0.0; head::OUTPUTS]).gradient(*actual);
             assert!(inputs.iter().chain(&gradient).all(|value| value.is_finite()), "{inputs:?} {gradient:?}");
         }
     }

@@ -3,15 +3,15 @@
 //! Events that happen once in hundreds of steps teach the network little, so it gives every series the heavy tails of
 //! the wildest. On a well-behaved one that would hide real anomalies.
 
-use crate::forecast::prepare::Prepared;
-use crate::forecast::quantiles::{KNOTS, MIDDLE};
-use crate::forecast::stats;
+use crate::forecast::output::quantiles::{KNOTS, MIDDLE};
+use crate::forecast::prepare::prepared::Prepared;
+use crate::forecast::prepare::stats;
 
 /// The most that each of the two outer knots may be, as a multiple of the distance of the knot inside it.
-pub struct Tails([f32; 2]);
+pub(crate) struct Tails([f32; 2]);
 
 impl Tails {
-    pub fn of(series: &Prepared) -> Self {
+    pub(crate) fn of(series: &Prepared) -> Self {
         if series.zero_share > 0.2 {
             return Self([f32::INFINITY; 2]);
         }
@@ -23,7 +23,7 @@ impl Tails {
         Self([(middle / inner).max(1.53) * doubt(15.0), (outer / middle).max(1.43) * doubt(40.0)])
     }
 
-    pub fn limit(&self, mut knots: [f32; KNOTS]) -> [f32; KNOTS] {
+    pub(crate) fn limit(&self, mut knots: [f32; KNOTS]) -> [f32; KNOTS] {
         let median = knots[MIDDLE];
         for (out, ratio) in (MIDDLE - 1..).zip(self.0) {
             // `min` and `max` pass over the NaN that no distance times no limit makes.

@@ -9,9 +9,9 @@ use ndarray::Array2;
 use super::*;
 use crate::progress::Progress;
 
-struct Data(Array2<f32>, Array2<f32>);
+struct Dataset(Array2<f32>, Array2<f32>);
 
-impl Data {
+impl Dataset {
     fn samples(&self) -> Samples<'_> {
         Samples::new(self.0.view(), self.1.view())
     }
@@ -27,8 +27,8 @@ fn noise(lines: usize, rows: usize, seed: u64) -> Array2<f32> {
 }
 
 /// A parabola, on which the best line has an error of about 0.86.
-fn parabola(rows: usize, seed: u64) -> Data {
+fn parabola(rows: usize, seed: u64) -> Dataset {
     let inputs = noise(1, rows, seed);
     let targets = 1.0 - inputs.pow2();
-    Data(inputs, targets)
+    Dataset(inputs, targets)
 }

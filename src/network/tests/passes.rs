@@ -3,17 +3,17 @@
 use ndarray::array;
 
 use super::*;
-use crate::network::gradient_check::plain_forward;
+use crate::network::model::gradient_check::plain_forward;
 
 /// Every activation, with and without the skip and residual paths, at widths that leave part of a tile over.
-fn shapes() -> Vec<Shape> {
-    let mut shapes = vec![Shape::new(3, &[], 1), Shape::new(70, &[67, 67], 2)];
+fn shapes() -> Vec<NetworkShape> {
+    let mut shapes = vec![NetworkShape::new(3, &[], 1), NetworkShape::new(70, &[67, 67], 2)];
     for activation in [Activation::Tanh, Activation::Sigmoid, Activation::Relu] {
         for (output_activation, extras) in
             [(Activation::Linear, true), (Activation::Sigmoid, false), (Activation::Softmax, true)]
         {
-            let plain = Shape::new(5, &[7, 7, 7, 13], 3);
-            shapes.push(Shape {
+            let plain = NetworkShape::new(5, &[7, 7, 7, 13], 3);
+            shapes.push(NetworkShape {
                 activation,
                 output_activation,
                 steepness: 1.7,
@@ -26,7 +26,7 @@ fn shapes() -> Vec<Shape> {
     shapes
 }
 
-fn busy_network(shape: &Shape, seed: u64) -> Network {
+fn busy_network(shape: &NetworkShape, seed: u64) -> Network {
     let mut network = Network::seeded(shape.clone(), seed, 1.0);
     network.weights[shape.skip_weights()].fill_with({
         let mut rng = Rng::with_seed(seed);
@@ -37,7 +37,7 @@ fn busy_network(shape: &Shape, seed: u64) -> Network {
 
 #[test]
 fn hand_set_weights_give_the_sum_worked_by_hand() {
-    let shape = Shape { activation: Activation::Relu, skip: true, ..Shape::new(2, &[2], 1) };
+    let shape = NetworkShape { activation: Activation::Relu, skip: true, ..NetworkShape::new(2, &[2], 1) };
     let network =
         Network::with_weights(shape, vec![1.0, 2.0, 0.5, -1.0, 0.0, 0.0, 3.0, 7.0, 0.25, 10.0, 100.0]).unwrap();
     assert_eq!(network.forward(array![[1.0], [2.0]].view(), &mut Workspace::default()), array![[226.75]]);
@@ -71,7 +71,7 @@ fn batches_and_single_rows_agree_with_plain_arithmetic() {
 
 #[test]
 fn activations_saturate_on_huge_sums() {
-    let shape = Shape { output_activation: Activation::Tanh, ..Shape::new(1, &[], 1) };
+    let shape = NetworkShape { output_activation: Activation::Tanh, ..NetworkShape::new(1, &[], 1) };
     let network = Network::with_weights(shape, vec![1.0, 0.0]).unwrap();
     let outputs = network.forward(array![[-1e30, 0.0, 1e30]].view(), &mut Workspace::default()).to_owned();
     assert!((outputs - array![[-1.0, 0.0, 1.0]]).iter().all(|error| error.abs() < 2e-7));
@@ -84,7 +84,7 @@ fn one_hot(classes: usize, rows: usize) -> Array2<f32> {
 #[test]
 fn gradients_agree_with_central_differences() {
     for shape in shapes() {
-        let data = Data(noise(shape.inputs, 11, 2), one_hot(shape.outputs, 11));
+        let data = Dataset(noise(shape.inputs, 11, 2), one_hot(shape.outputs, 11));
         let check = check_gradient(&busy_network(&shape, 3), data.samples(), Progress::default().whole()).unwrap();
         assert!(check.max_relative_error > 0.0 && check.max_relative_error < 2e-4, "{check:?} for {shape:?}");
     }
@@ -94,7 +94,7 @@ fn gradients_agree_with_central_differences() {
 fn a_heavily_damped_lm_step_follows_the_gradient() {
     for shape in shapes().into_iter().filter(|shape| shape.weight_count() < 1000) {
         // More rows than one chunk.
-        let data = Data(noise(shape.inputs, 530, 2), one_hot(shape.outputs, 530));
+        let data = Dataset(noise(shape.inputs, 530, 2), one_hot(shape.outputs, 530));
         let (start, mut workspace) = (busy_network(&shape, 3), Workspace::default());
         let mut gradient = vec![0.0; start.weights.len()];
         start.try_on(data.samples(), &mut workspace);
@@ -112,9 +112,9 @@ fn a_heavily_damped_lm_step_follows_the_gradient() {
 #[test]
 fn lm_solves_a_large_linear_problem_in_one_step() {
     // Enough weights for the factorisation to go by panels.
-    let (shape, inputs) = (Shape::new(530, &[], 1), noise(530, 1200, 1));
+    let (shape, inputs) = (NetworkShape::new(530, &[], 1), noise(530, 1200, 1));
     let truth = Network::seeded(shape.clone(), 1, 3.0);
-    let data = Data(inputs.clone(), truth.forward(inputs.view(), &mut Workspace::default()).to_owned());
+    let data = Dataset(inputs.clone(), truth.forward(inputs.view(), &mut Workspace::default()).to_owned());
     let settings = LmSettings { decay: Decay::Relative(0.0), damping: 1e-4, ..LmSettings::default() };
     let mut network = Network::seeded(shape, 2, 1.0);
     let outcome = Lm::default().fit(&mut network, data.samples(), &settings, 1, Progress::default().whole()).unwrap();
@@ -127,7 +127,7 @@ fn the_huber_loss_ignores_outliers() {
     let mut spoiled = parabola(200, 1);
     spoiled.1.iter_mut().step_by(20).for_each(|target| *target += 20.0);
     let [plain, robust] = [None, Some(1.5)].map(|huber| {
-        let mut network = Network::seeded(Shape { skip: true, ..Shape::new(1, &[3], 1) }, 1, 1.0);
+        let mut network = Network::seeded(NetworkShape { skip: true, ..NetworkShape::new(1, &[3], 1) }, 1, 1.0);
         let settings = LmSettings { huber, ..LmSettings::default() };
         Lm::default().fit(&mut network, spoiled.samples(), &settings, 50, Progress::default().whole()).unwrap();
         clean.error_of(&Ensemble { networks: vec![network] })
@@ -138,7 +138,7 @@ fn the_huber_loss_ignores_outliers() {
 #[test]
 fn adam_learns_quantiles_from_a_gradient_that_the_caller_gives() {
     let (inputs, targets) = (noise(1, 256, 1), noise(1, 256, 2));
-    let mut network = Network::seeded(Shape::new(1, &[], 2), 1, 1.0);
+    let mut network = Network::seeded(NetworkShape::new(1, &[], 2), 1, 1.0);
     let (mut adam, mut workspace) = (Adam::new(&network.shape), Workspace::default());
     for _ in 0..400 {
         let outputs = network.forward(inputs.view(), &mut workspace);

@@ -15,7 +15,7 @@ fn recipe(query: &str) -> Result<Recipe> {
     options.finish().map(|()| recipe)
 }
 
-fn fit(query: &str, data: &Data) -> Result<Fitted> {
+fn fit(query: &str, data: &Dataset) -> Result<TrainedEnsemble> {
     recipe(query)?.fit(data.samples(), None, Progress::default().whole())
 }
 
@@ -42,14 +42,14 @@ fn every_trainer_learns_with_its_defaults_and_reports_it() {
     let (data, unseen) = (parabola(64, 1), parabola(64, 2));
     for_each_trainer(|query, limit| {
         let progress = Progress::default();
-        let Fitted { ensemble, report, warnings } =
+        let TrainedEnsemble { ensemble, report, warnings } =
             recipe(query).unwrap().fit(data.samples(), None, progress.whole()).unwrap();
         assert!(unseen.error_of(&ensemble) < limit, "{query}: {}", unseen.error_of(&ensemble));
         let first = Ensemble { networks: ensemble.networks[..1].to_vec() };
         assert!((data.error_of(&first).powi(2) / report.loss - 1.0).abs() < 0.01, "{query}: {report:?}");
         assert!(report.loss_curve.len() <= 200 && report.loss_curve == progress.losses(), "{query}");
         assert!(progress.fraction() > 0.999 && warnings.is_empty(), "{query}");
-        assert_eq!(postcard::from_bytes::<Report>(&postcard::to_stdvec(&report).unwrap()).unwrap(), report);
+        assert_eq!(postcard::from_bytes::<TrainingReport>(&postcard::to_stdvec(&report).unwrap()).unwrap(), report);
     });
 }
 
@@ -58,10 +58,10 @@ fn every_trainer_stops_at_its_goal_or_its_epochs() {
     let data = parabola(64, 1);
     for_each_trainer(|query, _| {
         let report = fit(&format!("{query}&trainer.goal=0.1"), &data).unwrap().report;
-        assert!(report.stop_reason == Stop::Goal && report.loss <= 0.11, "{query}: {report:?}");
+        assert!(report.stop_reason == StopReason::Goal && report.loss <= 0.11, "{query}: {report:?}");
         let missed =
             fit(&format!("{query}&trainer.goal=1e-20&trainer.epochs=2&trainer.backprop_epochs=2"), &data).unwrap();
-        assert_eq!(missed.report.stop_reason, Stop::Epochs, "{query}");
+        assert_eq!(missed.report.stop_reason, StopReason::Epochs, "{query}");
         assert!(missed.warnings.iter().any(|warning| warning.code == "goal_not_reached"));
     });
 }
@@ -72,10 +72,10 @@ fn every_trainer_stops_early_when_the_last_rows_get_worse() {
     data.1.slice_axis_mut(Axis(1), (48..).into()).mapv_inplace(|target| -target);
     for_each_trainer(|query, _| {
         let query = format!("{query}&trainer.patience=3&trainer.validation=0.25&repeats=1");
-        let Fitted { ensemble, report, .. } = fit(&query, &data).unwrap();
-        assert_eq!(report.stop_reason, Stop::Patience, "{query}");
+        let TrainedEnsemble { ensemble, report, .. } = fit(&query, &data).unwrap();
+        assert_eq!(report.stop_reason, StopReason::Patience, "{query}");
         let last = data.samples().slice(48..64);
-        let kept = Data(last.inputs.to_owned(), last.targets.to_owned()).error_of(&ensemble).powi(2);
+        let kept = Dataset(last.inputs.to_owned(), last.targets.to_owned()).error_of(&ensemble).powi(2);
         assert!((kept / report.validation_loss.unwrap() - 1.0).abs() < 1e-3, "{query}");
     });
 }
@@ -83,7 +83,7 @@ fn every_trainer_stops_early_when_the_last_rows_get_worse() {
 #[test]
 fn every_trainer_decays_weights_and_spares_biases() {
     let inputs = noise(1, 64, 1);
-    let data = Data(inputs.clone(), 0.9 + 0.3 * inputs + 0.5 * noise(1, 64, 2));
+    let data = Dataset(inputs.clone(), 0.9 + 0.3 * inputs + 0.5 * noise(1, 64, 2));
     // The evidence overrules the decay that `bayesian` is given.
     for (trainer, _) in TRAINERS.iter().filter(|(trainer, _)| !trainer.contains("bayesian")) {
         let [free, decayed] = [0, 500].map(|decay| {
@@ -112,7 +112,7 @@ fn every_trainer_repeats_exactly_on_any_number_of_threads() {
 
 #[test]
 fn every_trainer_can_be_canceled() {
-    let data = Data(noise(20, 3000, 1), noise(1, 3000, 2));
+    let data = Dataset(noise(20, 3000, 1), noise(1, 3000, 2));
     for_each_trainer(|query, _| {
         let recipe = recipe(&format!("{query}&trainer.epochs=1000000&trainer.goal=1e-9&repeats=100")).unwrap();
         let progress = Progress::default();
@@ -131,7 +131,7 @@ fn a_short_noisy_sample_is_not_overfitted() {
         let noisy = |rows, seed| {
             let inputs = noise(2, rows, seed);
             let targets = 0.5 * &inputs.row(0) + 0.85 * noise(1, rows, seed + 100);
-            Data(inputs, targets)
+            Dataset(inputs, targets)
         };
         let query = format!("hidden=8&trainer.algorithm={algorithm}");
         let error = |seed| noisy(500, 50).error_of(&fit(&query, &noisy(34, seed)).unwrap().ensemble);
@@ -146,7 +146,7 @@ fn a_short_exact_wave_is_not_mistaken_for_noise() {
     let wave = |rows, seed| {
         let inputs = noise(1, rows, seed);
         let targets = inputs.mapv(|x| 1.4 * (3.0 * x).sin());
-        Data(inputs, targets)
+        Dataset(inputs, targets)
     };
     for query in ["", "hidden=search", "trainer=bayesian"] {
         let error = wave(200, 2).error_of(&fit(query, &wave(40, 1)).unwrap().ensemble);
@@ -175,7 +175,7 @@ fn a_warm_start_goes_on_from_the_given_weights() {
 fn the_search_prefers_a_line_only_where_a_line_will_do() {
     let curved = parabola(80, 1);
     assert!(parabola(80, 2).error_of(&fit("hidden=search", &curved).unwrap().ensemble) < 0.01);
-    let straight = Data(curved.0.clone(), &curved.0 + 0.3 * noise(1, 80, 3));
+    let straight = Dataset(curved.0.clone(), &curved.0 + 0.3 * noise(1, 80, 3));
     assert!(fit("hidden=search", &straight).unwrap().report.hidden.is_empty());
     let report = fit("hidden=search&trainer.algorithm=batch&trainer.epochs=50", &curved).unwrap().report;
     let tried = report.search.unwrap();

@@ -1,51 +1,52 @@
 //! How a synthetic path is measured: as a price, a count, a rounded reading or sparse demand.
 
 use super::cycles::standardise;
-use super::{Dice, Setting};
-use crate::forecast::periods::Pace;
+use super::kinds::SeriesTraits;
+use super::random::Random;
+use crate::forecast::prepare::periods::Pace;
 
-pub fn observe(dice: &mut Dice, setting: &Setting, values: &mut [f64]) {
+pub(crate) fn observe(random: &mut Random, traits: &SeriesTraits, values: &mut [f64]) {
     standardise(values);
-    let counts = match setting.pace {
+    let counts = match traits.pace {
         Pace::Yearly | Pace::Quarterly => 0.03,
         Pace::Weekly => 0.3,
         _ => 0.13,
     };
-    let signed = if setting.is_slow() { 0.05 } else { 0.15 };
-    if dice.chance(counts) {
-        count(dice, values);
-    } else if dice.chance(signed) {
-        let offset = 2.0 * dice.normal();
+    let signed = if traits.is_slow() { 0.05 } else { 0.15 };
+    if random.chance(counts) {
+        count(random, values);
+    } else if random.chance(signed) {
+        let offset = 2.0 * random.normal();
         values.iter_mut().for_each(|value| *value += offset);
-    } else if dice.chance(if setting.is_within_day() { 0.06 } else { 0.02 }) {
-        let offset = dice.uniform(-1.0, 1.5);
+    } else if random.chance(if traits.is_within_day() { 0.06 } else { 0.02 }) {
+        let offset = random.uniform(-1.0, 1.5);
         values.iter_mut().for_each(|value| *value = (*value + offset).max(0.0));
-    } else if dice.chance(0.42) {
-        let stretch = dice.scale(0.05, 0.9);
+    } else if random.chance(0.42) {
+        let stretch = random.scale(0.05, 0.9);
         values.iter_mut().for_each(|value| *value = (stretch * value.min(8.0)).exp());
     } else {
-        let margin = if dice.chance(0.05) { dice.scale(20.0, 1e5) } else { dice.scale(0.3, 20.0) };
+        let margin = if random.chance(0.05) { random.scale(20.0, 1e5) } else { random.scale(0.3, 20.0) };
         let offset = margin - values.iter().copied().fold(f64::MAX, f64::min);
         values.iter_mut().for_each(|value| *value += offset);
     }
-    if !setting.is_slow() && dice.chance(0.15) {
+    if !traits.is_slow() && random.chance(0.15) {
         let step = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / values.len() as f64;
-        let grain = step * dice.scale(0.1, 1.5) + 1e-9;
+        let grain = step * random.scale(0.1, 1.5) + 1e-9;
         values.iter_mut().for_each(|value| *value = (*value / grain).round() * grain);
     }
 }
 
-fn count(dice: &mut Dice, values: &mut [f64]) {
-    let (rate, stretch) = (dice.scale(0.05, 80.0), dice.scale(0.03, 0.9));
-    let (scatter, lumps) = (dice.maybe(0.4, 0.1, 0.7), if rate < 1.0 { dice.maybe(0.5, 1.0, 20.0) } else { 0.0 });
+fn count(random: &mut Random, values: &mut [f64]) {
+    let (rate, stretch) = (random.scale(0.05, 80.0), random.scale(0.03, 0.9));
+    let (scatter, lumps) = (random.maybe(0.4, 0.1, 0.7), if rate < 1.0 { random.maybe(0.5, 1.0, 20.0) } else { 0.0 });
     // A product may be launched late or withdrawn.
     let length = values.len();
-    let launch = if dice.chance(0.06) { dice.below(length) } else { 0 };
-    let withdrawal = if dice.chance(0.04) { dice.below(length) } else { length };
+    let launch = if random.chance(0.06) { random.below(length) } else { 0 };
+    let withdrawal = if random.chance(0.04) { random.below(length) } else { length };
     for (at, value) in values.iter_mut().enumerate() {
-        let expected = rate * (stretch * value.min(8.0) + scatter * dice.normal()).exp();
-        let orders = if (launch..withdrawal).contains(&at) { dice.poisson(expected) } else { 0.0 };
+        let expected = rate * (stretch * value.min(8.0) + scatter * random.normal()).exp();
+        let orders = if (launch..withdrawal).contains(&at) { random.poisson(expected) } else { 0.0 };
         *value =
-            if orders > 0.0 && lumps > 0.0 { (orders * lumps * (0.6 * dice.normal()).exp()).ceil() } else { orders };
+            if orders > 0.0 && lumps > 0.0 { (orders * lumps * (0.6 * random.normal()).exp()).ceil() } else { orders };
     }
 }

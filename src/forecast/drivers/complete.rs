@@ -1,0 +1,33 @@
+//! Fills a covariate's gaps, and its unknown future.
+
+use super::blanks::blanks_mean_off;
+use crate::forecast::automatic::blend::Blend;
+use crate::forecast::prepare::history::History;
+use crate::forecast::prepare::plain::plain_rule;
+use crate::forecast::prepare::prepared::SeasonHints;
+use crate::series::Covariate;
+
+/// Gives every covariate a value at every step, past and forecast. A gap repeats the value before it, unless
+/// blanks mean that nothing is on. A number that is not known ahead is forecast from its own past.
+pub(crate) fn complete_covariates(history: &mut History, covariates: &[Covariate], hints: &SeasonHints) {
+    let (count, steps) = (history.values.len(), history.steps());
+    for (column, covariate) in history.covariates.iter_mut().zip(covariates) {
+        if blanks_mean_off(&column[..count], covariate) {
+            // No category has a negative code.
+            let off = if covariate.categories.is_some() { -1.0 } else { 0.0 };
+            column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = off);
+        }
+        let mut held = column.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        column.resize(count + steps, f64::NAN);
+        for value in column.iter_mut() {
+            held = if value.is_nan() { held } else { *value };
+            *value = held;
+        }
+        let (past, future) = column.split_at_mut(count);
+        if steps > 0 && !covariate.known_ahead && covariate.categories.is_none() && plain_rule(past).is_none() {
+            let blend = Blend::untrained(past, &SeasonHints { search: false, signed: false, ..hints.clone() });
+            let estimates = blend.forecast(&blend.prepare(past), hints.pace, steps, None);
+            future.iter_mut().zip(estimates).for_each(|(value, estimate)| *value = estimate.value);
+        }
+    }
+}

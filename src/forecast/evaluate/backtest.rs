@@ -1,0 +1,185 @@
+//! Forecasts of the series' own past, each made with nothing from its window or after it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::baselines::Baselines;
+use super::metrics::{ErrorMetrics, ErrorTally};
+use super::origins::{Origins, Refit, roll};
+use super::windows::BacktestWindows;
+use crate::error::{Error, Result};
+use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
+use crate::forecast::output::answer;
+use crate::forecast::output::quantiles::normal_score;
+use crate::forecast::output::rows::{Path, Rows};
+use crate::forecast::plan::checked::Plan;
+use crate::forecast::prepare::history::ForecastSource;
+use crate::forecast::prepare::prepared::survey;
+use crate::progress::Task;
+
+pub(crate) const LEVELS: [f64; 2] = [80.0, 95.0];
+
+/// One key's backtest, as a model keeps it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KeyBacktest {
+    pub key: Arc<str>,
+    pub(crate) paths: Vec<Path>,
+    /// The model's errors, then the naive, seasonal naive and linear forecasts'.
+    pub(crate) tallies: [ErrorTally; 4],
+}
+
+/// A model's forecasts of its series' own past, each made with nothing from its window or after it.
+#[derive(Debug, Clone)]
+pub struct Backtest {
+    /// One path for each window of each key, with the actual values.
+    pub rows: Rows,
+    /// Their errors.
+    pub report: BacktestReport,
+}
+
+/// A backtest's errors, beside those of simple forecasts.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct BacktestReport {
+    /// Where the backtest lies.
+    #[serde(flatten)]
+    pub windows: BacktestWindows,
+    /// Over all keys.
+    #[serde(flatten)]
+    pub overall: BacktestScores,
+    /// Only for a keyed series.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keys: Option<Vec<KeyScores>>,
+}
+
+/// One key's errors in a backtest.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct KeyScores {
+    /// The key that they belong to.
+    pub key: String,
+    /// Over all its windows.
+    #[serde(flatten)]
+    pub scores: BacktestScores,
+}
+
+/// The errors of the model and of the baselines on the same points.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct BacktestScores {
+    /// The model's.
+    pub metrics: ErrorMetrics,
+    /// What the model has to beat.
+    pub baselines: BaselineMetrics,
+}
+
+/// The errors of simple forecasts.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct BaselineMetrics {
+    /// The last value, repeated.
+    pub naive: ErrorMetrics,
+    /// The last season, repeated.
+    pub seasonal_naive: ErrorMetrics,
+    /// A linear autoregression.
+    pub linear: ErrorMetrics,
+}
+
+impl BacktestScores {
+    fn new(tallies: &[ErrorTally; 4]) -> Self {
+        let [metrics, naive, seasonal_naive, linear] = tallies.each_ref().map(ErrorTally::metrics);
+        Self { metrics, baselines: BaselineMetrics { naive, seasonal_naive, linear } }
+    }
+}
+
+/// One record for each key, sorted by key.
+pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec<KeyBacktest>> {
+    let (windows, tracks) = (plan.windows, &source.series.tracks);
+    let empty = |key: &str| KeyBacktest {
+        key: key.into(),
+        paths: Vec::with_capacity(windows.count),
+        tallies: Default::default(),
+    };
+    let mut records: Vec<KeyBacktest> = tracks.iter().map(|track| empty(&track.key)).collect();
+    let (all, scores): (Vec<usize>, _) = ((0..tracks.len()).collect(), LEVELS.map(normal_score));
+    let train = |&source: &ForecastSource, earlier: Option<Fit>| {
+        // Only a user's network goes on from the last fit, and 50,000 keys' fits are worth not holding twice.
+        let warm = earlier.filter(|_| plan.lags.is_some());
+        Ok(Some(Fit::train(plan, source, warm.as_ref(), task.part(0.8 / windows.fits() as f64))?.0))
+    };
+    let judge = |&source: &ForecastSource, fit: &Fit| {
+        let query =
+            ForecastQuery { source, settings: &plan.settings, horizon: windows.horizon, shift: 0, task: Some(task) };
+        let score = |index: usize, prediction: Option<KeyPrediction>| {
+            task.check()?;
+            prediction.map(|prediction| score(plan, query, index, &prediction, &scores, task.part(0.0))).transpose()
+        };
+        for (record, scored) in records.iter_mut().zip(fit.predict(query, &all, score)) {
+            let Some((path, tallies)) = scored? else { continue };
+            record.paths.push(Path { key: record.key.clone(), ..path });
+            merge(&mut record.tallies, &tallies);
+        }
+        task.advance(0.2 / windows.count as f64);
+        Ok(())
+    };
+    let origins = Origins::windows(windows.count, windows.horizon).hidden().map(|hidden| source.hiding(hidden));
+    roll(origins, if windows.refit { Refit::AtEach } else { Refit::AtFirst }, train, judge)?;
+    records.sort_by(|a, b| a.key.cmp(&b.key));
+    Ok(records)
+}
+
+fn score(
+    plan: &Plan,
+    query: ForecastQuery,
+    index: usize,
+    prediction: &KeyPrediction,
+    scores: &[f64],
+    task: Task,
+) -> Result<(Path, [ErrorTally; 4])> {
+    let (path, limiter) = answer::path(query, index, prediction, scores);
+    let hints = &plan.settings.hints;
+    let history = query
+        .source
+        .history(index, survey(hints), query.horizon)
+        .ok_or_else(|| Error::internal("a forecast had no history"))?;
+    let baselines = Baselines::new(&history, hints.periods.first().copied().unwrap_or(1), plan.lags.as_deref(), task)?;
+    let mut tallies = [ErrorTally::default(); 4];
+    for (row, (&actual, bands)) in path.actuals.iter().zip(path.bands.chunks(scores.len())).enumerate() {
+        tallies[0].add(path.values[row], actual, baselines.scale, bands);
+        for (tally, values) in
+            tallies[1..].iter_mut().zip([&baselines.naive, &baselines.seasonal_naive, &baselines.linear])
+        {
+            tally.add(limiter.hold(values[row]), actual, baselines.scale, &[]);
+        }
+    }
+    Ok((path, tallies))
+}
+
+fn merge(tallies: &mut [ErrorTally; 4], others: &[ErrorTally; 4]) {
+    tallies.iter_mut().zip(others).for_each(|(tally, other)| tally.merge(other));
+}
+
+impl KeyBacktest {
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let numbers =
+            |path: &Path| size_of::<Path>() + 8 * (path.values.len() + path.actuals.len() + 2 * path.bands.len());
+        size_of::<Self>() + self.paths.iter().map(numbers).sum::<usize>()
+    }
+}
+
+impl Backtest {
+    /// `rows` has no paths yet.
+    pub(crate) fn new<'a>(
+        windows: BacktestWindows,
+        mut rows: Rows,
+        records: impl Iterator<Item = &'a KeyBacktest>,
+    ) -> Self {
+        let (mut overall, mut keys) = ([ErrorTally::default(); 4], Vec::new());
+        for record in records {
+            merge(&mut overall, &record.tallies);
+            keys.push(KeyScores { key: record.key.to_string(), scores: BacktestScores::new(&record.tallies) });
+            rows.paths.extend_from_slice(&record.paths);
+        }
+        let report =
+            BacktestReport { windows, overall: BacktestScores::new(&overall), keys: rows.keyed.then_some(keys) };
+        Self { rows, report }
+    }
+}

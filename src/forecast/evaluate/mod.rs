@@ -1,0 +1,7 @@
+//! Forecasts of a series' own past, and their errors.
+
+pub(crate) mod backtest;
+pub(crate) mod baselines;
+pub(crate) mod metrics;
+pub(crate) mod origins;
+pub(crate) mod windows;

@@ -1,0 +1,5 @@
+//! Trains whichever model a plan names on every key, and forecasts with the result.
+
+pub(crate) mod forecaster;
+pub(crate) mod predict;
+pub(crate) mod train;

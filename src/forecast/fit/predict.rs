@@ -1,0 +1,167 @@
+//! What a training leaves for every key of a series, and the forecasts that follow from it.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::forecaster::{Forecaster, Staged};
+use crate::error::Result;
+use crate::forecast::automatic::blend::Contribution;
+use crate::forecast::automatic::shared_net::{SharedMember, SharedNet};
+use crate::forecast::output::method;
+use crate::forecast::output::quantiles::Estimate;
+use crate::forecast::plan::settings::ModelSettings;
+use crate::forecast::prepare::history::ForecastSource;
+use crate::network::extent;
+use crate::progress::Task;
+
+/// Keys that one thread forecasts at a time.
+const CHUNK: usize = 16;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Fit {
+    /// Sorted by key.
+    pub keys: Vec<KeyFit>,
+    pub shared: Option<SharedNet>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KeyFit {
+    pub key: Arc<str>,
+    pub has_negative: bool,
+    pub forecaster: Forecaster,
+    /// Why its training failed, if it did.
+    pub failure: Option<String>,
+}
+
+/// One key's forecast, before its bounds.
+pub(crate) struct KeyPrediction {
+    pub method: &'static str,
+    pub estimates: Vec<Estimate>,
+    pub correlation: f64,
+    pub has_negative: bool,
+    pub is_whole: bool,
+    /// The distance between the history's least and greatest value.
+    pub span: f64,
+}
+
+/// What to forecast from, and how far.
+#[derive(Clone, Copy)]
+pub(crate) struct ForecastQuery<'a> {
+    pub source: ForecastSource<'a>,
+    pub settings: &'a ModelSettings,
+    pub horizon: usize,
+    /// Turns the series' local steps into those it had at training.
+    pub shift: i64,
+    /// Once it is canceled, the keys that remain get no prediction.
+    pub task: Option<Task<'a>>,
+}
+
+impl ForecastQuery<'_> {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.task.map_or(Ok(()), Task::check)
+    }
+}
+
+impl Fit {
+    pub(crate) fn find(&self, key: &str) -> Option<&KeyFit> {
+        self.keys.binary_search_by(|fit| (*fit.key).cmp(key)).ok().map(|index| &self.keys[index])
+    }
+
+    /// None for a key that is broken or has no value yet.
+    pub(crate) fn stage<'a>(&'a self, query: ForecastQuery<'a>, index: usize) -> Option<Staged<'a>> {
+        let track = &query.source.series.tracks[index];
+        let fit = self.find(&track.key);
+        if track.error.is_some() || fit.is_some_and(|fit| fit.failure.is_some()) || query.check().is_err() {
+            return None;
+        }
+        let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
+        forecaster.stage(query.source, index, &query.settings.hints, query.horizon, query.shift)
+    }
+
+    /// Forecasts `tracks` (ascending) in parallel. `finish` takes each at once, so that few are ever held.
+    pub(crate) fn predict<T: Send>(
+        &self,
+        query: ForecastQuery,
+        tracks: &[usize],
+        finish: impl Fn(usize, Option<KeyPrediction>) -> T + Sync,
+    ) -> Vec<T> {
+        let series = query.source.series;
+        let finish = |index: usize, staged: Option<&Staged>, shared: Option<&Vec<f32>>| {
+            let contribution = self.shared.as_ref().zip(shared).map(|(shared, forecasts)| Contribution {
+                forecasts,
+                weight: shared.weight,
+                band_factor: shared.band_factor,
+            });
+            let predict = |(staged, (low, high)): (&Staged, (f64, f64))| KeyPrediction {
+                method: if contribution.is_some() { method::AUTOMATIC } else { staged.method },
+                estimates: staged.estimates(contribution),
+                correlation: staged.correlation(),
+                span: high - low,
+                has_negative: low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
+                is_whole: staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64),
+            };
+            finish(
+                index,
+                staged
+                    .filter(|_| query.check().is_ok())
+                    .map(|staged| predict((staged, extent(&staged.history.values)))),
+            )
+        };
+        if self.shared.is_some() && query.settings.grid.is_some() {
+            // Within a few steps every cell depends on every other.
+            let all: Vec<usize> = (0..series.tracks.len()).collect();
+            let staged: Vec<_> = all.par_iter().map(|&index| self.stage(query, index)).collect();
+            let shared = self.shared_forecasts(query, &all, &staged);
+            return tracks
+                .par_iter()
+                .map(|&index| finish(index, staged[index].as_ref(), shared[index].as_ref()))
+                .collect();
+        }
+        let chunk = |tracks: &[usize]| -> Vec<T> {
+            let staged: Vec<_> = tracks.iter().map(|&index| self.stage(query, index)).collect();
+            let shared = self.shared_forecasts(query, tracks, &staged);
+            tracks
+                .iter()
+                .zip(&staged)
+                .zip(&shared)
+                .map(|((&index, staged), shared)| finish(index, staged.as_ref(), shared.as_ref()))
+                .collect()
+        };
+        tracks.par_chunks(CHUNK).flat_map_iter(chunk).collect()
+    }
+
+    fn shared_forecasts(
+        &self,
+        query: ForecastQuery,
+        tracks: &[usize],
+        staged: &[Option<Staged>],
+    ) -> Vec<Option<Vec<f32>>> {
+        let mut forecasts = vec![None; tracks.len()];
+        let Some(shared) = &self.shared else { return forecasts };
+        let (places, members) = members(query, tracks, staged);
+        let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
+        let made = SharedNet::forecast(&shared.network, &members, query.settings.grid, steps);
+        for ((place, member), forecast) in places.into_iter().zip(&members).zip(made) {
+            // Trained on other keys' later steps, it would flatter the backtest of a key that ends early.
+            let sees_ahead = query.source.hidden > 0 && member.next_slot + query.shift < shared.trained_until;
+            forecasts[place] = Some(forecast).filter(|_| !sees_ahead && !member.series.is_intermittent());
+        }
+        forecasts
+    }
+}
+
+/// The staged keys that a shared network can read, and their places in `tracks`.
+pub(crate) fn members<'a>(
+    query: ForecastQuery<'a>,
+    tracks: &[usize],
+    staged: &'a [Option<Staged>],
+) -> (Vec<usize>, Vec<SharedMember<'a>>) {
+    let member = |(place, (&index, staged)): (usize, (&usize, &'a Option<Staged>))| {
+        let staged = staged.as_ref()?;
+        let labels = &query.source.series.tracks[index].labels;
+        Some((place, SharedMember { series: staged.prepared()?, labels, next_slot: staged.history.next_slot() }))
+    };
+    tracks.iter().zip(staged).enumerate().filter_map(member).unzip()
+}

@@ -1,0 +1,66 @@
+//! Points that fell outside the band forecast for them.
+
+use crate::error::Result;
+use crate::forecast::model::Model;
+use crate::forecast::output::rows::{Band, Path, Rows};
+use crate::forecast::prepare::history::end_of;
+use crate::forecast::request::{Request, take_keys, take_levels};
+use crate::limits::Limits;
+use crate::network::extent;
+use crate::options::Options;
+use crate::series::Series;
+
+/// The level, in per cent, of the band that a point must leave to be an anomaly.
+pub const ANOMALY_LEVEL: f64 = 99.5;
+
+/// By default this many of the latest points are judged, shared among the keys.
+const USUAL_ANOMALY_POINTS: usize = 20_000;
+
+impl Model {
+    /// The points that fell outside the band forecast for them.
+    pub fn anomalies(&self, series: &Series, options: &mut Options, limits: &Limits) -> Result<Rows> {
+        let request =
+            Request { horizon: 1, levels: take_levels(options, &[ANOMALY_LEVEL])?, keys: take_keys(options)? };
+        let keys = if request.keys.is_empty() { series.tracks.len() } else { request.keys.len() };
+        let since_training = usize::try_from(end_of(series) + self.shift(series) - self.end).unwrap_or(0);
+        let usual = since_training.max(500).min(USUAL_ANOMALY_POINTS.div_ceil(keys.max(1)));
+        let last = options.number("last", 1..=limits.max_points)?.unwrap_or(usual);
+        let mut rows = self.hindcast(series, &request, last)?;
+        rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
+        Ok(rows)
+    }
+}
+
+/// The one rule for whether a point of a hindcast is an anomaly.
+#[derive(Debug, Clone, Copy)]
+pub struct AnomalyRule {
+    slack: f64,
+}
+
+impl AnomalyRule {
+    /// For the rows of `path`.
+    pub fn new(path: &Path) -> Self {
+        // The networks' own rounding must not make an anomaly of a series that repeats exactly.
+        let (low, high) = extent(&path.values);
+        Self { slack: 1e-4 * (high - low) }
+    }
+
+    /// Whether `actual` is outside the band that was forecast for it. A missing value is not.
+    pub fn flags(self, actual: f64, band: Band) -> bool {
+        actual < band.lo - self.slack || actual > band.hi + self.slack
+    }
+}
+
+/// The rows whose actual value is outside their narrowest band, each as a path.
+fn outside(path: &Path, levels: usize) -> impl Iterator<Item = Path> {
+    let rule = AnomalyRule::new(path);
+    let rows = path.actuals.iter().zip(path.bands.chunks(levels.max(1))).enumerate();
+    rows.filter(move |&(_, (&actual, bands))| rule.flags(actual, bands[0])).map(|(row, (&actual, bands))| Path {
+        key: path.key.clone(),
+        first_index: path.first_index + row,
+        first_step: path.first_step + row as i64,
+        values: vec![path.values[row]],
+        bands: bands.to_vec(),
+        actuals: vec![actual],
+    })
+}

@@ -1,0 +1,3 @@
+//! Where a series left its forecast.
+
+pub(crate) mod anomalies;

@@ -1,0 +1,179 @@
+//! From predictions to the rows that users get: bounded, with bands at their levels, totals and warnings.
+
+use rayon::prelude::*;
+
+use super::bounds::{Limiter, rounding};
+use super::method;
+use super::quantiles::{Estimate, normal_score};
+use super::rows::{Band, Forecast, KeyError, Path, Rows, Total};
+use crate::error::{Error, Result, Warning};
+use crate::forecast::evaluate::origins::Origins;
+use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
+use crate::forecast::prepare::history::ForecastSource;
+use crate::forecast::request::{Request, check_rows, choose_keys};
+use crate::limits::Limits;
+use crate::series::Series;
+
+/// Each row of a hindcast is a forecast of its own, so far fewer fit in a reply.
+const MOST_HINDCASTS: usize = 200_000;
+/// A band made from fewer points would flag ordinary ones.
+const LEAST_BEFORE_HINDCAST: usize = 12;
+
+/// With the actual values, if the source hides any.
+pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPrediction, scores: &[f64]) -> (Path, Limiter) {
+    let (track, visible) = (&query.source.series.tracks[index], query.source.visible(index));
+    let mut limiter =
+        Limiter::new(query.settings.bounds.range(prediction.has_negative), prediction.is_whole, prediction.span);
+    let mut bands = Vec::with_capacity(query.horizon * scores.len());
+    let values = prediction.estimates.iter().map(|estimate| limiter.row(estimate, scores, &mut bands)).collect();
+    let actuals = track.values[visible..].iter().copied().take(query.horizon).collect();
+    let path = Path {
+        key: track.key.as_str().into(),
+        first_index: visible + 1,
+        first_step: track.start + visible as i64,
+        values,
+        bands,
+        actuals,
+    };
+    (path, limiter)
+}
+
+fn total(path: &Path, prediction: &KeyPrediction, limiter: &Limiter, scores: &[f64]) -> Total {
+    let steps: Vec<Estimate> = prediction.estimates.iter().map(|estimate| estimate.held_in(limiter.range)).collect();
+    let times_steps = |limit: f64| (limit * steps.len() as f64).clamp(f64::MIN, f64::MAX);
+    let range = Band { lo: times_steps(limiter.range.lo), hi: times_steps(limiter.range.hi) };
+    let mut bands = Vec::with_capacity(scores.len());
+    let mut limiter = Limiter::new(range, limiter.whole, prediction.span);
+    // The sum of the values as shown, so that a spreadsheet agrees.
+    let sum = limiter.hold(path.values.iter().sum());
+    let value = rounding(1e-13 * sum.abs())(sum);
+    limiter.row(&Estimate { value, ..Estimate::total(&steps, prediction.correlation) }, scores, &mut bands);
+    bands.iter_mut().for_each(|band| *band = Band { lo: band.lo.min(value), hi: band.hi.max(value) });
+    Total { key: path.key.clone(), method: prediction.method, value, bands }
+}
+
+fn no_rows(series: &Series, request: &Request) -> Rows {
+    Rows {
+        calendar: series.calendar.clone(),
+        keyed: series.is_keyed(),
+        levels: request.levels.clone(),
+        paths: Vec::new(),
+    }
+}
+
+pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limits: &Limits) -> Result<Forecast> {
+    let (source, series) = (query.source, query.source.series);
+    let mut tracks = choose_keys(&request.keys, series.tracks.len(), |key| series.find(key))?;
+    check_rows(
+        tracks.len().saturating_mul(request.horizon),
+        limits.max_reply_rows,
+        "shorten `horizon`, or ask for some keys with `key`",
+    )?;
+    let mut errors = Vec::new();
+    tracks.retain(|&index| {
+        check_key(fit, source, index, request.horizon).map_err(|error| errors.push((index, error))).is_ok()
+    });
+    if let (true, Some((index, error))) = (tracks.is_empty(), errors.first()) {
+        let place = if series.is_keyed() { format!("key `{}`: ", series.tracks[*index].key) } else { String::new() };
+        return Err(Error { detail: place + &error.detail, ..error.clone() });
+    }
+
+    let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
+    let answers = fit.predict(query, &tracks, |index, prediction| {
+        let prediction = prediction?;
+        let (path, limiter) = path(query, index, &prediction, &scores);
+        Some((total(&path, &prediction, &limiter, &scores), path, limiter))
+    });
+    query.check()?;
+    let (mut rows, mut totals, mut warnings) = (no_rows(series, request), Vec::new(), Vec::<Warning>::new());
+    let mut bound = (false, false);
+    for (total, path, limiter) in answers.into_iter().flatten() {
+        if (limiter.floor_bound && !bound.0) || (limiter.cap_bound && !bound.1) {
+            bound = (bound.0 || limiter.floor_bound, bound.1 || limiter.cap_bound);
+            warnings.extend(limiter.warnings());
+        }
+        totals.push(total);
+        rows.paths.push(path);
+    }
+    warnings.sort_by(|a, b| a.code.cmp(&b.code));
+    warnings.dedup();
+    warnings.extend(fallbacks(&totals, series.is_keyed(), query.settings.is_network));
+    if !errors.is_empty() {
+        let (index, error) = &errors[0];
+        let message = format!(
+            "{} of the keys have no forecast, and `errors` lists them; the first is `{}`: {error}",
+            errors.len(),
+            series.tracks[*index].key
+        );
+        warnings.push(Warning::new("keys_failed", message));
+    }
+    let errors = errors
+        .into_iter()
+        .map(|(index, error)| KeyError { key: series.tracks[index].key.clone(), message: error.detail });
+    Ok(Forecast { rows, totals, errors: errors.collect(), warnings })
+}
+
+fn check_key(fit: &Fit, source: ForecastSource, index: usize, horizon: usize) -> Result<()> {
+    let track = &source.series.tracks[index];
+    if let Some(reason) = track.error.as_ref().or_else(|| fit.find(&track.key)?.failure.as_ref()) {
+        return Err(Error::invalid("broken_key", reason));
+    }
+    source.series.calendar.check_step(track.start + (track.values.len() + horizon) as i64 - 1)?;
+    source.check_future(index, horizon)
+}
+
+/// Says so wherever a forecast does not come from the model that was asked for.
+fn fallbacks(totals: &[Total], keyed: bool, is_network: bool) -> impl Iterator<Item = Warning> {
+    let reasons = [
+        (method::LAST_VALUE, "has fewer than three values, so the last is repeated and the bands are a guess"),
+        (method::CONSTANT, "is constant, so its value is repeated"),
+        (method::PRIOR, "was too short or constant when the network was trained, so the pretrained prior forecasts it"),
+    ];
+    reasons.into_iter().take(2 + usize::from(is_network)).filter_map(move |(method, reason)| {
+        let mut affected = totals.iter().filter(|total| total.method == method);
+        let subject = match (affected.next()?, affected.count()) {
+            _ if !keyed => "the series".to_owned(),
+            (first, 0) => format!("the key `{}`", first.key),
+            (first, others) => format!("the key `{}`, like {others} more,", first.key),
+        };
+        Some(Warning::new("fallback", format!("{subject} {reason} (method `{method}`)")))
+    })
+}
+
+/// Each of the `last` points, as it was forecast from those before it.
+pub(crate) fn hindcast(fit: &Fit, query: ForecastQuery, request: &Request, last: usize) -> Result<Rows> {
+    let series = query.source.series;
+    let tracks = choose_keys(&request.keys, series.tracks.len(), |key| series.find(key))?;
+    let judgeable = |index: usize| series.tracks[index].values.len().saturating_sub(LEAST_BEFORE_HINDCAST).min(last);
+    check_rows(
+        tracks.iter().map(|&index| judgeable(index)).sum(),
+        MOST_HINDCASTS,
+        "lower `last`, or ask for some keys with `key`",
+    )?;
+    let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
+    let one_step = |hidden: usize| {
+        let query = ForecastQuery { source: query.source.hiding(hidden), horizon: 1, ..query };
+        let long_enough: Vec<usize> = tracks.iter().copied().filter(|&index| judgeable(index) >= hidden).collect();
+        fit.predict(query, &long_enough, |index, prediction| Some((index, path(query, index, &prediction?, &scores).0)))
+    };
+    let deepest = tracks.iter().map(|&index| judgeable(index)).max().unwrap_or(0);
+    let origins: Vec<usize> = Origins::windows(deepest, 1).hidden().collect();
+    let mut steps: Vec<(usize, Path)> = origins.into_par_iter().flat_map_iter(one_step).flatten().collect();
+    steps.sort_by_key(|(index, path)| (*index, path.first_index));
+    let mut rows = no_rows(series, request);
+    for (_, step) in steps {
+        match rows
+            .paths
+            .last_mut()
+            .filter(|run| run.key == step.key && run.first_index + run.values.len() == step.first_index)
+        {
+            Some(run) => {
+                run.values.extend(step.values);
+                run.bands.extend(step.bands);
+                run.actuals.extend(step.actuals);
+            }
+            None => rows.paths.push(step),
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,166 @@
+//! The floor and cap that forecasts keep to.
+
+use serde::{Deserialize, Serialize};
+
+use super::quantiles::{Estimate, MIDDLE};
+use super::rows::Band;
+use crate::error::{Error, Result, Warning};
+use crate::options::Options;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Floor {
+    /// Zero for as long as the history has no negative value.
+    Natural,
+    None,
+    At(f64),
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Bounds {
+    pub floor: Floor,
+    pub cap: Option<f64>,
+}
+
+impl Bounds {
+    pub(crate) fn take(options: &mut Options) -> Result<Self> {
+        let any = || f64::MIN..=f64::MAX;
+        let floor = if options.is_word("floor", "none") {
+            Floor::None
+        } else {
+            options.number("floor", any())?.map_or(Floor::Natural, Floor::At)
+        };
+        let cap = if options.is_word("cap", "none") { None } else { options.number("cap", any())? };
+        match (floor, cap) {
+            (Floor::At(floor), Some(cap)) if floor > cap => Err(Error::invalid(
+                "invalid_option",
+                format!("`floor` is {floor} and `cap` is {cap}; the floor must be the lower"),
+            )),
+            _ => Ok(Self { floor, cap }),
+        }
+    }
+
+    /// Lifts the natural floor if a name or unit is a temperature's: a warm month does not rule out frost.
+    pub(crate) fn hint_name(&mut self, name: &str) {
+        if self.floor == Floor::Natural && is_temperature(name) {
+            self.floor = Floor::None;
+        }
+    }
+
+    /// Whether values may go below zero though none has.
+    pub(crate) fn is_signed(&self) -> bool {
+        match self.floor {
+            Floor::Natural => false,
+            Floor::None => true,
+            Floor::At(floor) => floor < 0.0,
+        }
+    }
+
+    pub(crate) fn range(&self, has_negative: bool) -> Band {
+        let hi = self.cap.unwrap_or(f64::MAX);
+        let lo = match self.floor {
+            Floor::At(floor) => floor,
+            Floor::Natural if !has_negative => 0.0,
+            _ => f64::MIN,
+        };
+        Band { lo: lo.min(hi), hi }
+    }
+}
+
+fn is_temperature(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let parts = [
+        "temperat",
+        "températ",
+        "teplota",
+        "celsius",
+        "fahrenheit",
+        "dewp",
+        "dew point",
+        "°",
+        "℃",
+        "℉",
+        "温度",
+        "气温",
+        "気温",
+        "온도",
+        "기온",
+        "температур",
+    ];
+    let words = [
+        "temp", "temps", "tmax", "tmin", "tavg", "tmean", "degc", "degf", "tempc", "tempf", "airtemp", "maxtemp",
+        "mintemp",
+    ];
+    parts.iter().any(|part| name.contains(part))
+        || name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
+}
+
+/// Drops the decimals finer than `grain`, which are the networks' rounding error and only lengthen a reply.
+pub(crate) fn rounding(grain: f64) -> impl Fn(f64) -> f64 {
+    let decimals = (-grain.log10()).ceil().max(0.0);
+    // Only up to 1e22 is a power of ten exact, and only then does the quotient print short.
+    let scale = (decimals <= 22.0).then(|| 10f64.powi(decimals as i32));
+    move |value| {
+        scale.filter(|scale| (value * scale).abs() < 1e15).map_or(value, |scale| (value * scale).round() / scale)
+    }
+}
+
+/// Holds one key's numbers within its range, and remembers whether it had to.
+pub(crate) struct Limiter {
+    pub range: Band,
+    /// Data in whole numbers gets bands in whole numbers.
+    pub whole: bool,
+    /// How widely the history ranges, which bounds the digits worth showing.
+    span: f64,
+    pub floor_bound: bool,
+    pub cap_bound: bool,
+}
+
+impl Limiter {
+    pub(crate) fn new(range: Band, whole: bool, span: f64) -> Self {
+        Self { range, whole, span, floor_bound: false, cap_bound: false }
+    }
+
+    pub(crate) fn hold(&self, value: f64) -> f64 {
+        self.range.hold(value)
+    }
+
+    /// The step's value, with its bands added to `bands`.
+    pub(crate) fn row(&mut self, estimate: &Estimate, scores: &[f64], bands: &mut Vec<Band>) -> f64 {
+        let doubt = estimate.knots[MIDDLE + 1] - estimate.knots[MIDDLE - 1];
+        let shorten = rounding((2e-4 * doubt).max(1e-6 * self.span.min(estimate.value.abs())));
+        // The median of counts is a count. Between 0 and 1 the networks hedge, which would leave a sum a third short.
+        let is_one = self.whole && estimate.is_median && self.span > 1.0 && (0.5..1.0).contains(&estimate.value);
+        let value = self.hold(if is_one && self.range.lo == 0.0 { 1.0 } else { shorten(estimate.value) });
+        let round = |edge: f64| if self.whole { edge.round() } else { shorten(edge) };
+        let mut widest = Band { lo: estimate.value, hi: estimate.value };
+        for &score in scores {
+            widest = estimate.band(score);
+            bands.push(Band { lo: self.hold(round(widest.lo)).min(value), hi: self.hold(round(widest.hi)).max(value) });
+        }
+        self.floor_bound |= widest.lo < self.range.lo;
+        self.cap_bound |= widest.hi > self.range.hi;
+        value
+    }
+
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
+        let warning = |code, name: &str, limit: f64| {
+            Warning::new(code, format!("values or bands were held at the {name} of {limit}; `{name}=none` lifts it"))
+        };
+        let floor =
+            (self.floor_bound && self.range.lo > f64::MIN).then(|| warning("floor_binds", "floor", self.range.lo));
+        floor
+            .into_iter()
+            .chain((self.cap_bound && self.range.hi < f64::MAX).then(|| warning("cap_binds", "cap", self.range.hi)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn temperatures_are_told_from_words_that_only_begin_alike() {
+        assert!(["TEMP", "temps-lag3", "Air Temperature", "out_temp_2m", "°C", "气温"].into_iter().all(is_temperature));
+        assert!(!["attempts", "template_views", "sales", "temple visits"].into_iter().any(is_temperature));
+    }
+}

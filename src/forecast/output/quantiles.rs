@@ -1,0 +1,128 @@
+//! A step's distribution as a few quantiles, and bands at any level from them.
+
+use super::rows::Band;
+use crate::forecast::prepare::stats::{self, Sums};
+
+pub(crate) const KNOTS: usize = 9;
+pub(crate) const MIDDLE: usize = KNOTS / 2;
+pub(crate) const PROBABILITIES: [f64; KNOTS] = [0.0025, 0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975, 0.9975];
+/// The standard normal's quantiles at those probabilities.
+pub(crate) const NORMAL_SCORES: [f64; KNOTS] =
+    [-2.807_034, -1.959_964, -1.281_552, -0.674_490, 0.0, 0.674_490, 1.281_552, 1.959_964, 2.807_034];
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Estimate {
+    pub value: f64,
+    /// Whether the value is the middle knot. That of intermittent demand is the mean.
+    pub is_median: bool,
+    /// Ascending.
+    pub knots: [f64; KNOTS],
+}
+
+/// The normal score that bounds a central band of `level` per cent.
+pub(crate) fn normal_score(level: f64) -> f64 {
+    use std::f64::consts::{FRAC_2_SQRT_PI, SQRT_2};
+    // Newton's method from zero cannot overshoot, as erf is concave there.
+    let closer = |x: f64, _| x - (libm::erf(x) - level / 100.0) / (FRAC_2_SQRT_PI * (-x * x).exp());
+    (0..16).fold(0.0, closer) * SQRT_2
+}
+
+/// How alike the errors of the steps in one horizon are, from 0 to 1, for [`Estimate::total`]. It is measured on a
+/// plain forecast of the history: the mean of the values before.
+pub(crate) fn error_correlation(adjusted: &[f32], horizon: usize) -> f64 {
+    let values = stats::last(adjusted, 1024);
+    let span = horizon.min((values.len() / 12).max(3)).max(2);
+    let (sums, mut together, mut apart) = (Sums::new(values), 0.0, 1e-20);
+    for origin in (1..values.len().saturating_sub(span - 1)).rev().step_by(span.div_ceil(3)) {
+        let level = sums.mean_before(origin, 3 * span);
+        together += (sums.mean_before(origin + span, span) - level).powi(2);
+        apart += stats::mean_of(&values[origin..origin + span], |value| (value - level).powi(2));
+    }
+    let (span, blocks) = (span as f64, values.len() as f64 / span as f64);
+    let measured = ((f64::from(together / apart) * span - 1.0) / (span - 1.0)).clamp(0.5 / span, 1.0);
+    (blocks * measured + 0.2) / (blocks + 0.3)
+}
+
+impl Estimate {
+    pub(crate) fn normal(value: f64, deviation: f64) -> Self {
+        Self { value, is_median: true, knots: NORMAL_SCORES.map(|score| value + score * deviation) }
+    }
+
+    /// `change` must keep order.
+    pub(crate) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self { value: change(self.value), knots: self.knots.map(change), ..self }
+    }
+
+    /// Moved into `range`. A mean that is held at a limit together with the median has become the median.
+    pub(crate) fn held_in(self, range: Band) -> Self {
+        let median = self.knots[MIDDLE];
+        let at_a_limit = self.value.max(median) <= range.lo || self.value.min(median) >= range.hi;
+        Self { is_median: self.is_median || at_a_limit, ..self.map(|value| range.hold(value)) }
+    }
+
+    /// Linear in the normal score between knots and beyond the last, so that bands nest at every level.
+    pub(crate) fn band(&self, score: f64) -> Band {
+        let quantile = |score: f64| {
+            let above = NORMAL_SCORES.partition_point(|&knot| knot < score).clamp(1, KNOTS - 1);
+            let share = (score - NORMAL_SCORES[above - 1]) / (NORMAL_SCORES[above] - NORMAL_SCORES[above - 1]);
+            let (low, high) = (self.knots[above - 1], self.knots[above]);
+            low + (high / 2.0 - low / 2.0) * share * 2.0
+        };
+        Band { lo: quantile(-score).min(self.value), hi: quantile(score).max(self.value) }
+    }
+
+    /// The mean and standard deviation, from the knots unless the value is itself the mean.
+    fn moments(&self) -> (f64, f64) {
+        let weight = |knot: usize| {
+            let edge = |other: Option<&f64>, end| other.map_or(end, |other| f64::midpoint(*other, PROBABILITIES[knot]));
+            edge(PROBABILITIES.get(knot + 1), 1.0) - edge(PROBABILITIES.get(knot.wrapping_sub(1)), 0.0)
+        };
+        let mean: f64 = (0..KNOTS).map(|knot| weight(knot) * self.knots[knot]).sum();
+        let deviation =
+            (0..KNOTS).fold(0.0, |norm: f64, knot| norm.hypot(weight(knot).sqrt() * (self.knots[knot] - mean)));
+        // The same sum gives 1.08 for a standard normal.
+        let deviation = deviation / 1.08;
+        if !self.is_median {
+            return (self.value, deviation);
+        }
+        // The outermost knots allow for rare accidents, which would otherwise widen every band of a sum.
+        (mean, deviation.min((self.knots[KNOTS - 2] - self.knots[1]) / (1.8 * NORMAL_SCORES[KNOTS - 2])))
+    }
+
+    /// The distribution of the steps' sum, when their errors have this `correlation`.
+    pub(crate) fn total(steps: &[Self], correlation: f64) -> Self {
+        let sum = |part: &dyn Fn(&Self) -> f64| steps.iter().map(part).sum::<f64>();
+        let (mean, deviation) = steps
+            .iter()
+            .map(Self::moments)
+            .fold((0.0, 0.0), |sums, (mean, deviation)| (sums.0 + mean, sums.1 + deviation));
+        let together = (correlation + (1.0 - correlation) / steps.len() as f64).sqrt();
+        // Between errors that all move together, whose quantiles add, and independent ones, whose sum is normal.
+        let knots = std::array::from_fn(|knot| {
+            let skewed = mean + together * (sum(&|step| step.knots[knot]) - mean);
+            let normal = mean + together * deviation * NORMAL_SCORES[knot];
+            normal + together * (skewed - normal)
+        });
+        Self { value: sum(&|step| step.value), is_median: false, knots }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bands_of_a_normal_estimate_are_exact_at_any_level() {
+        for (level, half_width) in [(50.0, 0.6745), (90.0, 1.6449), (99.99, 3.8906)] {
+            let band = Estimate::normal(10.0, 1.0).band(normal_score(level));
+            assert!((band.hi - 10.0 - half_width).abs() < 1e-3 && (10.0 - band.lo - half_width).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn independent_errors_add_as_a_root_and_lasting_ones_in_full() {
+        let steps = [Estimate::normal(5.0, 1.0); 16];
+        let half_width = |correlation| Estimate::total(&steps, correlation).band(1.0).hi - 80.0;
+        assert!((half_width(0.0) - 4.0).abs() < 0.1 && (half_width(1.0) - 16.0).abs() < 0.01);
+    }
+}

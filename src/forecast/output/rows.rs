@@ -1,0 +1,95 @@
+//! What a model answers with: runs of consecutive steps, each with its bands.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::error::Warning;
+use crate::series::Calendar;
+
+/// A model's answer to a request.
+#[derive(Debug, Clone)]
+pub struct Forecast {
+    /// One path for each key that has a forecast.
+    pub rows: Rows,
+    /// One for each path.
+    pub totals: Vec<Total>,
+    /// The keys that have none.
+    pub errors: Vec<KeyError>,
+    /// What to know before relying on it.
+    pub warnings: Vec<Warning>,
+}
+
+/// A key's sum over the horizon. It has bands of its own, as those of single steps do not add.
+#[derive(Debug, Clone)]
+pub struct Total {
+    /// Empty unless the series has keys.
+    pub key: Arc<str>,
+    /// What made this key's forecast.
+    pub method: &'static str,
+    /// The sum of the path's values.
+    pub value: f64,
+    /// One for each level.
+    pub bands: Vec<Band>,
+}
+
+/// Why one key has no forecast.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct KeyError {
+    /// The key that failed.
+    pub key: String,
+    /// The cause, and what to do.
+    pub message: String,
+}
+
+/// Runs of consecutive steps, with what is needed to read them.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    /// Turns a step into its time.
+    pub calendar: Calendar,
+    /// Whether the series has keys.
+    pub keyed: bool,
+    /// In per cent, ascending.
+    pub levels: Vec<f64>,
+    /// Those of one key are together, and in time order.
+    pub paths: Vec<Path>,
+}
+
+/// A key's forecast, one window of a backtest, or one anomaly.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Path {
+    /// Empty unless the series has keys.
+    pub key: Arc<str>,
+    /// The first row's position in its series, from 1.
+    pub first_index: usize,
+    /// The first row's step on the calendar.
+    pub first_step: i64,
+    /// The forecast for each row: the median, or the mean of intermittent demand.
+    pub values: Vec<f64>,
+    /// Row by row, one for each level.
+    pub bands: Vec<Band>,
+    /// Empty in a forecast, and NaN where a point is missing.
+    pub actuals: Vec<f64>,
+}
+
+/// The range that a value should fall in, as often as the band's level says.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Band {
+    /// The lower edge.
+    pub lo: f64,
+    /// The upper edge.
+    pub hi: f64,
+}
+
+impl Band {
+    /// The nearest value inside. Also turns a NaN or an infinity into a limit.
+    pub(crate) fn hold(self, value: f64) -> f64 {
+        value.max(self.lo).min(self.hi) + 0.0
+    }
+
+    /// Whether `value` is inside, or on an edge.
+    pub fn holds(self, value: f64) -> bool {
+        (self.lo..=self.hi).contains(&value)
+    }
+}

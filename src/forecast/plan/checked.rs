@@ -1,0 +1,169 @@
+//! A model's options, checked against the series before anything is queued.
+
+use super::settings::ModelSettings;
+use crate::error::{Error, Result};
+use crate::forecast::automatic::shared_net::MapAxes;
+use crate::forecast::drivers::encoding::covariate_inputs;
+use crate::forecast::evaluate::windows::BacktestWindows;
+use crate::forecast::lagged::explicit::LEAST_WINDOWS;
+use crate::forecast::lagged::small_net::usual_lags;
+use crate::forecast::output::bounds::Bounds;
+use crate::forecast::prepare::periods::{self, Pace};
+use crate::forecast::prepare::prepared::SeasonHints;
+use crate::forecast::request::check_rows;
+use crate::limits::Limits;
+use crate::network::Recipe;
+use crate::options::Options;
+use crate::series::Series;
+
+const MOST_LAGS: usize = 2000;
+
+/// A model's options, checked against a series and with their defaults.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub(crate) settings: ModelSettings,
+    /// None for the automatic model.
+    pub(crate) lags: Option<Vec<usize>>,
+    pub(crate) recipe: Recipe,
+    pub(crate) windows: BacktestWindows,
+    pub(crate) limits: Limits,
+    cost: f64,
+    window_cost: f64,
+}
+
+impl Plan {
+    pub fn new(options: &mut Options, series: &Series, limits: &Limits) -> Result<Self> {
+        let calendar = &series.calendar;
+        let longest = series
+            .tracks
+            .iter()
+            .filter(|track| track.error.is_none())
+            .map(|track| usable(&track.values))
+            .max()
+            .unwrap_or(0);
+        let pace = Pace::of(calendar.step_seconds());
+        let natural = periods::from_calendar(calendar.step_seconds(), calendar.days_per_week());
+        let given = take_seasonality(options, longest)?;
+        let season = given.as_ref().and_then(|periods| periods.first()).or(natural.first());
+        let usual = season.map_or(10, |&period| if pace == Pace::Daily && period <= 7 { 2 * period } else { period });
+        let horizon = options.number("horizon", 1..=limits.max_horizon)?.unwrap_or(usual.min(limits.max_horizon));
+        let hints = SeasonHints { pace, search: given.is_none(), periods: given.unwrap_or(natural), signed: false };
+
+        let is_network = ["lags", "output_activation", "steepness"].iter().any(|name| options.has(name))
+            || Recipe::is_given(options);
+        let lags = take_lags(options)?.or_else(|| is_network.then(|| default_lags(longest, &hints)));
+        let recipe = Recipe::take(options)?;
+        let least = lags.as_ref().map_or(1, |lags| lags[lags.len() - 1] + LEAST_WINDOWS);
+        let inputs = lags.as_ref().map_or(0, |lags| lags.len() + covariate_inputs(series, lags).len());
+        if lags.is_some() {
+            recipe.check(inputs, 1, limits)?;
+            check_length(longest, least)?;
+        }
+        let windows = BacktestWindows::take(options, horizon, longest, least, limits)?;
+        let keys = series.tracks.len();
+        let backtest_rows = windows.count.saturating_mul(windows.horizon).saturating_mul(keys);
+        check_rows(
+            backtest_rows,
+            limits.max_reply_rows,
+            "shorten `horizon` or `backtest.horizon`, or lower `backtest.windows`",
+        )?;
+        let grid = MapAxes::take(options, series)?;
+        if grid.is_some() && is_network {
+            let detail =
+                "`grid` belongs to the automatic model; leave out `lags`, `hidden`, `activation` and `trainer`";
+            return Err(Error::invalid("conflicting_option", detail));
+        }
+
+        let training = match lags {
+            Some(_) => 1.5 * recipe.cost(longest, inputs, 1),
+            None => {
+                (1e-4 + 2e-6 * longest.min(20_000) as f64)
+                    * (1 + series.covariates.len() + recipe.repeats_given().unwrap_or(0)) as f64
+            }
+        };
+        let cost = keys as f64 * (training + 6e-6 * horizon as f64);
+        let window_cost = keys as f64 * (1e-4 + 2e-7 * longest.min(20_000) as f64 + 6e-6 * windows.horizon as f64);
+        let settings = ModelSettings { horizon, is_network, hints, bounds: Bounds::take(options)?, grid };
+        let mut plan = Self { settings, lags, recipe, windows, limits: *limits, cost, window_cost };
+        plan.hint_name(series.value_name.as_deref().unwrap_or_default());
+        plan.hint_name(series.unit.as_deref().unwrap_or_default());
+        Ok(plan)
+    }
+
+    /// The steps that its model will forecast by default.
+    pub fn horizon(&self) -> usize {
+        self.settings.horizon
+    }
+
+    /// Rough CPU seconds for [`Self::forecast_once`].
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// Rough CPU seconds for [`Self::fit`], which also backtests.
+    pub fn fit_cost(&self) -> f64 {
+        self.cost * (1 + self.windows.fits()) as f64 + self.window_cost * self.windows.count as f64
+    }
+
+    /// Tells the plan the series' name, which may say that it is a temperature.
+    pub fn hint_name(&mut self, name: &str) {
+        self.settings.bounds.hint_name(name);
+        self.settings.hints.signed = self.settings.bounds.is_signed();
+    }
+}
+
+/// The points from the first real value on.
+fn usable(values: &[f64]) -> usize {
+    values.len() - values.iter().take_while(|value| value.is_nan()).count()
+}
+
+/// None for `auto`.
+fn take_seasonality(options: &mut Options, length: usize) -> Result<Option<Vec<usize>>> {
+    if options.is_word("seasonality", "auto") {
+        return Ok(None);
+    }
+    let Some(mut periods) = options.numbers("seasonality", 1..=periods::LONGEST)? else { return Ok(None) };
+    periods.retain(|&period| period > 1);
+    periods.sort_unstable();
+    periods.dedup();
+    let fault = match periods.last() {
+        _ if periods.len() > 4 => format!("`seasonality` has {} periods; give at most 4", periods.len()),
+        Some(period) if period + 2 >= length => format!(
+            "`seasonality` has a period of {period}, but the series has only {length} points; give a shorter one, or `auto`"
+        ),
+        _ => return Ok(Some(periods)),
+    };
+    Err(Error::invalid("invalid_option", fault))
+}
+
+fn take_lags(options: &mut Options) -> Result<Option<Vec<usize>>> {
+    let is_list = options.is_list("lags");
+    let Some(mut lags) = options.numbers("lags", 1..=if is_list { 2 * periods::LONGEST } else { MOST_LAGS })? else {
+        return Ok(None);
+    };
+    if let (false, &[count]) = (is_list, &lags[..]) {
+        lags = (1..=count).collect();
+    }
+    lags.sort_unstable();
+    if lags.is_empty() || lags.len() > MOST_LAGS || lags.windows(2).any(|pair| pair[0] == pair[1]) {
+        let detail = format!("`lags` must be a count, or a list of 1 to {MOST_LAGS} different lags");
+        return Err(Error::invalid("invalid_option", detail));
+    }
+    Ok(Some(lags))
+}
+
+pub(crate) fn default_lags(length: usize, hints: &SeasonHints) -> Vec<usize> {
+    // Half the history, so that the backtest's shorter fits can read the same lags.
+    usual_lags(length / 2, [hints.periods.first().copied(), None])
+}
+
+fn check_length(length: usize, least: usize) -> Result<()> {
+    if length >= least {
+        return Ok(());
+    }
+    let detail = format!(
+        "`lags` reach back {} steps, which needs at least {least} points, and the series has {length}; use fewer lags, or leave the model's options out",
+        least - LEAST_WINDOWS
+    );
+    Err(Error::invalid("series_too_short", detail))
+}

@@ -1,0 +1,5 @@
+//! From options to a checked plan, and from the plan to a model.
+
+pub(crate) mod checked;
+pub(crate) mod execute;
+pub(crate) mod settings;
