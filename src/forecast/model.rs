@@ -1,4 +1,4 @@
-//! A trained model: what the store keeps, and what forecasts are asked of.
+//! A trained model, as the store keeps it. What can be asked of one is in `output` and `incidents`.
 
 use serde::{Deserialize, Serialize};
 
