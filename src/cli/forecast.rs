@@ -24,7 +24,7 @@ const SOME_KEYS_FAILED: u8 = 3;
 const MOST_KEYS_NAMED: usize = 20;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ForecastArgs {
     /// CSV, TSV, xlsx or JSON; `-` for standard input
     file: PathBuf,
     /// Options, written as in a URL
@@ -39,7 +39,7 @@ pub struct Args {
     limits: Limits,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(args: ForecastArgs) -> Result<ExitCode> {
     if let Some(threads) = args.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global().map_err(Error::internal)?;
     }
@@ -68,7 +68,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if outlook.errors.is_empty() { ExitCode::SUCCESS } else { SOME_KEYS_FAILED.into() })
 }
 
-fn options(args: &Args) -> Result<Options> {
+fn options(args: &ForecastArgs) -> Result<Options> {
     let mut options = Options::default();
     for (name, value) in &args.flags.0 {
         options.set(name, value.as_str().into())?;

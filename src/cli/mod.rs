@@ -18,19 +18,19 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    serve: serve::Args,
+    serve: serve::ServeArgs,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
     /// Serve the API and the web page
-    Serve(Box<serve::Args>),
+    Serve(Box<serve::ServeArgs>),
     /// Forecast a file, with no server
-    Forecast(Box<forecast::Args>),
+    Forecast(Box<forecast::ForecastArgs>),
     /// Train the prior anew, on synthetic series
-    Pretrain(pretrain::Args),
+    Pretrain(pretrain::PretrainArgs),
     /// Succeed if the server on this machine is ready, for a container's health check
-    Health(health::Args),
+    Health(health::HealthArgs),
 }
 
 pub fn run() -> ExitCode {

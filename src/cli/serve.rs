@@ -17,7 +17,7 @@ use crate::service::{Service, ServiceSettings};
 const DRAIN: Duration = Duration::from_secs(25);
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ServeArgs {
     #[command(flatten)]
     listen: Listen,
     /// What to log: error, warn, info (changes and failures) or debug (every request)
@@ -44,7 +44,7 @@ enum LogFormat {
     Json,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: ServeArgs) -> Result<()> {
     args.access.validate(args.listen.address.ip())?;
     start_log(args.log, args.log_format);
     #[cfg(target_os = "linux")]
@@ -66,7 +66,7 @@ fn tune_process() {
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
 }
 
-async fn serve(Args { listen: Listen { address }, settings, access, .. }: Args) -> Result<()> {
+async fn serve(ServeArgs { listen: Listen { address }, settings, access, .. }: ServeArgs) -> Result<()> {
     let cannot_listen = |cause: io::Error| {
         let detail = format!("cannot listen on {address}: {cause}; choose another address with --listen");
         Error::new(Kind::Unavailable, "cannot_listen", detail)

@@ -84,7 +84,14 @@ impl Service {
     pub async fn render_metrics(&self) -> Result<String> {
         let queued = self.store.queue_lengths().await.ok().map(|lanes| lanes.iter().map(|(_, length)| length).sum());
         let (registry_entries, registry_bytes) = self.registry.size();
-        self.metrics.render(Gauges { queued, running: self.trainings.count(), registry_entries, registry_bytes })
+        self.metrics.render(Gauges {
+            queued,
+            running: self.trainings.count(),
+            computations: self.lanes.running(),
+            upload_bytes: self.uploads.held_bytes(),
+            registry_entries,
+            registry_bytes,
+        })
     }
 
     pub async fn check_ready(&self) -> Result<()> {

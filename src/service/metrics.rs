@@ -60,6 +60,8 @@ pub(super) struct Gauges {
     /// None if the database did not answer.
     pub queued: Option<i64>,
     pub running: usize,
+    pub computations: usize,
+    pub upload_bytes: usize,
     pub registry_entries: usize,
     pub registry_bytes: u64,
 }
@@ -77,6 +79,8 @@ impl ServerMetrics {
             ("database_up", "Whether the database answered", Some(i64::from(now.queued.is_some()))),
             ("trainings_queued", "Trainings waiting, over all replicas", now.queued),
             ("trainings_running", "Trainings running in this process", Some(now.running as i64)),
+            ("computations_running", "Trainings and requests at work on the lanes", Some(now.computations as i64)),
+            ("upload_bytes", "Bytes of the upload budget that are held", Some(now.upload_bytes as i64)),
             ("registry_entries", "Entries in memory", Some(now.registry_entries as i64)),
             ("registry_bytes", "Bytes of series and models in memory", Some(now.registry_bytes as i64)),
         ];

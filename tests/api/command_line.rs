@@ -62,3 +62,12 @@ fn a_broken_key_is_reported_and_the_rest_are_written() {
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&output.stderr).contains("key b"), "{output:?}");
 }
+
+#[test]
+fn the_trainers_short_form_is_a_flag_too() {
+    let with = |flag, algorithm| forecast(&["-", "--by", "shop", "--lags", "2", flag, algorithm], &sales(&["a"]));
+    let short = with("--trainer", "adam");
+    assert!(short.status.success(), "{short:?}");
+    assert_eq!(short.stdout, with("--trainer.algorithm", "adam").stdout);
+    assert_ne!(short.stdout, with("--trainer", "lm").stdout);
+}

@@ -3,7 +3,7 @@ use std::net::TcpStream;
 
 use serde_json::json;
 
-use crate::harness::{Server, endless, wave};
+use crate::harness::{Server, endless, eventually, wave};
 use crate::models::with_wave;
 use crate::series::gzip;
 
@@ -53,7 +53,10 @@ fn small_requests_pass_an_upload_that_holds_the_whole_budget() {
     let server = Server::with(&["--upload-bytes", "300000"]);
     let head = "POST /v1/series HTTP/1.1\r\nConnection: close\r\nContent-Length: 400000\r\n\r\n";
     let mut large = send(&server, &(head.to_owned() + &"1\n".repeat(199_999)));
+    let holds_the_budget = || server.metric("lagcast_upload_bytes").unwrap() >= 300_000.0;
+    eventually("the large upload holds the budget", || holds_the_budget().then_some(()));
     server.post("/v1/series", "[1, 2, 3]").json(201);
+    assert!(holds_the_budget(), "the small upload passed only once the large one had timed out");
     large.write_all(b"2\n").unwrap();
     assert!(until_closed(large).starts_with("HTTP/1.1 201"));
 }
@@ -80,9 +83,8 @@ fn a_one_call_forecast_stops_when_its_client_leaves() {
     options["values"] = json!(wave(120));
     let body = options.to_string();
     let socket = send(&server, &format!("POST /v1/forecast HTTP/1.1\r\nContent-Length: {}\r\n\r\n{body}", body.len()));
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    let running = |count| (server.metric("lagcast_computations_running") == Some(count)).then_some(());
+    eventually("the forecast is being computed", || running(1.0));
     drop(socket);
-    // As large on paper, so it needs the same lane's only thread, but it meets its goal at once.
-    options["trainer"]["goal"] = json!(1000);
-    server.post("/v1/forecast", options).json(200);
+    eventually("its thread is free", || running(0.0));
 }

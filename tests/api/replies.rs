@@ -186,14 +186,15 @@ fn a_poll_is_304_until_anything_behind_it_changes() {
 
 #[test]
 fn one_call_says_how_it_read_and_what_it_fitted() {
-    let file: String =
-        (1..=28).filter(|&day| day != 9).map(|day| format!("2024-02-{day:02};{},5\n", day % 7)).collect();
+    let sales = |day| if day == 9 { "-9999".to_owned() } else { format!("{},5", day % 7) };
+    let file: String = (1..=28).map(|day| format!("2024-02-{day:02};{}\n", sales(day))).collect();
     let reply = Server::start().post("/v1/forecast?horizon=2&lags=3", format!("day;sales\n{file}").as_str()).json(200);
     assert_eq!((&reply["series"]["missing"], &reply["frequency"]), (&json!(1), &json!("P1D")));
     assert_eq!(reply["model"]["horizon"], 2);
     assert_eq!(json!(column(&reply["forecast"], "timestamp")), json!(["2024-02-29", "2024-03-01"]));
-    let warnings = reply["warnings"].as_array().unwrap();
-    assert!(reply["series"]["warnings"].as_array().unwrap().iter().all(|warning| warnings.contains(warning)));
+    let of_the_file = &reply["series"]["warnings"][0];
+    assert!(of_the_file["message"].as_str().unwrap().contains("-9999"), "{of_the_file}");
+    assert!(reply["warnings"].as_array().unwrap().contains(of_the_file));
 }
 
 #[test]
@@ -217,4 +218,14 @@ fn csv_counts_the_keys_that_it_lacks_in_a_header() {
     let reply = Server::start()
         .post("/v1/forecast?format=csv&by=shop", "shop,day,units\na,2024-01-01,5\na,2024-01-02,6\nb,2024-01-02,\n");
     assert_eq!((reply.status, reply.header("lagcast-failed-keys")), (200, "1"));
+}
+
+#[test]
+fn a_client_that_accepts_no_coding_of_ours_is_told_what_became_of_its_write() {
+    let server = Server::start();
+    server.put("/v1/series/kept", "[1, 2, 3]").json(201);
+    for (codings, length) in [("identity;q=0", 4), ("br, *;q=0", 5)] {
+        let reply = server.call("POST", "/v1/series/kept/points", &[("Accept-Encoding", codings)], "[4]");
+        assert_eq!(reply.json(200)["length"], length);
+    }
 }

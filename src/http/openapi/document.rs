@@ -40,7 +40,7 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
 
 #[derive(OpenApi)]
 #[openapi(components(schemas(Problem, ModelState, forecast::Summary, tabular::Summary)))]
-struct Frame;
+struct SharedSchemas;
 
 /// The routes that show the spec of `described`, which is written when it is first asked for.
 pub fn reference(described: fn() -> Routes) -> Router<Arc<Service>> {
@@ -52,7 +52,7 @@ pub fn reference(described: fn() -> Routes) -> Router<Arc<Service>> {
 }
 
 fn document(Routes { router, inputs }: Routes) -> Value {
-    let mut document = json!(Frame::openapi().merge_from(router.into_openapi()));
+    let mut document = json!(SharedSchemas::openapi().merge_from(router.into_openapi()));
     follow_serde(&mut document);
     document["info"]["description"] = INTRODUCTION.into();
     let components = &mut document["components"];

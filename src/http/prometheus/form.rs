@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::extract::{FromRequest, Request};
 use jiff::Timestamp;
 
-use super::promql::{Query, Selector, bad_data};
+use super::promql::{PromQuery, Selector, bad_data};
 use super::sample::SampleTimes;
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Upload;
@@ -18,9 +18,9 @@ const MAX_GRID_STEPS: i64 = 11_000;
 const MAX_FORM_BYTES: usize = 128 << 10;
 
 /// Parameters that mean nothing here, such as `timeout`, are ignored, as Prometheus ignores those it does not know.
-pub struct Form(Vec<(String, String)>);
+pub struct QueryForm(Vec<(String, String)>);
 
-impl FromRequest<Arc<Service>> for Form {
+impl FromRequest<Arc<Service>> for QueryForm {
     type Rejection = Problem;
 
     async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self, Problem> {
@@ -36,7 +36,7 @@ impl FromRequest<Arc<Service>> for Form {
     }
 }
 
-impl Form {
+impl QueryForm {
     fn all(&self, name: &str) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
     }
@@ -49,8 +49,8 @@ impl Form {
         self.get(name).ok_or_else(|| bad_data(format!("the parameter `{name}` is missing")))
     }
 
-    pub fn query(&self) -> Result<Query> {
-        Query::parse(self.required("query")?)
+    pub fn query(&self) -> Result<PromQuery> {
+        PromQuery::parse(self.required("query")?)
     }
 
     /// With no `match[]`, everything matches.

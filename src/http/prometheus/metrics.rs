@@ -46,7 +46,7 @@ pub fn names(stem: &str) -> [String; 3] {
 
 /// One Prometheus series.
 #[derive(Debug, Clone, Copy)]
-pub struct Line {
+pub struct MetricLine {
     pub track: usize,
     pub curve: Curve,
 }
@@ -64,13 +64,13 @@ impl<'a> ModelMetrics<'a> {
     }
 
     /// The lines that any of the selectors matches.
-    pub fn matching(&self, selectors: &[Selector]) -> Vec<Line> {
+    pub fn matching(&self, selectors: &[Selector]) -> Vec<MetricLine> {
         let is_named = |curve: &Curve| selectors.iter().any(|one| one.admits_name(&self.names[curve.identity().0]));
         let tracks = 0..self.series.tracks.len();
         let lines = Curve::ALL
             .into_iter()
             .filter(is_named)
-            .flat_map(|curve| tracks.clone().map(move |track| Line { track, curve }));
+            .flat_map(|curve| tracks.clone().map(move |track| MetricLine { track, curve }));
         lines
             .filter(|&line| {
                 let labels = self.labels(line);
@@ -80,7 +80,7 @@ impl<'a> ModelMetrics<'a> {
     }
 
     /// Sorted by name. Prometheus has no empty labels.
-    pub fn labels(&self, line: Line) -> Vec<(&str, &str)> {
+    pub fn labels(&self, line: MetricLine) -> Vec<(&str, &str)> {
         let track = &self.series.tracks[line.track];
         let (kind, part) = line.curve.identity();
         let own = [(METRIC_NAME, self.names[kind].as_str()), (KEY, &track.key), (PART, part)];

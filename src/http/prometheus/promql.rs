@@ -13,7 +13,7 @@ const MAX_SYNTAX_BYTES: usize = 1000;
 const MAX_QUERY_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
-pub enum Query {
+pub enum PromQuery {
     Scalar(f64),
     Selector(Selector),
 }
@@ -21,7 +21,7 @@ pub enum Query {
 #[derive(Debug)]
 pub struct Selector(Vec<Matcher>);
 
-impl Query {
+impl PromQuery {
     pub fn parse(text: &str) -> Result<Self> {
         static STRINGS_AND_COMMENTS: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#[^\r\n]*"#).expect("a valid pattern")
@@ -75,9 +75,9 @@ impl Selector {
     pub const EVERYTHING: Self = Self(Vec::new());
 
     pub fn parse(text: &str) -> Result<Self> {
-        match Query::parse(text)? {
-            Query::Selector(selector) => Ok(selector),
-            Query::Scalar(_) => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
+        match PromQuery::parse(text)? {
+            PromQuery::Selector(selector) => Ok(selector),
+            PromQuery::Scalar(_) => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
         }
     }
 
@@ -123,14 +123,14 @@ mod tests {
     #[test]
     fn other_promql_is_refused_and_never_answered_in_part() {
         for text in ["rate(a[5m])", "sum(a)", "a[1h]", "a offset 1h", "a @ 5", "a * 2", "-a", "a or b", "a{", ""] {
-            assert_eq!(Query::parse(text).unwrap_err().code, "bad_data", "{text}");
+            assert_eq!(PromQuery::parse(text).unwrap_err().code, "bad_data", "{text}");
         }
     }
 
     #[test]
     fn the_longest_query_does_not_overflow_the_stack() {
-        assert!(matches!(Query::parse(&format!("1{}", "+1".repeat(499))), Ok(Query::Scalar(500.0))));
-        assert!(Query::parse(&format!("1{}", "+1".repeat(20_000))).is_err());
-        assert!(Query::parse(&format!("a{{key=~\"{}\"}}", "00042|".repeat(2000))).is_ok());
+        assert!(matches!(PromQuery::parse(&format!("1{}", "+1".repeat(499))), Ok(PromQuery::Scalar(500.0))));
+        assert!(PromQuery::parse(&format!("1{}", "+1".repeat(20_000))).is_err());
+        assert!(PromQuery::parse(&format!("a{{key=~\"{}\"}}", "00042|".repeat(2000))).is_ok());
     }
 }

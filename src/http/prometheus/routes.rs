@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use utoipa_axum::routes;
 
 use super::answer::{self, Refusal, ResultType, Sampled, Success, success};
-use super::form::Form;
-use super::promql::{Query, Selector};
+use super::form::QueryForm;
+use super::promql::{PromQuery, Selector};
 use super::sample::SampleTimes;
 use super::{metrics, select};
 use crate::error::{Error, Kind, Result};
@@ -63,7 +63,7 @@ enum Replies {
     ("query" = String, Query, example = "sales:predicted"),
     ("time" = Option<String>, Query, description = "Epoch seconds or RFC 3339; now by default"),
 ))]
-async fn query_instant(State(service): State<Arc<Service>>, form: Form) -> Answer {
+async fn query_instant(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
     evaluate(&service, &form, ResultType::Vector, form.instant()?).await
 }
 
@@ -74,17 +74,17 @@ async fn query_instant(State(service): State<Arc<Service>>, form: Form) -> Answe
     ("end" = String, Query, description = "Epoch seconds or RFC 3339"),
     ("step" = String, Query, description = "Seconds, or a duration such as `5m`"),
 ))]
-async fn query_range(State(service): State<Arc<Service>>, form: Form) -> Answer {
+async fn query_range(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
     evaluate(&service, &form, ResultType::Matrix, form.range()?).await
 }
 
-async fn evaluate(service: &Service, form: &Form, shape: ResultType, times: SampleTimes) -> Answer {
+async fn evaluate(service: &Service, form: &QueryForm, shape: ResultType, times: SampleTimes) -> Answer {
     let (mut series, warnings) = match form.query()? {
-        Query::Scalar(value) if shape == ResultType::Vector => return Ok(answer::scalar(times.start, value)),
-        Query::Scalar(value) => {
+        PromQuery::Scalar(value) if shape == ResultType::Vector => return Ok(answer::scalar(times.start, value)),
+        PromQuery::Scalar(value) => {
             (vec![Sampled { labels: json!({}), values: vec![Some(value); times.count] }], Vec::new())
         }
-        Query::Selector(selector) => select::samples(service, selector, times).await?,
+        PromQuery::Selector(selector) => select::samples(service, selector, times).await?,
     };
     series.truncate(form.limit()?);
     Ok(answer::result(shape, times, series, warnings)?)
@@ -94,7 +94,7 @@ async fn evaluate(service: &Service, form: &Form, shape: ResultType, times: Samp
 #[utoipa::path(method(get, post), path = "/prometheus/api/v1/series", tag = "Prometheus", responses(Replies), params(
     ("match[]" = Vec<String>, Query, description = "Selectors"),
 ))]
-async fn list_matching_series(State(service): State<Arc<Service>>, form: Form) -> Answer {
+async fn list_matching_series(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
     form.required("match[]")?;
     let (limit, most) = (form.limit()?, service.limits().max_reply_rows);
     let add = move |found: &mut Vec<Value>, labels: &[(&str, &str)]| {
@@ -110,7 +110,7 @@ async fn list_matching_series(State(service): State<Arc<Service>>, form: Form) -
 #[utoipa::path(method(get, post), path = "/prometheus/api/v1/labels", tag = "Prometheus", responses(Replies), params(
     ("match[]" = Option<Vec<String>>, Query, description = "Selectors"),
 ))]
-async fn list_labels(State(service): State<Arc<Service>>, form: Form) -> Answer {
+async fn list_labels(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
     distinct(&service, &form, |(name, _)| Some(name)).await
 }
 
@@ -118,7 +118,7 @@ async fn list_labels(State(service): State<Arc<Service>>, form: Form) -> Answer 
 #[utoipa::path(method(get, post), path = "/prometheus/api/v1/label/{name}/values", tag = "Prometheus", responses(Replies), params(
     ("match[]" = Option<Vec<String>>, Query, description = "Selectors"),
 ))]
-async fn list_label_values(State(service): State<Arc<Service>>, Name(label): Name, form: Form) -> Answer {
+async fn list_label_values(State(service): State<Arc<Service>>, Name(label): Name, form: QueryForm) -> Answer {
     // Grafana asks this of every data source that it opens, and it needs no model to be loaded.
     if label == METRIC_NAME && form.get("match[]").is_none() {
         return Ok(success(
@@ -131,7 +131,7 @@ async fn list_label_values(State(service): State<Arc<Service>>, Name(label): Nam
 /// What `pick` finds among the matching series' labels, sorted.
 async fn distinct(
     service: &Service,
-    form: &Form,
+    form: &QueryForm,
     pick: impl for<'a> Fn((&'a str, &'a str)) -> Option<&'a str> + Clone + Send + 'static,
 ) -> Answer {
     let add = move |found: &mut BTreeSet<String>, labels: &[(&str, &str)]| {
@@ -146,7 +146,7 @@ async fn distinct(
 #[utoipa::path(method(get, post), path = "/prometheus/api/v1/metadata", tag = "Prometheus", responses(Replies), params(
     ("metric" = Option<String>, Query, description = "Only this one"),
 ))]
-async fn get_metadata(State(service): State<Arc<Service>>, form: Form) -> Answer {
+async fn get_metadata(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
     let all = metric_names(&service).await?.into_iter();
     let chosen = all.filter(|(name, _)| form.get("metric").is_none_or(|metric| metric == name)).take(form.limit()?);
     Ok(success(

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::metrics::{Curve, Line};
+use super::metrics::{Curve, MetricLine};
 use crate::error::{Kind, Result};
 use crate::forecast::{ANOMALY_LEVEL, Forecast, Path, Request};
 use crate::series::{Future, Series};
@@ -43,7 +43,7 @@ impl Forecasts {
     pub async fn load(
         service: &Service,
         served: &Served,
-        lines: &[Line],
+        lines: &[MetricLine],
         times: SampleTimes,
         mut warn: impl FnMut(&str),
     ) -> Result<Self> {
@@ -68,7 +68,7 @@ impl Forecasts {
             let past = service.hindcast(served, request(vec![BAND_LEVEL, ANOMALY_LEVEL]), last).await;
             loaded.past = unless_unusable(past, &mut warn)?;
         }
-        let is_predicted = |line: &Line| !matches!(line.curve, Curve::Actual | Curve::Anomalous);
+        let is_predicted = |line: &MetricLine| !matches!(line.curve, Curve::Actual | Curve::Anomalous);
         if last_step >= first_end && lines.iter().any(is_predicted) {
             let ahead = service.forecast(served, request(vec![BAND_LEVEL]), Future::default()).await;
             loaded.ahead = unless_unusable(ahead, &mut warn)?;
@@ -82,7 +82,7 @@ impl Forecasts {
     /// Each line's numbers at the times.
     ///
     /// A point holds until the next is due, so hourly and daily curves have no holes between their points.
-    pub fn sample(&self, series: &Series, lines: &[Line], times: SampleTimes) -> Vec<Vec<Option<f64>>> {
+    pub fn sample(&self, series: &Series, lines: &[MetricLine], times: SampleTimes) -> Vec<Vec<Option<f64>>> {
         let calendar = &series.calendar;
         let steps: Vec<_> = times.times().map(|time| (time, calendar.step_at_or_before(time))).collect();
         let mut paths: HashMap<&str, Vec<(&Path, usize)>> = HashMap::default();
@@ -91,7 +91,7 @@ impl Forecasts {
                 paths.entry(&path.key).or_default().push((path, rows.levels.len()));
             }
         }
-        let sample_line = |&Line { track, curve }: &Line| {
+        let sample_line = |&MetricLine { track, curve }: &MetricLine| {
             let track = &series.tracks[track];
             let paths = paths.get(track.key.as_str()).map_or(&[][..], Vec::as_slice);
             let at = |step: i64| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::answer::Sampled;
-use super::metrics::{self, Line, ModelMetrics};
+use super::metrics::{self, MetricLine, ModelMetrics};
 use super::promql::Selector;
 use super::sample::{Forecasts, SampleTimes, unless_unusable};
 use crate::error::{Error, Result};
@@ -62,7 +62,7 @@ pub async fn samples(service: &Service, selector: Selector, times: SampleTimes) 
         let sample = move |_: &_| {
             let metrics = ModelMetrics::new(&stem, &served.series);
             let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, times));
-            let labeled = |(&line, values): (&Line, _)| Sampled { labels: object(&metrics.labels(line)), values };
+            let labeled = |(&line, values): (&MetricLine, _)| Sampled { labels: object(&metrics.labels(line)), values };
             Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
         };
         found.extend(service.compute(cost, sample).await?);

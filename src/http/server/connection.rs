@@ -34,9 +34,9 @@ enum Phase {
 }
 
 /// The phase, and when it began.
-struct Watch(Mutex<(Phase, Instant)>);
+struct StallWatch(Mutex<(Phase, Instant)>);
 
-impl Watch {
+impl StallWatch {
     fn enter(&self, phase: Phase) {
         *self.0.lock() = (phase, Instant::now());
     }
@@ -68,7 +68,7 @@ impl Watch {
 
 pub async fn converse(mut stream: TcpStream, router: Router, service: &Service) {
     drop(stream.set_nodelay(true));
-    let watch = Arc::new(Watch(Mutex::new((Phase::AwaitingHead, Instant::now()))));
+    let watch = Arc::new(StallWatch(Mutex::new((Phase::AwaitingHead, Instant::now()))));
     let answer = service_fn(|request| {
         watch.enter(Phase::Handling);
         let (reply, watch) = (router.clone().oneshot(request), watch.clone());
@@ -98,7 +98,7 @@ pub async fn converse(mut stream: TcpStream, router: Router, service: &Service) 
 
 struct Watched<'a> {
     stream: &'a mut TcpStream,
-    watch: &'a Watch,
+    watch: &'a StallWatch,
 }
 
 impl Watched<'_> {

@@ -45,6 +45,11 @@ impl Lanes {
         Self { threads, lanes: std::array::from_fn(lane) }
     }
 
+    /// Pieces of work that have a lane's thread or wait for one.
+    pub fn running(&self) -> usize {
+        self.lanes.iter().map(|lane| Arc::strong_count(&lane.running) - 1).sum()
+    }
+
     /// Dropping the future cancels `progress`.
     pub async fn run<T: Send + 'static>(
         &self,
@@ -53,15 +58,19 @@ impl Lanes {
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let Lane { pool, running, .. } = &self.lanes[lane];
-        let (_cancel, running) = (CancelOnDrop(progress.clone()), running.clone());
+        let (_cancel, counted) = (CancelOnDrop(progress.clone()), running.clone());
         let (sender, receiver) = oneshot::channel();
-        let task = move || drop(sender.send(progress.whole().check().and_then(|()| contain(|| work(&progress)))));
+        let task = move || {
+            let outcome = progress.whole().check().and_then(|()| contain(|| work(&progress)));
+            drop(counted);
+            drop(sender.send(outcome));
+        };
         if lane < SHARED_LANES {
             pool.get_or_init(|| start_pool(lane, self.threads)).as_ref().map_err(Error::clone)?.spawn_fifo(task);
         } else {
             // A thread that waits for the rest of its own work takes up any other in its pool, and could be gone for
             // hours. So long work has a pool to itself, the smaller the more are running; it ends with its task.
-            start_pool(lane, self.threads.div_ceil(Arc::strong_count(&running) - 1))?.spawn(task);
+            start_pool(lane, self.threads.div_ceil(Arc::strong_count(running) - 1))?.spawn(task);
         }
         receiver.await.map_err(Error::internal)?
     }

@@ -27,6 +27,10 @@ impl Uploads {
         Self { free: Arc::new(Semaphore::new(units)), units, client_timeout }
     }
 
+    pub fn held_bytes(&self) -> usize {
+        (self.units - self.free.available_permits()) * UNIT
+    }
+
     /// Waits its turn. Ask once, for the most that may be needed: two who each waited for more would deadlock.
     pub async fn reserve(&self, bytes: usize) -> Result<Reservation> {
         let units = bytes.div_ceil(UNIT).min(self.units) as u32;
