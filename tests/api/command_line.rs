@@ -65,9 +65,7 @@ fn a_broken_key_is_reported_and_the_rest_are_written() {
 
 #[test]
 fn the_trainers_short_form_is_a_flag_too() {
-    let with = |flag, algorithm| forecast(&["-", "--by", "shop", "--lags", "2", flag, algorithm], &sales(&["a"]));
-    let short = with("--trainer", "adam");
-    assert!(short.status.success(), "{short:?}");
-    assert_eq!(short.stdout, with("--trainer.algorithm", "adam").stdout);
-    assert_ne!(short.stdout, with("--trainer", "lm").stdout);
+    let output = forecast(&["-", "--by", "shop", "--trainer", "batch", "--format", "json"], &sales(&["a"]));
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["model"]["trainer"]["algorithm"], "batch");
 }

@@ -39,7 +39,7 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
 ];
 
 #[derive(OpenApi)]
-#[openapi(components(schemas(Problem, ModelState, forecast::Summary, tabular::Summary)))]
+#[openapi(components(schemas(Problem, ForecastRow, ModelState, forecast::Summary, tabular::Summary)))]
 struct SharedSchemas;
 
 /// The routes that show the spec of `described`, which is written when it is first asked for.
@@ -89,11 +89,12 @@ fn document(Routes { router, inputs }: Routes) -> Value {
     document
 }
 
-/// Rows are streamed after their envelope, and are no field of its type.
+/// Rows are streamed after their envelope, so they are no field of its type. With `format=rows` they stand alone.
 fn add_rows<E: Envelope + utoipa::ToSchema>(components: &mut Value) {
-    let rows = json!({E::ROWS: {"type": "array", "items": schema(&name_of::<ForecastRow>())}});
-    let parts = components["schemas"][name_of::<E>()]["allOf"].as_array_mut().expect("an envelope has flattened parts");
-    parts.push(json!({"type": "object", "required": [E::ROWS], "properties": rows}));
+    let rows = json!({"type": "array", "items": schema(&name_of::<ForecastRow>())});
+    let field = json!({"type": "object", "required": [E::ROWS], "properties": {E::ROWS: rows}});
+    let envelope = &mut components["schemas"][name_of::<E>()];
+    *envelope = json!({"anyOf": [{"allOf": [envelope, field]}, rows]});
 }
 
 /// Mends two places where utoipa's schemas are stricter than what serde writes.

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use crate::error::Result;
 use crate::http::extract::{Conditional, Input, Name};
 use crate::http::openapi::Routes;
-use crate::render::{AnomaliesReply, BacktestReply, ForecastReply, ForecastRow, OneCallReply, Reply};
+use crate::render::{AnomaliesReply, BacktestReply, ForecastReply, OneCallReply, Reply};
 use crate::series::Future;
 use crate::service::Service;
 
@@ -21,21 +21,12 @@ pub fn routes() -> Routes {
         .routes(routes!(get_anomalies))
 }
 
-/// The schema of a JSON reply: `T`, or with `format=rows` the rows alone.
-#[derive(utoipa::ToSchema)]
-#[serde(untagged)]
-#[expect(dead_code, reason = "a schema")]
-enum OrRows<T> {
-    Json(T),
-    Rows(Vec<ForecastRow>),
-}
-
 /// Forecast a series in one call
 ///
 /// Reads the series, trains a model and forecasts. Nothing is stored.
 #[utoipa::path(post, path = "/v1/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
-        (inline(OrRows<OneCallReply>) = "application/json"),
+        (OneCallReply = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
 ))]
 async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut upload }: Input) -> Result<Reply> {
@@ -47,7 +38,7 @@ async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut
 /// Needs no retraining. The address is stable, and asking again computes nothing until the series or the model changes.
 #[utoipa::path(get, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
-        (inline(OrRows<ForecastReply>) = "application/json"),
+        (ForecastReply = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
@@ -60,7 +51,7 @@ async fn get_forecast(State(service): State<Arc<Service>>, request: Conditional)
 /// The same forecast, with the covariates' future given as `future` rows or as a file.
 #[utoipa::path(post, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
-        (inline(OrRows<ForecastReply>) = "application/json"),
+        (ForecastReply = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
 ))]
 async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name, input: Input) -> Result<Reply> {
@@ -71,7 +62,7 @@ async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name
 /// Compare the model with simple methods on windows that it had not seen
 #[utoipa::path(get, path = "/v1/models/{name}/backtest", tag = "Forecasts", responses(
     (status = 200, description = "Errors of the model and of the baselines, and the rows behind them", content(
-        (inline(OrRows<BacktestReply>) = "application/json"),
+        (BacktestReply = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
@@ -82,7 +73,7 @@ async fn get_backtest(State(service): State<Arc<Service>>, request: Conditional)
 /// List the points that fell outside the band forecast for them
 #[utoipa::path(get, path = "/v1/models/{name}/anomalies", tag = "Forecasts", responses(
     (status = 200, description = "The anomalies", content(
-        (inline(OrRows<AnomaliesReply>) = "application/json"),
+        (AnomaliesReply = "application/json"),
         (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
