@@ -806,24 +806,7 @@ paths:
           content:
             application/json:
               schema:
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
-                anyOf:
-                - allOf:
-                  - $ref: '#/components/schemas/Outlook'
-                  - type: object
-                    required:
-                    - series
-                    - model
-                    properties:
-                      series:
-                        $ref: '#/components/schemas/SeriesSummary'
-                        description: How the body was read.
-                      model:
-                        $ref: '#/components/schemas/ModelSummary'
-                        description: The model that was fitted for this reply.
-                - type: array
-                  items:
-                    $ref: '#/components/schemas/ForecastRow'
+                $ref: '#/components/schemas/OneCallReply'
             text/csv:
               schema:
                 type: string
@@ -856,66 +839,66 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
-      - $ref: '#/components/parameters/Horizon.horizon'
-      - $ref: '#/components/parameters/Forecast.level'
-      - $ref: '#/components/parameters/Forecast.history'
-      - $ref: '#/components/parameters/Key.key'
-      - $ref: '#/components/parameters/View.format'
-      - $ref: '#/components/parameters/View.from'
-      - $ref: '#/components/parameters/View.to'
-      - $ref: '#/components/parameters/Rows.time'
-      - $ref: '#/components/parameters/Rows.value'
-      - $ref: '#/components/parameters/Rows.by'
-      - $ref: '#/components/parameters/Rows.layout'
-      - $ref: '#/components/parameters/Rows.start'
-      - $ref: '#/components/parameters/Rows.frequency'
-      - $ref: '#/components/parameters/Rows.timezone'
-      - $ref: '#/components/parameters/Rows.date_format'
-      - $ref: '#/components/parameters/Rows.duplicates'
-      - $ref: '#/components/parameters/Series.covariates'
-      - $ref: '#/components/parameters/Series.past_covariates'
-      - $ref: '#/components/parameters/Series.categorical'
-      - $ref: '#/components/parameters/Series.gaps'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
-      - $ref: '#/components/parameters/Label.name'
-      - $ref: '#/components/parameters/Model.lags'
-      - $ref: '#/components/parameters/Model.seasonality'
-      - $ref: '#/components/parameters/Model.floor'
-      - $ref: '#/components/parameters/Model.cap'
-      - $ref: '#/components/parameters/Model.grid'
-      - $ref: '#/components/parameters/Model.backtest.horizon'
-      - $ref: '#/components/parameters/Model.backtest.windows'
-      - $ref: '#/components/parameters/Model.backtest.refit'
-      - $ref: '#/components/parameters/Network.hidden'
-      - $ref: '#/components/parameters/Network.activation'
-      - $ref: '#/components/parameters/Network.output_activation'
-      - $ref: '#/components/parameters/Network.steepness'
-      - $ref: '#/components/parameters/Network.repeats'
-      - $ref: '#/components/parameters/Network.seed'
-      - $ref: '#/components/parameters/Network.check_gradient'
-      - $ref: '#/components/parameters/Network.trainer.algorithm'
-      - $ref: '#/components/parameters/Network.trainer.epochs'
-      - $ref: '#/components/parameters/Network.trainer.goal'
-      - $ref: '#/components/parameters/Network.trainer.patience'
-      - $ref: '#/components/parameters/Network.trainer.validation'
-      - $ref: '#/components/parameters/Network.trainer.decay'
-      - $ref: '#/components/parameters/Network.trainer.learning_rate'
-      - $ref: '#/components/parameters/Network.trainer.momentum'
-      - $ref: '#/components/parameters/Network.trainer.batch_size'
-      - $ref: '#/components/parameters/Network.trainer.damping'
-      - $ref: '#/components/parameters/Network.trainer.schedule'
-      - $ref: '#/components/parameters/Network.trainer.population'
-      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
-      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
-      - $ref: '#/components/parameters/Network.trainer.stall_window'
-      - $ref: '#/components/parameters/Network.trainer.rounds'
-      - $ref: '#/components/parameters/Network.trainer.backprop'
-      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.history'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/RowsOptions.time'
+      - $ref: '#/components/parameters/RowsOptions.value'
+      - $ref: '#/components/parameters/RowsOptions.by'
+      - $ref: '#/components/parameters/RowsOptions.layout'
+      - $ref: '#/components/parameters/RowsOptions.start'
+      - $ref: '#/components/parameters/RowsOptions.frequency'
+      - $ref: '#/components/parameters/RowsOptions.timezone'
+      - $ref: '#/components/parameters/RowsOptions.date_format'
+      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/LabelOptions.name'
+      - $ref: '#/components/parameters/ModelOptions.lags'
+      - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.floor'
+      - $ref: '#/components/parameters/ModelOptions.cap'
+      - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
+      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
+      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/NetworkOptions.hidden'
+      - $ref: '#/components/parameters/NetworkOptions.activation'
+      - $ref: '#/components/parameters/NetworkOptions.output_activation'
+      - $ref: '#/components/parameters/NetworkOptions.steepness'
+      - $ref: '#/components/parameters/NetworkOptions.repeats'
+      - $ref: '#/components/parameters/NetworkOptions.seed'
+      - $ref: '#/components/parameters/NetworkOptions.check_gradient'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -1006,8 +989,8 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
-      - $ref: '#/components/parameters/Page.limit'
-      - $ref: '#/components/parameters/Page.after'
+      - $ref: '#/components/parameters/PageOptions.limit'
+      - $ref: '#/components/parameters/PageOptions.after'
       security:
       - bearer: []
       - basic: []
@@ -1067,43 +1050,43 @@ paths:
       parameters:
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/OfSeries.series'
-      - $ref: '#/components/parameters/Name.name'
-      - $ref: '#/components/parameters/Horizon.horizon'
-      - $ref: '#/components/parameters/Model.lags'
-      - $ref: '#/components/parameters/Model.seasonality'
-      - $ref: '#/components/parameters/Model.floor'
-      - $ref: '#/components/parameters/Model.cap'
-      - $ref: '#/components/parameters/Model.grid'
-      - $ref: '#/components/parameters/Model.backtest.horizon'
-      - $ref: '#/components/parameters/Model.backtest.windows'
-      - $ref: '#/components/parameters/Model.backtest.refit'
-      - $ref: '#/components/parameters/Network.hidden'
-      - $ref: '#/components/parameters/Network.activation'
-      - $ref: '#/components/parameters/Network.output_activation'
-      - $ref: '#/components/parameters/Network.steepness'
-      - $ref: '#/components/parameters/Network.repeats'
-      - $ref: '#/components/parameters/Network.seed'
-      - $ref: '#/components/parameters/Network.check_gradient'
-      - $ref: '#/components/parameters/Network.trainer.algorithm'
-      - $ref: '#/components/parameters/Network.trainer.epochs'
-      - $ref: '#/components/parameters/Network.trainer.goal'
-      - $ref: '#/components/parameters/Network.trainer.patience'
-      - $ref: '#/components/parameters/Network.trainer.validation'
-      - $ref: '#/components/parameters/Network.trainer.decay'
-      - $ref: '#/components/parameters/Network.trainer.learning_rate'
-      - $ref: '#/components/parameters/Network.trainer.momentum'
-      - $ref: '#/components/parameters/Network.trainer.batch_size'
-      - $ref: '#/components/parameters/Network.trainer.damping'
-      - $ref: '#/components/parameters/Network.trainer.schedule'
-      - $ref: '#/components/parameters/Network.trainer.population'
-      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
-      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
-      - $ref: '#/components/parameters/Network.trainer.stall_window'
-      - $ref: '#/components/parameters/Network.trainer.rounds'
-      - $ref: '#/components/parameters/Network.trainer.backprop'
-      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/Retrain.retrain'
+      - $ref: '#/components/parameters/OfSeriesOptions.series'
+      - $ref: '#/components/parameters/NameOptions.name'
+      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ModelOptions.lags'
+      - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.floor'
+      - $ref: '#/components/parameters/ModelOptions.cap'
+      - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
+      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
+      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/NetworkOptions.hidden'
+      - $ref: '#/components/parameters/NetworkOptions.activation'
+      - $ref: '#/components/parameters/NetworkOptions.output_activation'
+      - $ref: '#/components/parameters/NetworkOptions.steepness'
+      - $ref: '#/components/parameters/NetworkOptions.repeats'
+      - $ref: '#/components/parameters/NetworkOptions.seed'
+      - $ref: '#/components/parameters/NetworkOptions.check_gradient'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/RetrainOptions.retrain'
       requestBody:
         required: false
         content:
@@ -1195,21 +1178,7 @@ paths:
           content:
             application/json:
               schema:
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
-                anyOf:
-                - allOf:
-                  - $ref: '#/components/schemas/ModelVersion'
-                  - type: object
-                    required:
-                    - anomalies
-                    properties:
-                      anomalies:
-                        type: array
-                        items:
-                          $ref: '#/components/schemas/ForecastRow'
-                - type: array
-                  items:
-                    $ref: '#/components/schemas/ForecastRow'
+                $ref: '#/components/schemas/AnomaliesReply'
             text/csv:
               schema:
                 type: string
@@ -1235,12 +1204,12 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Anomalies.level'
-      - $ref: '#/components/parameters/Anomalies.last'
-      - $ref: '#/components/parameters/Key.key'
-      - $ref: '#/components/parameters/View.format'
-      - $ref: '#/components/parameters/View.from'
-      - $ref: '#/components/parameters/View.to'
+      - $ref: '#/components/parameters/AnomaliesOptions.level'
+      - $ref: '#/components/parameters/AnomaliesOptions.last'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
       security:
       - bearer: []
       - basic: []
@@ -1258,22 +1227,7 @@ paths:
           content:
             application/json:
               schema:
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
-                anyOf:
-                - allOf:
-                  - $ref: '#/components/schemas/ModelVersion'
-                  - $ref: '#/components/schemas/BacktestReport'
-                  - type: object
-                    required:
-                    - rows
-                    properties:
-                      rows:
-                        type: array
-                        items:
-                          $ref: '#/components/schemas/ForecastRow'
-                - type: array
-                  items:
-                    $ref: '#/components/schemas/ForecastRow'
+                $ref: '#/components/schemas/BacktestReply'
             text/csv:
               schema:
                 type: string
@@ -1299,10 +1253,10 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Key.key'
-      - $ref: '#/components/parameters/View.format'
-      - $ref: '#/components/parameters/View.from'
-      - $ref: '#/components/parameters/View.to'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
       security:
       - bearer: []
       - basic: []
@@ -1352,14 +1306,7 @@ paths:
           content:
             application/json:
               schema:
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
-                anyOf:
-                - allOf:
-                  - $ref: '#/components/schemas/ModelVersion'
-                  - $ref: '#/components/schemas/Outlook'
-                - type: array
-                  items:
-                    $ref: '#/components/schemas/ForecastRow'
+                $ref: '#/components/schemas/ForecastReply'
             text/csv:
               schema:
                 type: string
@@ -1385,13 +1332,13 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Horizon.horizon'
-      - $ref: '#/components/parameters/Forecast.level'
-      - $ref: '#/components/parameters/Forecast.history'
-      - $ref: '#/components/parameters/Key.key'
-      - $ref: '#/components/parameters/View.format'
-      - $ref: '#/components/parameters/View.from'
-      - $ref: '#/components/parameters/View.to'
+      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.history'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
       security:
       - bearer: []
       - basic: []
@@ -1409,14 +1356,7 @@ paths:
           content:
             application/json:
               schema:
-                description: 'The schema of a JSON reply: `T`, or with `format=rows` the rows alone.'
-                anyOf:
-                - allOf:
-                  - $ref: '#/components/schemas/ModelVersion'
-                  - $ref: '#/components/schemas/Outlook'
-                - type: array
-                  items:
-                    $ref: '#/components/schemas/ForecastRow'
+                $ref: '#/components/schemas/ForecastReply'
             text/csv:
               schema:
                 type: string
@@ -1450,28 +1390,28 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Horizon.horizon'
-      - $ref: '#/components/parameters/Forecast.level'
-      - $ref: '#/components/parameters/Forecast.history'
-      - $ref: '#/components/parameters/Key.key'
-      - $ref: '#/components/parameters/View.format'
-      - $ref: '#/components/parameters/View.from'
-      - $ref: '#/components/parameters/View.to'
-      - $ref: '#/components/parameters/Rows.time'
-      - $ref: '#/components/parameters/Rows.value'
-      - $ref: '#/components/parameters/Rows.by'
-      - $ref: '#/components/parameters/Rows.layout'
-      - $ref: '#/components/parameters/Rows.start'
-      - $ref: '#/components/parameters/Rows.frequency'
-      - $ref: '#/components/parameters/Rows.timezone'
-      - $ref: '#/components/parameters/Rows.date_format'
-      - $ref: '#/components/parameters/Rows.duplicates'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.history'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/RowsOptions.time'
+      - $ref: '#/components/parameters/RowsOptions.value'
+      - $ref: '#/components/parameters/RowsOptions.by'
+      - $ref: '#/components/parameters/RowsOptions.layout'
+      - $ref: '#/components/parameters/RowsOptions.start'
+      - $ref: '#/components/parameters/RowsOptions.frequency'
+      - $ref: '#/components/parameters/RowsOptions.timezone'
+      - $ref: '#/components/parameters/RowsOptions.date_format'
+      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: false
@@ -1575,42 +1515,42 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Horizon.horizon'
-      - $ref: '#/components/parameters/Model.lags'
-      - $ref: '#/components/parameters/Model.seasonality'
-      - $ref: '#/components/parameters/Model.floor'
-      - $ref: '#/components/parameters/Model.cap'
-      - $ref: '#/components/parameters/Model.grid'
-      - $ref: '#/components/parameters/Model.backtest.horizon'
-      - $ref: '#/components/parameters/Model.backtest.windows'
-      - $ref: '#/components/parameters/Model.backtest.refit'
-      - $ref: '#/components/parameters/Network.hidden'
-      - $ref: '#/components/parameters/Network.activation'
-      - $ref: '#/components/parameters/Network.output_activation'
-      - $ref: '#/components/parameters/Network.steepness'
-      - $ref: '#/components/parameters/Network.repeats'
-      - $ref: '#/components/parameters/Network.seed'
-      - $ref: '#/components/parameters/Network.check_gradient'
-      - $ref: '#/components/parameters/Network.trainer.algorithm'
-      - $ref: '#/components/parameters/Network.trainer.epochs'
-      - $ref: '#/components/parameters/Network.trainer.goal'
-      - $ref: '#/components/parameters/Network.trainer.patience'
-      - $ref: '#/components/parameters/Network.trainer.validation'
-      - $ref: '#/components/parameters/Network.trainer.decay'
-      - $ref: '#/components/parameters/Network.trainer.learning_rate'
-      - $ref: '#/components/parameters/Network.trainer.momentum'
-      - $ref: '#/components/parameters/Network.trainer.batch_size'
-      - $ref: '#/components/parameters/Network.trainer.damping'
-      - $ref: '#/components/parameters/Network.trainer.schedule'
-      - $ref: '#/components/parameters/Network.trainer.population'
-      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
-      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
-      - $ref: '#/components/parameters/Network.trainer.stall_window'
-      - $ref: '#/components/parameters/Network.trainer.rounds'
-      - $ref: '#/components/parameters/Network.trainer.backprop'
-      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/Retrain.retrain'
-      - $ref: '#/components/parameters/Reset.reset'
+      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ModelOptions.lags'
+      - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.floor'
+      - $ref: '#/components/parameters/ModelOptions.cap'
+      - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
+      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
+      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/NetworkOptions.hidden'
+      - $ref: '#/components/parameters/NetworkOptions.activation'
+      - $ref: '#/components/parameters/NetworkOptions.output_activation'
+      - $ref: '#/components/parameters/NetworkOptions.steepness'
+      - $ref: '#/components/parameters/NetworkOptions.repeats'
+      - $ref: '#/components/parameters/NetworkOptions.seed'
+      - $ref: '#/components/parameters/NetworkOptions.check_gradient'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/RetrainOptions.retrain'
+      - $ref: '#/components/parameters/ResetOptions.reset'
       requestBody:
         required: false
         content:
@@ -1655,7 +1595,7 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Key.key'
+      - $ref: '#/components/parameters/KeyOptions.key'
       security:
       - bearer: []
       - basic: []
@@ -1687,8 +1627,8 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
-      - $ref: '#/components/parameters/Page.limit'
-      - $ref: '#/components/parameters/Page.after'
+      - $ref: '#/components/parameters/PageOptions.limit'
+      - $ref: '#/components/parameters/PageOptions.after'
       security:
       - bearer: []
       - basic: []
@@ -1747,43 +1687,43 @@ paths:
       parameters:
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Name.name'
-      - $ref: '#/components/parameters/Table.target'
-      - $ref: '#/components/parameters/Table.features'
-      - $ref: '#/components/parameters/Table.task'
-      - $ref: '#/components/parameters/Table.loss'
-      - $ref: '#/components/parameters/Table.test_fraction'
-      - $ref: '#/components/parameters/Network.hidden'
-      - $ref: '#/components/parameters/Network.activation'
-      - $ref: '#/components/parameters/Network.output_activation'
-      - $ref: '#/components/parameters/Network.steepness'
-      - $ref: '#/components/parameters/Network.repeats'
-      - $ref: '#/components/parameters/Network.seed'
-      - $ref: '#/components/parameters/Network.check_gradient'
-      - $ref: '#/components/parameters/Network.trainer.algorithm'
-      - $ref: '#/components/parameters/Network.trainer.epochs'
-      - $ref: '#/components/parameters/Network.trainer.goal'
-      - $ref: '#/components/parameters/Network.trainer.patience'
-      - $ref: '#/components/parameters/Network.trainer.validation'
-      - $ref: '#/components/parameters/Network.trainer.decay'
-      - $ref: '#/components/parameters/Network.trainer.learning_rate'
-      - $ref: '#/components/parameters/Network.trainer.momentum'
-      - $ref: '#/components/parameters/Network.trainer.batch_size'
-      - $ref: '#/components/parameters/Network.trainer.damping'
-      - $ref: '#/components/parameters/Network.trainer.schedule'
-      - $ref: '#/components/parameters/Network.trainer.population'
-      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
-      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
-      - $ref: '#/components/parameters/Network.trainer.stall_window'
-      - $ref: '#/components/parameters/Network.trainer.rounds'
-      - $ref: '#/components/parameters/Network.trainer.backprop'
-      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/NameOptions.name'
+      - $ref: '#/components/parameters/TableOptions.target'
+      - $ref: '#/components/parameters/TableOptions.features'
+      - $ref: '#/components/parameters/TableOptions.task'
+      - $ref: '#/components/parameters/TableOptions.loss'
+      - $ref: '#/components/parameters/TableOptions.test_fraction'
+      - $ref: '#/components/parameters/NetworkOptions.hidden'
+      - $ref: '#/components/parameters/NetworkOptions.activation'
+      - $ref: '#/components/parameters/NetworkOptions.output_activation'
+      - $ref: '#/components/parameters/NetworkOptions.steepness'
+      - $ref: '#/components/parameters/NetworkOptions.repeats'
+      - $ref: '#/components/parameters/NetworkOptions.seed'
+      - $ref: '#/components/parameters/NetworkOptions.check_gradient'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -1962,12 +1902,12 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2065,37 +2005,37 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Table.target'
-      - $ref: '#/components/parameters/Table.features'
-      - $ref: '#/components/parameters/Table.task'
-      - $ref: '#/components/parameters/Table.loss'
-      - $ref: '#/components/parameters/Table.test_fraction'
-      - $ref: '#/components/parameters/Network.hidden'
-      - $ref: '#/components/parameters/Network.activation'
-      - $ref: '#/components/parameters/Network.output_activation'
-      - $ref: '#/components/parameters/Network.steepness'
-      - $ref: '#/components/parameters/Network.repeats'
-      - $ref: '#/components/parameters/Network.seed'
-      - $ref: '#/components/parameters/Network.check_gradient'
-      - $ref: '#/components/parameters/Network.trainer.algorithm'
-      - $ref: '#/components/parameters/Network.trainer.epochs'
-      - $ref: '#/components/parameters/Network.trainer.goal'
-      - $ref: '#/components/parameters/Network.trainer.patience'
-      - $ref: '#/components/parameters/Network.trainer.validation'
-      - $ref: '#/components/parameters/Network.trainer.decay'
-      - $ref: '#/components/parameters/Network.trainer.learning_rate'
-      - $ref: '#/components/parameters/Network.trainer.momentum'
-      - $ref: '#/components/parameters/Network.trainer.batch_size'
-      - $ref: '#/components/parameters/Network.trainer.damping'
-      - $ref: '#/components/parameters/Network.trainer.schedule'
-      - $ref: '#/components/parameters/Network.trainer.population'
-      - $ref: '#/components/parameters/Network.trainer.crossover_rate'
-      - $ref: '#/components/parameters/Network.trainer.mutation_rate'
-      - $ref: '#/components/parameters/Network.trainer.stall_window'
-      - $ref: '#/components/parameters/Network.trainer.rounds'
-      - $ref: '#/components/parameters/Network.trainer.backprop'
-      - $ref: '#/components/parameters/Network.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/Reset.reset'
+      - $ref: '#/components/parameters/TableOptions.target'
+      - $ref: '#/components/parameters/TableOptions.features'
+      - $ref: '#/components/parameters/TableOptions.task'
+      - $ref: '#/components/parameters/TableOptions.loss'
+      - $ref: '#/components/parameters/TableOptions.test_fraction'
+      - $ref: '#/components/parameters/NetworkOptions.hidden'
+      - $ref: '#/components/parameters/NetworkOptions.activation'
+      - $ref: '#/components/parameters/NetworkOptions.output_activation'
+      - $ref: '#/components/parameters/NetworkOptions.steepness'
+      - $ref: '#/components/parameters/NetworkOptions.repeats'
+      - $ref: '#/components/parameters/NetworkOptions.seed'
+      - $ref: '#/components/parameters/NetworkOptions.check_gradient'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
+      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/ResetOptions.reset'
       requestBody:
         required: false
         content:
@@ -2169,8 +2109,8 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
-      - $ref: '#/components/parameters/Page.limit'
-      - $ref: '#/components/parameters/Page.after'
+      - $ref: '#/components/parameters/PageOptions.limit'
+      - $ref: '#/components/parameters/PageOptions.after'
       security:
       - bearer: []
       - basic: []
@@ -2216,26 +2156,26 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Name.name'
-      - $ref: '#/components/parameters/Rows.time'
-      - $ref: '#/components/parameters/Rows.value'
-      - $ref: '#/components/parameters/Rows.by'
-      - $ref: '#/components/parameters/Rows.layout'
-      - $ref: '#/components/parameters/Rows.start'
-      - $ref: '#/components/parameters/Rows.frequency'
-      - $ref: '#/components/parameters/Rows.timezone'
-      - $ref: '#/components/parameters/Rows.date_format'
-      - $ref: '#/components/parameters/Rows.duplicates'
-      - $ref: '#/components/parameters/Series.covariates'
-      - $ref: '#/components/parameters/Series.past_covariates'
-      - $ref: '#/components/parameters/Series.categorical'
-      - $ref: '#/components/parameters/Series.gaps'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/NameOptions.name'
+      - $ref: '#/components/parameters/RowsOptions.time'
+      - $ref: '#/components/parameters/RowsOptions.value'
+      - $ref: '#/components/parameters/RowsOptions.by'
+      - $ref: '#/components/parameters/RowsOptions.layout'
+      - $ref: '#/components/parameters/RowsOptions.start'
+      - $ref: '#/components/parameters/RowsOptions.frequency'
+      - $ref: '#/components/parameters/RowsOptions.timezone'
+      - $ref: '#/components/parameters/RowsOptions.date_format'
+      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2374,25 +2314,25 @@ paths:
       parameters:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Rows.time'
-      - $ref: '#/components/parameters/Rows.value'
-      - $ref: '#/components/parameters/Rows.by'
-      - $ref: '#/components/parameters/Rows.layout'
-      - $ref: '#/components/parameters/Rows.start'
-      - $ref: '#/components/parameters/Rows.frequency'
-      - $ref: '#/components/parameters/Rows.timezone'
-      - $ref: '#/components/parameters/Rows.date_format'
-      - $ref: '#/components/parameters/Rows.duplicates'
-      - $ref: '#/components/parameters/Series.covariates'
-      - $ref: '#/components/parameters/Series.past_covariates'
-      - $ref: '#/components/parameters/Series.categorical'
-      - $ref: '#/components/parameters/Series.gaps'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/RowsOptions.time'
+      - $ref: '#/components/parameters/RowsOptions.value'
+      - $ref: '#/components/parameters/RowsOptions.by'
+      - $ref: '#/components/parameters/RowsOptions.layout'
+      - $ref: '#/components/parameters/RowsOptions.start'
+      - $ref: '#/components/parameters/RowsOptions.frequency'
+      - $ref: '#/components/parameters/RowsOptions.timezone'
+      - $ref: '#/components/parameters/RowsOptions.date_format'
+      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2472,7 +2412,7 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Cascade.cascade'
+      - $ref: '#/components/parameters/CascadeOptions.cascade'
       security:
       - bearer: []
       - basic: []
@@ -2504,10 +2444,10 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/Points.limit'
-      - $ref: '#/components/parameters/Points.after'
-      - $ref: '#/components/parameters/Points.key'
-      - $ref: '#/components/parameters/Points.last'
+      - $ref: '#/components/parameters/PointsOptions.limit'
+      - $ref: '#/components/parameters/PointsOptions.after'
+      - $ref: '#/components/parameters/PointsOptions.key'
+      - $ref: '#/components/parameters/PointsOptions.last'
       security:
       - bearer: []
       - basic: []
@@ -2551,22 +2491,22 @@ paths:
       parameters:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/Append.key'
-      - $ref: '#/components/parameters/Rows.time'
-      - $ref: '#/components/parameters/Rows.value'
-      - $ref: '#/components/parameters/Rows.by'
-      - $ref: '#/components/parameters/Rows.layout'
-      - $ref: '#/components/parameters/Rows.start'
-      - $ref: '#/components/parameters/Rows.frequency'
-      - $ref: '#/components/parameters/Rows.timezone'
-      - $ref: '#/components/parameters/Rows.date_format'
-      - $ref: '#/components/parameters/Rows.duplicates'
-      - $ref: '#/components/parameters/Missing.missing'
-      - $ref: '#/components/parameters/File.sheet'
-      - $ref: '#/components/parameters/File.separator'
-      - $ref: '#/components/parameters/File.decimal'
-      - $ref: '#/components/parameters/File.encoding'
-      - $ref: '#/components/parameters/File.header_row'
+      - $ref: '#/components/parameters/AppendOptions.key'
+      - $ref: '#/components/parameters/RowsOptions.time'
+      - $ref: '#/components/parameters/RowsOptions.value'
+      - $ref: '#/components/parameters/RowsOptions.by'
+      - $ref: '#/components/parameters/RowsOptions.layout'
+      - $ref: '#/components/parameters/RowsOptions.start'
+      - $ref: '#/components/parameters/RowsOptions.frequency'
+      - $ref: '#/components/parameters/RowsOptions.timezone'
+      - $ref: '#/components/parameters/RowsOptions.date_format'
+      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2621,6 +2561,7 @@ components:
   schemas:
     Activation:
       type: string
+      description: What a unit does with its weighted sum.
       enum:
       - linear
       - tanh
@@ -2630,6 +2571,7 @@ components:
       - step
     Algorithm:
       type: string
+      description: A way to find a network's weights.
       enum:
       - lm
       - bayesian
@@ -2638,10 +2580,45 @@ components:
       - online
       - genetic
       - perceptron
+    AnomaliesReply:
+      anyOf:
+      - allOf:
+        - allOf:
+          - $ref: '#/components/schemas/ModelVersion'
+        - type: object
+          required:
+          - anomalies
+          properties:
+            anomalies:
+              type: array
+              items:
+                $ref: '#/components/schemas/ForecastRow'
+      - type: array
+        items:
+          $ref: '#/components/schemas/ForecastRow'
+    BacktestReply:
+      anyOf:
+      - allOf:
+        - allOf:
+          - $ref: '#/components/schemas/ModelVersion'
+          - $ref: '#/components/schemas/BacktestReport'
+        - type: object
+          required:
+          - rows
+          properties:
+            rows:
+              type: array
+              items:
+                $ref: '#/components/schemas/ForecastRow'
+      - type: array
+        items:
+          $ref: '#/components/schemas/ForecastRow'
     BacktestReport:
       allOf:
       - $ref: '#/components/schemas/BacktestWindows'
+        description: Where the backtest lies.
       - $ref: '#/components/schemas/BacktestScores'
+        description: Over all keys.
       - type: object
         properties:
           keys:
@@ -2651,16 +2628,20 @@ components:
             items:
               $ref: '#/components/schemas/KeyScores'
             description: Only for a keyed series.
+      description: A backtest's errors, beside those of simple forecasts.
     BacktestScores:
       type: object
+      description: The errors of the model and of the baselines on the same points.
       required:
       - metrics
       - baselines
       properties:
         metrics:
           $ref: '#/components/schemas/Metrics'
+          description: The model's.
         baselines:
           $ref: '#/components/schemas/BaselineMetrics'
+          description: What the model has to beat.
     BacktestWindows:
       type: object
       description: Consecutive windows that end at each key's last point.
@@ -2671,9 +2652,11 @@ components:
       properties:
         horizon:
           type: integer
+          description: Steps in each window.
           minimum: 0
         windows:
           type: integer
+          description: How many windows there are.
           minimum: 0
         refit:
           type: boolean
@@ -2704,6 +2687,7 @@ components:
           format: double
     BaselineMetrics:
       type: object
+      description: The errors of simple forecasts.
       required:
       - naive
       - seasonal_naive
@@ -2711,10 +2695,13 @@ components:
       properties:
         naive:
           $ref: '#/components/schemas/Metrics'
+          description: The last value, repeated.
         seasonal_naive:
           $ref: '#/components/schemas/Metrics'
+          description: The last season, repeated.
         linear:
           $ref: '#/components/schemas/Metrics'
+          description: A linear autoregression.
     Choice:
       type: object
       description: 'One way to settle an ambiguity: set `option` to one of `values`.'
@@ -2754,9 +2741,11 @@ components:
         center:
           type: number
           format: double
+          description: The value that becomes 0.
         scale:
           type: number
           format: double
+          description: The distance that becomes 1.
     CovariateWeights:
       type: object
       required:
@@ -2825,6 +2814,23 @@ components:
           type: number
           format: double
           description: The contrast over its standard error. Under about 2 in size, it may be chance.
+    ForecastReply:
+      anyOf:
+      - allOf:
+        - allOf:
+          - $ref: '#/components/schemas/ModelVersion'
+          - $ref: '#/components/schemas/Outlook'
+        - type: object
+          required:
+          - forecast
+          properties:
+            forecast:
+              type: array
+              items:
+                $ref: '#/components/schemas/ForecastRow'
+      - type: array
+        items:
+          $ref: '#/components/schemas/ForecastRow'
     ForecastRow:
       allOf:
       - $ref: '#/components/schemas/Bands'
@@ -2890,6 +2896,7 @@ components:
       - zero
     Genetic:
       type: object
+      description: The genetic trainer's settings.
       required:
       - schedule
       - population
@@ -2899,12 +2906,15 @@ components:
       properties:
         schedule:
           $ref: '#/components/schemas/Schedule'
+          description: How it takes turns with back-propagation.
         population:
           type: integer
+          description: Networks in each generation.
           minimum: 0
         crossover_rate:
           type: number
           format: float
+          description: The chance that two parents are mixed.
         mutation_rate:
           type: number
           format: float
@@ -2928,9 +2938,11 @@ components:
           type:
           - integer
           - 'null'
+          description: Null for `ga_only`.
           minimum: 0
     GradientCheck:
       type: object
+      description: How far back-propagation is from central differences.
       required:
       - max_relative_error
       - weights
@@ -2946,6 +2958,7 @@ components:
           minimum: 0
         rows:
           type: integer
+          description: The rows that the gradient was summed over.
           minimum: 0
     Guard:
       type: object
@@ -2990,17 +3003,22 @@ components:
       properties:
         key:
           type: string
+          description: The key that failed.
         message:
           type: string
+          description: The cause, and what to do.
     KeyScores:
       allOf:
       - $ref: '#/components/schemas/BacktestScores'
+        description: Over all its windows.
       - type: object
         required:
         - key
         properties:
           key:
             type: string
+            description: The key that they belong to.
+      description: One key's errors in a backtest.
     LagWindow:
       type: object
       description: Which past values a network reads. Each is given less the level, divided by the unit.
@@ -3040,6 +3058,7 @@ components:
           minimum: 0
     LayerWeights:
       type: object
+      description: One layer of a network.
       required:
       - weights
       - biases
@@ -3059,8 +3078,10 @@ components:
           items:
             type: number
             format: float
+          description: One for each unit.
         activation:
           $ref: '#/components/schemas/Activation'
+          description: Applied to each unit's sum.
         steepness:
           type:
           - number
@@ -3118,11 +3139,13 @@ components:
           - number
           - 'null'
           format: double
+          description: The mean absolute error.
         rmse:
           type:
           - number
           - 'null'
           format: double
+          description: The root mean square error.
         mape:
           type:
           - number
@@ -3164,6 +3187,7 @@ components:
           - number
           - 'null'
           format: double
+          description: The same for the 95% band.
     ModelList:
       type: object
       required:
@@ -3180,6 +3204,7 @@ components:
           description: The `after` of the next page.
     ModelPart:
       type: object
+      description: One of the networks whose forecasts a model averages.
       required:
       - name
       - weight
@@ -3202,11 +3227,13 @@ components:
           items:
             type: integer
             minimum: 0
+          description: The steps back that it reads.
         hidden:
           type: array
           items:
             type: integer
             minimum: 0
+          description: The units in each hidden layer.
     ModelState:
       type: object
       description: Once there is a version, its settings, loss curve and results stand beside these fields.
@@ -3264,6 +3291,7 @@ components:
     ModelSummary:
       allOf:
       - $ref: '#/components/schemas/ModelTraining'
+        description: How its training went.
       - type: object
         required:
         - method
@@ -3287,6 +3315,7 @@ components:
               type: string
           horizon:
             type: integer
+            description: The steps that it forecasts by default.
             minimum: 0
           lags:
             type:
@@ -3301,6 +3330,7 @@ components:
             items:
               type: integer
               minimum: 0
+            description: The periods of its cycles, in steps.
           log:
             type: boolean
             description: Whether logarithms are modelled.
@@ -3309,15 +3339,18 @@ components:
             - number
             - 'null'
             format: double
+            description: The least forecast, if there is a limit.
           cap:
             type:
             - number
             - 'null'
             format: double
+            description: The greatest forecast, if there is a limit.
           parts:
             type: array
             items:
               $ref: '#/components/schemas/ModelPart'
+            description: The networks whose forecasts are averaged.
           backtest:
             anyOf:
             - $ref: '#/components/schemas/BacktestWindows'
@@ -3327,13 +3360,17 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
+            description: What to know about the training.
       description: |-
         The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
         training are those of its first key.
     ModelTraining:
+      description: How a model's training went.
       anyOf:
       - $ref: '#/components/schemas/TrainingReport'
+        description: That of a network that the options specify.
       - $ref: '#/components/schemas/OwnTraining'
+        description: That of the automatic model.
     ModelVersion:
       type: object
       description: The stored model that answered.
@@ -3360,6 +3397,7 @@ components:
         properties:
           key:
             type: string
+            description: Empty unless the series has keys.
           scaling:
             anyOf:
             - $ref: '#/components/schemas/Scaling'
@@ -3381,7 +3419,9 @@ components:
           shared:
             anyOf:
             - $ref: '#/components/schemas/RecursiveWeights'
+              description: The network for all keys, if the automatic model has one.
             - type: 'null'
+      description: 'One key''s networks and scaling: enough to compute a specified network''s forecast by hand.'
     NetworkList:
       type: object
       required:
@@ -3406,6 +3446,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LayerWeights'
+          description: The hidden layers, then the output layer.
         skip:
           type:
           - array
@@ -3416,13 +3457,39 @@ components:
               type: number
               format: float
           description: 'A row for each output: `skip · inputs` is added to the last layer before its activation.'
+    OneCallReply:
+      anyOf:
+      - allOf:
+        - allOf:
+          - $ref: '#/components/schemas/Outlook'
+          - type: object
+            required:
+            - series
+            - model
+            properties:
+              series:
+                $ref: '#/components/schemas/SeriesSummary'
+                description: How the body was read.
+              model:
+                $ref: '#/components/schemas/ModelSummary'
+                description: The model that was fitted for this reply.
+        - type: object
+          required:
+          - forecast
+          properties:
+            forecast:
+              type: array
+              items:
+                $ref: '#/components/schemas/ForecastRow'
+      - type: array
+        items:
+          $ref: '#/components/schemas/ForecastRow'
     Outlook:
       type: object
       required:
       - warnings
       - errors
       - totals
-      - forecast
       properties:
         frequency:
           type:
@@ -3443,10 +3510,6 @@ components:
           items:
             $ref: '#/components/schemas/ForecastTotal'
           description: One for each key.
-        forecast:
-          type: array
-          items:
-            $ref: '#/components/schemas/ForecastRow'
     OwnTraining:
       type: object
       description: The training of the automatic model's own networks.
@@ -3458,9 +3521,11 @@ components:
         seed:
           type: integer
           format: int64
+          description: What the first weights were drawn from.
           minimum: 0
         repeats:
           type: integer
+          description: How many networks are averaged.
           minimum: 0
         loss_curve:
           type: array
@@ -3471,10 +3536,12 @@ components:
         stop_reason:
           anyOf:
           - $ref: '#/components/schemas/StopReason'
+            description: Null if none was trained.
           - type: 'null'
         gradient_check:
           anyOf:
           - $ref: '#/components/schemas/GradientCheck'
+            description: Null unless `check_gradient` was given.
           - type: 'null'
     Point:
       type: object
@@ -3519,6 +3586,7 @@ components:
           description: The `after` of the next page.
     Prediction:
       type: object
+      description: What a network gives for one row.
       required:
       - value
       properties:
@@ -3538,6 +3606,7 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
+          description: Cells that training never saw the like of.
     Predictions:
       type: object
       required:
@@ -3603,7 +3672,6 @@ components:
       description: As in Prometheus's HTTP API.
       required:
       - status
-      - data
       properties:
         status:
           type: string
@@ -3737,6 +3805,7 @@ components:
           format: double
     Schedule:
       type: string
+      description: How evolution takes turns with back-propagation.
       enum:
       - ga_then_bp
       - bp_then_ga
@@ -3753,6 +3822,7 @@ components:
           items:
             type: integer
             minimum: 0
+          description: The units in each hidden layer.
         learning_rate:
           type:
           - array
@@ -3760,6 +3830,7 @@ components:
           items:
             type: number
             format: float
+          description: Null for a trainer that has none.
         validation_loss:
           type:
           - number
@@ -4001,6 +4072,7 @@ components:
     TableSummary:
       allOf:
       - $ref: '#/components/schemas/TrainingReport'
+        description: How its training went.
       - type: object
         required:
         - target
@@ -4011,24 +4083,31 @@ components:
         properties:
           target:
             type: string
+            description: The column that it predicts.
           task:
             $ref: '#/components/schemas/Task'
+            description: Whether it gives classes or numbers.
           classes:
             type:
             - array
             - 'null'
             items:
               type: string
+            description: Null for a number.
           features:
             type: array
             items:
               type: string
+            description: The columns that it reads.
           report:
             $ref: '#/components/schemas/TableReport'
+            description: How well it does.
           warnings:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
+            description: What to know about the training.
+      description: What a network on a table says about itself.
     TableWeights:
       type: object
       description: 'All that a prediction is computed from: the mean of the networks'' outputs on `inputs`.'
@@ -4040,10 +4119,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TableInput'
+          description: In the order that the networks read them.
         networks:
           type: array
           items:
             $ref: '#/components/schemas/NetworkWeights'
+          description: Their outputs are averaged.
         output:
           anyOf:
           - $ref: '#/components/schemas/ColumnScaling'
@@ -4058,6 +4139,7 @@ components:
           description: The class of each output. The scores are the outputs, raised to 0 if negative, over their sum.
     Task:
       type: string
+      description: What a network on a table gives.
       enum:
       - classify
       - regress
@@ -4073,6 +4155,7 @@ components:
       properties:
         algorithm:
           $ref: '#/components/schemas/Algorithm'
+          description: How the weights are found.
         epochs:
           type: integer
           description: The most passes over the rows; for `genetic`, generations.
@@ -4085,6 +4168,7 @@ components:
           type:
           - integer
           - 'null'
+          description: Training stops after this many epochs with no gain.
           minimum: 0
         validation:
           type: number
@@ -4107,10 +4191,12 @@ components:
           - number
           - 'null'
           format: float
+          description: The part of each step that carries into the next.
         batch_size:
           type:
           - integer
           - 'null'
+          description: Rows for each step.
           minimum: 0
         damping:
           type:
@@ -4121,6 +4207,7 @@ components:
         genetic:
           anyOf:
           - $ref: '#/components/schemas/Genetic'
+            description: The settings that only `genetic` has.
           - type: 'null'
     TrainingReport:
       type: object
@@ -4144,21 +4231,28 @@ components:
           items:
             type: integer
             minimum: 0
+          description: The units in each hidden layer.
         activation:
           $ref: '#/components/schemas/Activation'
+          description: Of the hidden layers.
         output_activation:
           $ref: '#/components/schemas/Activation'
+          description: Of the last layer.
         steepness:
           type: number
           format: float
+          description: Of every sigmoid.
         trainer:
           $ref: '#/components/schemas/Trainer'
+          description: How the weights were found.
         repeats:
           type: integer
+          description: How many networks are averaged.
           minimum: 0
         seed:
           type: integer
           format: int64
+          description: What the first weights were drawn from.
           minimum: 0
         loss:
           type: number
@@ -4169,11 +4263,14 @@ components:
           - number
           - 'null'
           format: float
+          description: The same on the rows held back, if any were.
         epochs_run:
           type: integer
+          description: For `genetic`, generations and back-propagation stages.
           minimum: 0
         stop_reason:
           $ref: '#/components/schemas/StopReason'
+          description: Why it ran no further.
         loss_curve:
           type: array
           items:
@@ -4182,10 +4279,12 @@ components:
           description: The training loss after every `loss_curve_step` epochs.
         loss_curve_step:
           type: integer
+          description: The epochs between two points of the curve.
           minimum: 0
         gradient_check:
           anyOf:
           - $ref: '#/components/schemas/GradientCheck'
+            description: Null unless `check_gradient` was given.
           - type: 'null'
         search:
           type:
@@ -4240,6 +4339,16 @@ components:
           properties:
             version:
               type: 'null'
+    PageOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: 'Items in the page: 100 by default, 10,000 at most'
+        after:
+          type: string
+          description: The `next` of the page before
     NameOptions:
       type: object
       properties:
@@ -4374,16 +4483,6 @@ components:
         cascade:
           type: boolean
           description: Delete the series' models too
-    PageOptions:
-      type: object
-      properties:
-        limit:
-          type: integer
-          minimum: 1
-          description: 'Items in the page: 100 by default, 10,000 at most'
-        after:
-          type: string
-          description: The `next` of the page before
     PointsOptions:
       type: object
       properties:
@@ -4769,75 +4868,88 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
   parameters:
-    Name.name:
+    PageOptions.limit:
+      name: limit
+      in: query
+      description: 'Items in the page: 100 by default, 10,000 at most'
+      schema:
+        type: integer
+        minimum: 1
+    PageOptions.after:
+      name: after
+      in: query
+      description: The `next` of the page before
+      schema:
+        type: string
+    NameOptions.name:
       name: name
       in: query
       description: Letters, digits, `_`, `-` and `.`; generated when absent
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
-    Label.name:
+    LabelOptions.name:
       name: name
       in: query
       description: What the series is called, which may say that it is a temperature
       schema:
         type: string
-    File.sheet:
+    FileOptions.sheet:
       name: sheet
       in: query
       description: The sheet of a workbook
       schema:
         type: string
-    File.separator:
+    FileOptions.separator:
       name: separator
       in: query
       description: '`comma`, `semicolon`, `tab`, `pipe`, `space` or `none`; found when absent'
       schema:
         type: string
-    File.decimal:
+    FileOptions.decimal:
       name: decimal
       in: query
       description: The decimal mark, `point` or `comma`; found when absent
       schema:
         type: string
-    File.encoding:
+    FileOptions.encoding:
       name: encoding
       in: query
       description: The text encoding, such as `windows-1252`; found when absent
       schema:
         type: string
-    File.header_row:
+    FileOptions.header_row:
       name: header_row
       in: query
       description: The row that names the columns, from 1; 0 for none
       schema:
         type: integer
         minimum: 0
-    Missing.missing:
+    MissingOptions.missing:
       name: missing
       in: query
       description: Further marks of a missing value; `none` says that numbers such as -999 are real
       schema:
         type: string
-    Rows.time:
+    RowsOptions.time:
       name: time
       in: query
       description: The column of the stamps, or `none`; found when only one fits
       schema:
         type: string
-    Rows.value:
+    RowsOptions.value:
       name: value
       in: query
       description: The column to forecast; found when only one fits. `*` makes each numeric column a key
       schema:
         type: string
-    Rows.by:
+    RowsOptions.by:
       name: by
       in: query
       description: The columns that tell many series apart, such as store and product
       schema:
         type: string
-    Rows.layout:
+    RowsOptions.layout:
       name: layout
       in: query
       description: '`wide` is one series a row; inferred when absent'
@@ -4846,31 +4958,31 @@ components:
         enum:
         - long
         - wide
-    Rows.start:
+    RowsOptions.start:
       name: start
       in: query
       description: The stamp of the first value, for data that has none
       schema:
         type: string
-    Rows.frequency:
+    RowsOptions.frequency:
       name: frequency
       in: query
       description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
       schema:
         type: string
-    Rows.timezone:
+    RowsOptions.timezone:
       name: timezone
       in: query
       description: The zone of stamps that have none, such as `Europe/Paris`
       schema:
         type: string
-    Rows.date_format:
+    RowsOptions.date_format:
       name: date_format
       in: query
       description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
       schema:
         type: string
-    Rows.duplicates:
+    RowsOptions.duplicates:
       name: duplicates
       in: query
       description: For rows that share a stamp; `error` by default
@@ -4881,25 +4993,25 @@ components:
         - sum
         - mean
         - last
-    Series.covariates:
+    SeriesOptions.covariates:
       name: covariates
       in: query
       description: Columns known ahead; rows after the last value give their future
       schema:
         type: string
-    Series.past_covariates:
+    SeriesOptions.past_covariates:
       name: past_covariates
       in: query
       description: Columns that are not known ahead
       schema:
         type: string
-    Series.categorical:
+    SeriesOptions.categorical:
       name: categorical
       in: query
       description: Covariates whose numbers are labels and not amounts
       schema:
         type: string
-    Series.gaps:
+    SeriesOptions.gaps:
       name: gaps
       in: query
       description: What a step with no row means; `missing` by default
@@ -4908,146 +5020,133 @@ components:
         enum:
         - missing
         - zero
-    Append.key:
+    AppendOptions.key:
       name: key
       in: query
       description: The key that the points belong to, if their rows do not say
       schema:
         type: string
-    Cascade.cascade:
+    CascadeOptions.cascade:
       name: cascade
       in: query
       description: Delete the series' models too
       schema:
         type: boolean
-    Page.limit:
-      name: limit
-      in: query
-      description: 'Items in the page: 100 by default, 10,000 at most'
-      schema:
-        type: integer
-        minimum: 1
-    Page.after:
-      name: after
-      in: query
-      description: The `next` of the page before
-      schema:
-        type: string
-    Points.limit:
+    PointsOptions.limit:
       name: limit
       in: query
       description: 'Points in the page: 100,000 by default, a million at most'
       schema:
         type: integer
         minimum: 1
-    Points.after:
+    PointsOptions.after:
       name: after
       in: query
       description: The `next` of the page before
       schema:
         type: string
-    Points.key:
+    PointsOptions.key:
       name: key
       in: query
       description: Only this key
       schema:
         type: string
-    Points.last:
+    PointsOptions.last:
       name: last
       in: query
       description: Only this many of each key's latest points
       schema:
         type: integer
         minimum: 1
-    OfSeries.series:
+    OfSeriesOptions.series:
       name: series
       in: query
       description: The series to train on; required
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
-    Horizon.horizon:
+    HorizonOptions.horizon:
       name: horizon
       in: query
       description: Steps to forecast. By default the model's, or a season (two for days), or 10
       schema:
         type: integer
         minimum: 1
-    Model.lags:
+    ModelOptions.lags:
       name: lags
       in: query
       description: A count such as `3`, for the last three, or a list such as `1,2,24`
       schema:
         type: string
-    Model.seasonality:
+    ModelOptions.seasonality:
       name: seasonality
       in: query
       description: '`auto`, `none`, or periods such as `24,168`'
       schema:
         type: string
-    Model.floor:
+    ModelOptions.floor:
       name: floor
       in: query
       description: The least forecast, or `none`; 0 for data with no negatives, bar temperatures
       schema:
         type: string
-    Model.cap:
+    ModelOptions.cap:
       name: cap
       in: query
       description: The greatest forecast, or `none`
       schema:
         type: string
-    Model.grid:
+    ModelOptions.grid:
       name: grid
       in: query
       description: The `by` columns that are a map's row and column, so that cells read their neighbours
       schema:
         type: string
-    Model.backtest.horizon:
+    ModelOptions.backtest.horizon:
       name: backtest.horizon
       in: query
       description: Steps in each backtest window
       schema:
         type: integer
         minimum: 1
-    Model.backtest.windows:
+    ModelOptions.backtest.windows:
       name: backtest.windows
       in: query
       description: Consecutive windows that end at the last point; up to 4 by default
       schema:
         type: integer
         minimum: 0
-    Model.backtest.refit:
+    ModelOptions.backtest.refit:
       name: backtest.refit
       in: query
       description: '`false` fits once, on what precedes the first window'
       schema:
         type: boolean
-    Retrain.retrain:
+    RetrainOptions.retrain:
       name: retrain
       in: query
       description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
       schema:
         type: string
-    Reset.reset:
+    ResetOptions.reset:
       name: reset
       in: query
       description: Start from the defaults, and not from the last training's options
       schema:
         type: boolean
-    Table.target:
+    TableOptions.target:
       name: target
       in: query
       description: The column to predict
       schema:
         type: string
-    Table.features:
+    TableOptions.features:
       name: features
       in: query
       description: The columns to predict it from; all the others by default
       schema:
         type: string
-    Table.task:
+    TableOptions.task:
       name: task
       in: query
       description: By default only a text or 0/1 target is classified
@@ -5056,25 +5155,25 @@ components:
         enum:
         - classify
         - regress
-    Table.loss:
+    TableOptions.loss:
       name: loss
       in: query
       description: '`cross_entropy` or `squared_error`, for classification'
       schema:
         type: string
-    Table.test_fraction:
+    TableOptions.test_fraction:
       name: test_fraction
       in: query
       description: The share of the rows held out for the report
       schema:
         type: number
-    Network.hidden:
+    NetworkOptions.hidden:
       name: hidden
       in: query
       description: Layer sizes such as `16,8`; `none` for a linear model; or `search`
       schema:
         type: string
-    Network.activation:
+    NetworkOptions.activation:
       name: activation
       in: query
       description: Of the hidden layers; `tanh` by default
@@ -5088,7 +5187,7 @@ components:
         - tansig
         - logsig
         - purelin
-    Network.output_activation:
+    NetworkOptions.output_activation:
       name: output_activation
       in: query
       description: '`linear` by default'
@@ -5102,33 +5201,33 @@ components:
         - tansig
         - logsig
         - purelin
-    Network.steepness:
+    NetworkOptions.steepness:
       name: steepness
       in: query
       description: The sigmoid's; 1 by default
       schema:
         type: number
-    Network.repeats:
+    NetworkOptions.repeats:
       name: repeats
       in: query
       description: Networks to average
       schema:
         type: integer
         minimum: 1
-    Network.seed:
+    NetworkOptions.seed:
       name: seed
       in: query
       description: The same data, options and seed give the same numbers
       schema:
         type: integer
         minimum: 0
-    Network.check_gradient:
+    NetworkOptions.check_gradient:
       name: check_gradient
       in: query
       description: Compare back-propagation with central differences
       schema:
         type: boolean
-    Network.trainer.algorithm:
+    NetworkOptions.trainer.algorithm:
       name: trainer.algorithm
       in: query
       description: How the weights are found
@@ -5142,64 +5241,64 @@ components:
         - online
         - genetic
         - perceptron
-    Network.trainer.epochs:
+    NetworkOptions.trainer.epochs:
       name: trainer.epochs
       in: query
       description: The most epochs, or generations
       schema:
         type: integer
         minimum: 1
-    Network.trainer.goal:
+    NetworkOptions.trainer.goal:
       name: trainer.goal
       in: query
       description: Stop at this mean squared error
       schema:
         type: number
-    Network.trainer.patience:
+    NetworkOptions.trainer.patience:
       name: trainer.patience
       in: query
       description: Stop after this many epochs with no better validation error
       schema:
         type: integer
         minimum: 1
-    Network.trainer.validation:
+    NetworkOptions.trainer.validation:
       name: trainer.validation
       in: query
       description: The share of the data kept for early stopping
       schema:
         type: number
-    Network.trainer.decay:
+    NetworkOptions.trainer.decay:
       name: trainer.decay
       in: query
       description: L2 weight decay, which spares biases
       schema:
         type: number
-    Network.trainer.learning_rate:
+    NetworkOptions.trainer.learning_rate:
       name: trainer.learning_rate
       in: query
       description: One rate, or one for each layer
       schema:
         type: string
-    Network.trainer.momentum:
+    NetworkOptions.trainer.momentum:
       name: trainer.momentum
       in: query
       description: For `batch` and `online`
       schema:
         type: number
-    Network.trainer.batch_size:
+    NetworkOptions.trainer.batch_size:
       name: trainer.batch_size
       in: query
       description: For `adam`
       schema:
         type: integer
         minimum: 1
-    Network.trainer.damping:
+    NetworkOptions.trainer.damping:
       name: trainer.damping
       in: query
       description: The first damping, for `lm` and `bayesian`
       schema:
         type: number
-    Network.trainer.schedule:
+    NetworkOptions.trainer.schedule:
       name: trainer.schedule
       in: query
       description: How `genetic` takes turns with back-propagation
@@ -5210,40 +5309,40 @@ components:
         - bp_then_ga
         - interleaved
         - ga_only
-    Network.trainer.population:
+    NetworkOptions.trainer.population:
       name: trainer.population
       in: query
       description: For `genetic`
       schema:
         type: integer
         minimum: 2
-    Network.trainer.crossover_rate:
+    NetworkOptions.trainer.crossover_rate:
       name: trainer.crossover_rate
       in: query
       description: For `genetic`
       schema:
         type: number
-    Network.trainer.mutation_rate:
+    NetworkOptions.trainer.mutation_rate:
       name: trainer.mutation_rate
       in: query
       description: For `genetic`
       schema:
         type: number
-    Network.trainer.stall_window:
+    NetworkOptions.trainer.stall_window:
       name: trainer.stall_window
       in: query
       description: Generations with no gain, after which `genetic` raises its rates
       schema:
         type: integer
         minimum: 1
-    Network.trainer.rounds:
+    NetworkOptions.trainer.rounds:
       name: trainer.rounds
       in: query
       description: Turns of a `genetic` schedule that repeats
       schema:
         type: integer
         minimum: 1
-    Network.trainer.backprop:
+    NetworkOptions.trainer.backprop:
       name: trainer.backprop
       in: query
       description: The trainer that `genetic` takes turns with
@@ -5255,46 +5354,46 @@ components:
         - adam
         - batch
         - online
-    Network.trainer.backprop_epochs:
+    NetworkOptions.trainer.backprop_epochs:
       name: trainer.backprop_epochs
       in: query
       description: Its epochs in each turn
       schema:
         type: integer
         minimum: 1
-    Forecast.level:
+    ForecastOptions.level:
       name: level
       in: query
       description: The bands' levels in per cent; `80,95` by default
       schema:
         type: string
-    Forecast.history:
+    ForecastOptions.history:
       name: history
       in: query
       description: Past points to include
       schema:
         type: integer
         minimum: 0
-    Anomalies.level:
+    AnomaliesOptions.level:
       name: level
       in: query
       description: The level of the band, in per cent; 99.5 by default
       schema:
         type: number
-    Anomalies.last:
+    AnomaliesOptions.last:
       name: last
       in: query
       description: How many of each key's latest points to examine
       schema:
         type: integer
         minimum: 1
-    Key.key:
+    KeyOptions.key:
       name: key
       in: query
       description: Only these keys
       schema:
         type: string
-    View.format:
+    ViewOptions.format:
       name: format
       in: query
       description: '`rows` is the bare array, and `svg` a chart'
@@ -5306,13 +5405,13 @@ components:
         - csv
         - svg
         - table
-    View.from:
+    ViewOptions.from:
       name: from
       in: query
       description: The first time to include, in epoch milliseconds or RFC 3339
       schema:
         type: string
-    View.to:
+    ViewOptions.to:
       name: to
       in: query
       description: The last time to include
