@@ -58,8 +58,9 @@ fn adam(batch_size: usize, progress: &Progress) -> Work<'_> {
     const ROWS: usize = 1024;
     let (inputs, targets) = problem(48, ROWS);
     let trainer = format!("trainer.batch_size={batch_size}&trainer.epochs={EPOCHS}&trainer.validation=0");
-    let mut options = Options::from_query(&format!("hidden=128,128&{trainer}")).expect("a valid query");
-    let recipe = Recipe::take(&mut options).expect("valid options");
+    let options =
+        Options::from_query(&format!("hidden=128,128&{trainer}")).and_then(Options::into_group).expect("a valid query");
+    let recipe = Recipe::for_numbers(&options).expect("valid options");
     let run = move || {
         let fitted = recipe.fit(Samples::new(inputs.view(), targets.view()), None, progress.whole());
         assert_eq!(fitted.expect("nothing cancels it").report.epochs_run, EPOCHS);

@@ -38,8 +38,9 @@ impl LmProblem {
 
     fn run(&self, trainer: &str, seed: usize) -> TrainerRun {
         let query = format!("hidden={}&repeats=1&seed={seed}&{trainer}", self.hidden);
-        let recipe =
-            Options::from_query(&query).and_then(|mut options| Recipe::take(&mut options)).expect("valid options");
+        let recipe = Options::from_query(&query)
+            .and_then(|options| Recipe::for_numbers(&options.into_group()?))
+            .expect("valid options");
         let all = Samples::new(self.inputs.view(), self.targets.view());
         let start = ThreadTime::now();
         let fitted = recipe.fit(all.slice(0..TRAINING_ROWS), None, Progress::default().whole());

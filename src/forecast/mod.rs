@@ -17,13 +17,14 @@ pub(crate) mod request;
 pub use evaluate::backtest::{Backtest, BacktestReport, BacktestScores, BaselineMetrics, KeyScores};
 pub use evaluate::metrics::ErrorMetrics;
 pub use evaluate::windows::BacktestWindows;
-pub use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule};
+pub use incidents::anomalies::{ANOMALY_LEVEL, AnomalyOptions, AnomalyRule};
 pub use model::Model;
 pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};
 pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};
 pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
+pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};
 pub use prior::{Pretraining, pretrain};
-pub use request::Request;
+pub use request::{ForecastOptions, KeyList, KeyOptions, Request};
 
 pub use self::{ModelSummary as Summary, ModelWeights as Weights};

@@ -1,30 +1,88 @@
 //! What is asked of a model that is already trained.
 
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+
 use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, Options, option_group};
 
 const MOST_LEVELS: usize = 20;
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Request {
-    pub horizon: usize,
-    /// In per cent, ascending.
-    pub levels: Vec<f64>,
-    /// Empty for every key.
-    pub keys: Vec<String>,
-}
+/// A level under 1 is nearly always a fraction meant as a percentage.
+pub(crate) const LEVEL_RANGE: RangeInclusive<f64> = 1.0..=99.999;
 
-impl Request {
-    pub fn new(options: &mut Options, default_horizon: usize, limits: &Limits) -> Result<Self> {
-        let horizon = options.number("horizon", 1..=limits.max_horizon)?.unwrap_or(default_horizon);
-        Ok(Self { horizon, levels: take_levels(options, &[80.0, 95.0])?, keys: take_keys(options)? })
+option_group! {
+    /// What to forecast.
+    pub struct ForecastOptions {
+        /// Steps to forecast; the model's by default
+        horizon: usize where 1..=usize::MAX,
+        /// The bands' levels in per cent; `80,95` by default
+        level: Vec<f64> where LEVEL_RANGE,
+    } with {
+        keys: KeyOptions,
     }
 }
 
-pub(crate) fn take_levels(options: &mut Options, default: &[f64]) -> Result<Vec<f64>> {
-    // A level under 1 is nearly always a fraction meant as a percentage.
-    let mut levels = options.numbers("level", 1.0..=99.999)?.unwrap_or_else(|| default.to_vec());
+option_group! {
+    /// Which keys of a series to answer for.
+    pub struct KeyOptions {
+        /// Only these keys
+        key: KeyList,
+    }
+}
+
+impl KeyOptions {
+    /// Empty for every key.
+    pub(crate) fn asked(&self) -> &[String] {
+        self.key.as_ref().map_or(&[], |keys| &keys.0)
+    }
+}
+
+/// Keys of a series. A text that is not a key is read as several with commas between them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct KeyList(pub Vec<String>);
+
+impl OptionValue for KeyList {
+    const SHAPE: OptionShape = OptionShape::Texts;
+
+    /// Text is kept whole, since a key may hold a comma.
+    fn parse(_: &str, value: Value) -> Result<Self> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        Ok(Self(value.as_array().map_or_else(|| vec![text(&value)], |keys| keys.iter().map(text).collect())))
+    }
+}
+
+/// [`ForecastOptions`], checked and with their defaults.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    pub(crate) horizon: usize,
+    /// In per cent, ascending.
+    pub(crate) levels: Vec<f64>,
+    /// Empty for every key.
+    pub(crate) keys: Vec<String>,
+}
+
+impl Request {
+    /// [`Self::check`], on options as they were given.
+    pub fn new(options: &mut Options, default_horizon: usize, limits: &Limits) -> Result<Self> {
+        Self::check(&ForecastOptions::take(options)?, default_horizon, limits)
+    }
+
+    /// Checks the options against the limits. `default_horizon` is the plan's or the model's.
+    pub fn check(options: &ForecastOptions, default_horizon: usize, limits: &Limits) -> Result<Self> {
+        options.check()?;
+        options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
+        let horizon = options.horizon.unwrap_or(default_horizon);
+        horizon.check_range("horizon", &(1..=usize::MAX))?;
+        let levels = sorted_levels(options.level.as_deref().unwrap_or(&[80.0, 95.0]))?;
+        Ok(Self { horizon, levels, keys: options.keys.asked().to_vec() })
+    }
+}
+
+pub(crate) fn sorted_levels(levels: &[f64]) -> Result<Vec<f64>> {
+    let mut levels = levels.to_vec();
     levels.sort_by(f64::total_cmp);
     levels.dedup();
     if levels.len() > MOST_LEVELS {
@@ -34,16 +92,6 @@ pub(crate) fn take_levels(options: &mut Options, default: &[f64]) -> Result<Vec<
         ));
     }
     Ok(levels)
-}
-
-/// Keys as given. Text is kept whole, since a key may hold a comma; [`choose_keys`] splits it if need be.
-pub(crate) fn take_keys(options: &mut Options) -> Result<Vec<String>> {
-    let text = |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Ok(match options.raw("key") {
-        None => Vec::new(),
-        Some(serde_json::Value::Array(keys)) => keys.into_iter().map(text).collect(),
-        Some(key) => vec![text(key)],
-    })
 }
 
 /// The ascending positions of the keys asked for, or of all `count`.

@@ -21,6 +21,7 @@ pub(crate) use model::scaling::extent;
 pub use model::shape::{Activation, NetworkShape};
 pub use model::weights::{LayerWeights, Network, NetworkWeights};
 pub use recipe::checked::{Recipe, TrainedEnsemble};
+pub use recipe::options::{Backprop, HiddenLayers, Loss, NetworkOptions, TrainerOptions};
 pub use recipe::report::TrainingReport;
 pub use recipe::search::SearchCandidate;
 pub(crate) use train::adam::Adam;

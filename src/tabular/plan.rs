@@ -7,13 +7,14 @@ use super::evidence::WeightsOfEvidence;
 use super::features::{Feature, FeatureValues, ROWS_AT_ONCE};
 use super::linear::{self, LinearFit};
 use super::model::{SecondMethod, SecondMethodName, TableModel, TableReport};
+use super::options::TableOptions;
 use super::scores::TableScores;
 use super::table::{DataTable, TableColumn, brief};
 use super::target::{TableTask, TargetEncoding};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::limits::Limits;
-use crate::network::{Recipe, Samples, TrainedEnsemble};
-use crate::options::Options;
+use crate::network::{Loss, Recipe, Samples, TrainedEnsemble};
+use crate::options::{OptionGroup, Options};
 use crate::progress::{Progress, Task};
 
 const USUAL_TEST_FRACTION: f64 = 0.2;
@@ -36,13 +37,15 @@ pub struct TablePlan {
 }
 
 impl TablePlan {
-    /// Takes `target`, `task`, `features`, `test_fraction` and the network's options.
+    /// [`Self::check`], on options as they were given.
     pub fn new(options: &mut Options, table: &DataTable, limits: &Limits) -> Result<Self> {
-        let column = take_target(options, table)?;
-        let task = options.choice("task", &[("classify", TableTask::Classify), ("regress", TableTask::Regress)])?;
-        let named = options.texts("features")?;
-        let test_fraction = options.number("test_fraction", 0.0..=0.5)?;
+        Self::check(&TableOptions::take(options)?, table, limits)
+    }
 
+    /// Checks the options against the table and the limits, and chooses the rows to hold out.
+    pub fn check(options: &TableOptions, table: &DataTable, limits: &Limits) -> Result<Self> {
+        options.check()?;
+        let column = find_target(options.target.as_deref(), table)?;
         let mut warnings = Vec::new();
         let rows: Vec<_> = (0..table.rows()).filter(|&row| !column.is_missing(row)).collect();
         if rows.len() < table.rows() {
@@ -51,10 +54,12 @@ impl TablePlan {
             warnings.push(Warning::new("rows_left_out", message));
         }
         let test_fraction =
-            test_fraction.unwrap_or(if rows.len() < LEAST_ROWS_TO_SPARE { 0.0 } else { USUAL_TEST_FRACTION });
-        let (recipe, target, (training, held_out)) = match task.unwrap_or_else(|| TableTask::suited_to(column)) {
+            options.test_fraction.unwrap_or(if rows.len() < LEAST_ROWS_TO_SPARE { 0.0 } else { USUAL_TEST_FRACTION });
+        let (recipe, target, (training, held_out)) = match options.task.unwrap_or_else(|| TableTask::suited_to(column))
+        {
             TableTask::Classify => {
-                let (recipe, target) = (Recipe::take_for_classes(options)?, TargetEncoding::classes(column, &rows)?);
+                let (recipe, target) =
+                    (Recipe::for_classes(&options.network, options.loss)?, TargetEncoding::classes(column, &rows)?);
                 let mut classes = vec![Vec::new(); target.outputs()];
                 let indexes = target.read(column)?;
                 rows.iter().for_each(|&row| classes[indexes[row] as usize].push(row));
@@ -62,8 +67,11 @@ impl TablePlan {
                 (recipe, target, parts)
             }
             TableTask::Regress => {
-                options.choice("loss", &[("squared_error", ())])?;
-                let recipe = Recipe::take(options)?;
+                if options.loss == Some(Loss::CrossEntropy) {
+                    let detail = "`loss=cross_entropy` is for classes; leave it out, or give `task=classify`";
+                    return Err(Error::invalid("invalid_option", detail));
+                }
+                let recipe = Recipe::for_numbers(&options.network)?;
                 let parts = split(vec![rows], test_fraction, recipe.seed());
                 let target = TargetEncoding::number(column, &parts.0, recipe.target_range())?;
                 (recipe, target, parts)
@@ -73,16 +81,16 @@ impl TablePlan {
             let message = "no rows were held out, so the report scores the training rows and flatters both methods";
             warnings.push(Warning::new("nothing_held_out", message));
         }
-        let features = learn_features(table, &column.name, named, &training, &mut warnings)?;
+        let features = learn_features(table, &column.name, options.features.as_deref(), &training, &mut warnings)?;
         let plan = Self { target_name: column.name.clone(), target, features, recipe, training, held_out, warnings };
-        plan.check(limits).map(|()| plan)
+        plan.check_size(limits).map(|()| plan)
     }
 
     fn inputs(&self) -> usize {
         self.features.iter().map(Feature::width).sum()
     }
 
-    fn check(&self, limits: &Limits) -> Result<()> {
+    fn check_size(&self, limits: &Limits) -> Result<()> {
         let (lines, rows) = (self.inputs() + self.target.outputs(), self.training.len() + self.held_out.len());
         let most = limits.max_points.saturating_mul(INPUTS_PER_POINT);
         if lines * rows > most {
@@ -189,9 +197,9 @@ impl TablePlan {
     }
 }
 
-fn take_target<'a>(options: &mut Options, table: &'a DataTable) -> Result<&'a TableColumn> {
-    let found = match options.text("target")? {
-        Some(name) => table.find([name.as_str()], "the `target`"),
+fn find_target<'a>(name: Option<&str>, table: &'a DataTable) -> Result<&'a TableColumn> {
+    let found = match name {
+        Some(name) => table.find([name], "the `target`"),
         None => Err(Error::invalid(
             "missing_option",
             format!("give `target`, the column to predict: one of {}", table.listing()),
@@ -203,11 +211,11 @@ fn take_target<'a>(options: &mut Options, table: &'a DataTable) -> Result<&'a Ta
 fn learn_features(
     table: &DataTable,
     target: &str,
-    named: Option<Vec<String>>,
+    named: Option<&[String]>,
     rows: &[usize],
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Feature>> {
-    let columns = match &named {
+    let columns = match named {
         Some(names) if names.iter().any(|name| name == target) => {
             return Err(Error::invalid(
                 "conflicting_option",

@@ -24,9 +24,8 @@ fn uniform(rows: usize, seed: u64) -> Vec<f64> {
 }
 
 fn train(query: &str, columns: &[TableColumn]) -> Result<TableModel> {
-    let (mut options, table) = (Options::from_query(query)?, DataTable { columns: columns.to_vec() });
-    let plan = TablePlan::new(&mut options, &table, &Limits::DEFAULT)?;
-    options.finish()?;
+    let table = DataTable { columns: columns.to_vec() };
+    let plan = TablePlan::check(&Options::from_query(query)?.into_group()?, &table, &Limits::DEFAULT)?;
     plan.fit(&table, &Progress::default())
 }
 

@@ -10,7 +10,6 @@ use crate::forecast::lagged::recursion::{LagNetwork, LagWindow, Rollout};
 use crate::forecast::lagged::small_net::{NetSettings, usual_lags};
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats;
-use crate::options::Options;
 use crate::progress::Task;
 use crate::series::Series;
 
@@ -28,8 +27,7 @@ pub(crate) struct MapAxes {
 }
 
 impl MapAxes {
-    pub(crate) fn take(options: &mut Options, series: &Series) -> Result<Option<Self>> {
-        let Some(names) = options.texts("grid")? else { return Ok(None) };
+    pub(crate) fn new(names: &[String], series: &Series) -> Result<Self> {
         let found: Option<Vec<usize>> = names.iter().map(|name| series.by.iter().position(|by| by == name)).collect();
         let grid = match found.as_deref() {
             Some(&[row, column]) if row != column => Self { row, column },
@@ -46,7 +44,7 @@ impl MapAxes {
                 "invalid_option",
                 format!("`grid` needs whole numbers for rows and columns, and the key `{}` has none", track.key),
             )),
-            None => Ok(Some(grid)),
+            None => Ok(grid),
         }
     }
 

@@ -19,7 +19,7 @@ use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::prepare::prepared::survey;
 use crate::progress::Task;
 
-pub(crate) const LEVELS: [f64; 2] = [80.0, 95.0];
+pub(crate) const BACKTEST_LEVELS: [f64; 2] = [80.0, 95.0];
 
 /// One key's backtest, as a model keeps it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -99,7 +99,7 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
         tallies: Default::default(),
     };
     let mut records: Vec<KeyBacktest> = tracks.iter().map(|track| empty(&track.key)).collect();
-    let (all, scores): (Vec<usize>, _) = ((0..tracks.len()).collect(), LEVELS.map(normal_score));
+    let (all, scores): (Vec<usize>, _) = ((0..tracks.len()).collect(), BACKTEST_LEVELS.map(normal_score));
     let train = |&source: &ForecastSource, earlier: Option<Fit>| {
         // Only a user's network goes on from the last fit, and 50,000 keys' fits are worth not holding twice.
         let warm = earlier.filter(|_| plan.lags.is_some());

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
+use crate::forecast::plan::options::BacktestOptions;
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::InRange;
 
 const USUAL_WINDOWS: usize = 4;
 
@@ -23,16 +24,16 @@ pub struct BacktestWindows {
 
 impl BacktestWindows {
     /// For a series of `length` points and a model that needs `least` to train.
-    pub(crate) fn take(
-        options: &mut Options,
+    pub(crate) fn new(
+        options: &BacktestOptions,
         planned: usize,
         length: usize,
         least: usize,
         limits: &Limits,
     ) -> Result<Self> {
-        let horizon = options.number("backtest.horizon", 1..=limits.max_horizon)?;
-        let count = options.number("backtest.windows", 0..=limits.max_reply_rows)?;
-        let refit = options.flag("backtest.refit")?.unwrap_or(true);
+        let (horizon, count, refit) = (options.horizon, options.windows, options.refit.unwrap_or(true));
+        horizon.check_range("backtest.horizon", &(1..=limits.max_horizon))?;
+        count.check_range("backtest.windows", &(0..=limits.max_reply_rows))?;
         // By default half the history is kept for training, so that the fits resemble the one that serves.
         let (most, room) = (length.saturating_sub(least), length.saturating_sub(least.max(length.div_ceil(2))));
         let shortened = planned.min(count.map_or(room, |count| most / count.max(1))).max(1);

@@ -4,10 +4,10 @@ use crate::error::Result;
 use crate::forecast::model::Model;
 use crate::forecast::output::rows::{Band, Path, Rows};
 use crate::forecast::prepare::history::end_of;
-use crate::forecast::request::{Request, take_keys, take_levels};
+use crate::forecast::request::{KeyOptions, LEVEL_RANGE, Request, sorted_levels};
 use crate::limits::Limits;
 use crate::network::extent;
-use crate::options::Options;
+use crate::options::{InRange, OptionGroup, Options, option_group};
 use crate::series::Series;
 
 /// The level, in per cent, of the band that a point must leave to be an anomaly.
@@ -16,15 +16,35 @@ pub const ANOMALY_LEVEL: f64 = 99.5;
 /// By default this many of the latest points are judged, shared among the keys.
 const USUAL_ANOMALY_POINTS: usize = 20_000;
 
+option_group! {
+    /// Which points to judge, and how strictly.
+    pub struct AnomalyOptions {
+        /// The level of the band, in per cent; 99.5 by default
+        level: Vec<f64> where LEVEL_RANGE,
+        /// How many of each key's latest points to examine
+        last: usize where 1..=usize::MAX,
+    } with {
+        keys: KeyOptions,
+    }
+}
+
 impl Model {
-    /// The points that fell outside the band forecast for them.
+    /// [`Self::find_anomalies`], on options as they were given.
     pub fn anomalies(&self, series: &Series, options: &mut Options, limits: &Limits) -> Result<Rows> {
-        let request =
-            Request { horizon: 1, levels: take_levels(options, &[ANOMALY_LEVEL])?, keys: take_keys(options)? };
+        self.find_anomalies(series, &AnomalyOptions::take(options)?, limits)
+    }
+
+    /// The points that fell outside the band forecast for them.
+    pub fn find_anomalies(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<Rows> {
+        options.check()?;
+        options.last.check_range("last", &(1..=limits.max_points))?;
+        let levels =
+            sorted_levels(options.level.as_deref().filter(|levels| !levels.is_empty()).unwrap_or(&[ANOMALY_LEVEL]))?;
+        let request = Request { horizon: 1, levels, keys: options.keys.asked().to_vec() };
         let keys = if request.keys.is_empty() { series.tracks.len() } else { request.keys.len() };
         let since_training = usize::try_from(end_of(series) + self.shift(series) - self.end).unwrap_or(0);
         let usual = since_training.max(500).min(USUAL_ANOMALY_POINTS.div_ceil(keys.max(1)));
-        let last = options.number("last", 1..=limits.max_points)?.unwrap_or(usual);
+        let last = options.last.unwrap_or(usual);
         let mut rows = self.hindcast(series, &request, last)?;
         rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
         Ok(rows)

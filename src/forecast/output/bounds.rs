@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::quantiles::{Estimate, MIDDLE};
 use super::rows::Band;
 use crate::error::{Error, Result, Warning};
-use crate::options::Options;
+use crate::options::{InRange, OrNone};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Floor {
@@ -22,14 +22,11 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub(crate) fn take(options: &mut Options) -> Result<Self> {
-        let any = || f64::MIN..=f64::MAX;
-        let floor = if options.is_word("floor", "none") {
-            Floor::None
-        } else {
-            options.number("floor", any())?.map_or(Floor::Natural, Floor::At)
-        };
-        let cap = if options.is_word("cap", "none") { None } else { options.number("cap", any())? };
+    pub(crate) fn new(floor: Option<OrNone<f64>>, cap: Option<OrNone<f64>>) -> Result<Self> {
+        floor.check_range("floor", &(f64::MIN..=f64::MAX))?;
+        cap.check_range("cap", &(f64::MIN..=f64::MAX))?;
+        let floor = floor.map_or(Floor::Natural, |OrNone(floor)| floor.map_or(Floor::None, Floor::At));
+        let cap = cap.and_then(|OrNone(cap)| cap);
         match (floor, cap) {
             (Floor::At(floor), Some(cap)) if floor > cap => Err(Error::invalid(
                 "invalid_option",

@@ -5,13 +5,13 @@ use super::rows::{Forecast, Rows};
 use super::summary::ModelSummary;
 use super::weights::ModelWeights;
 use crate::error::{Error, Result};
-use crate::forecast::evaluate::backtest::{self, Backtest};
+use crate::forecast::evaluate::backtest::{BACKTEST_LEVELS, Backtest};
 use crate::forecast::fit::predict::ForecastQuery;
 use crate::forecast::model::Model;
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::request::{Request, choose_keys, take_keys};
+use crate::forecast::request::{KeyOptions, Request, choose_keys};
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::{OptionGroup, Options};
 use crate::series::{Covariate, Future, Series};
 
 impl Model {
@@ -30,21 +30,33 @@ impl Model {
         answer::hindcast(&self.fit, self.query(series, &Future::default(), 1)?, request, last)
     }
 
+    /// [`Self::backtest_of`], on options as they were given.
     pub fn backtest(&self, options: &mut Options) -> Result<Backtest> {
+        self.backtest_of(&KeyOptions::take(options)?)
+    }
+
+    /// The forecasts that training made of the series' past, and their errors.
+    pub fn backtest_of(&self, keys: &KeyOptions) -> Result<Backtest> {
         let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
-        let chosen = choose_keys(&take_keys(options)?, self.backtest.len(), find)?;
+        let chosen = choose_keys(keys.asked(), self.backtest.len(), find)?;
         let rows = Rows {
             calendar: self.calendar.clone(),
             keyed: !self.by.is_empty(),
-            levels: backtest::LEVELS.to_vec(),
+            levels: BACKTEST_LEVELS.to_vec(),
             paths: Vec::new(),
         };
         Ok(Backtest::new(self.windows, rows, chosen.into_iter().map(|index| &self.backtest[index])))
     }
 
+    /// [`Self::weights_of`], on options as they were given.
     pub fn weights(&self, options: &mut Options) -> Result<ModelWeights> {
+        self.weights_of(&KeyOptions::take(options)?)
+    }
+
+    /// One key's networks and scaling.
+    pub fn weights_of(&self, keys: &KeyOptions) -> Result<ModelWeights> {
         let find = |key: &str| self.fit.keys.binary_search_by(|fit| (*fit.key).cmp(key)).ok();
-        match choose_keys(&take_keys(options)?, self.fit.keys.len(), find)?[..] {
+        match choose_keys(keys.asked(), self.fit.keys.len(), find)?[..] {
             [index] => Ok(ModelWeights::new(&self.fit.keys[index], self.fit.shared.as_ref(), &self.covariates)),
             _ => Err(Error::invalid("missing_option", "each key has weights of its own; choose one with `key`")),
         }

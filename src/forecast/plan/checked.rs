@@ -1,5 +1,6 @@
 //! A model's options, checked against the series before anything is queued.
 
+use super::options::{Lags, MOST_LAGS, ModelOptions, Seasonality};
 use super::settings::ModelSettings;
 use crate::error::{Error, Result};
 use crate::forecast::automatic::shared_net::MapAxes;
@@ -13,10 +14,8 @@ use crate::forecast::prepare::prepared::SeasonHints;
 use crate::forecast::request::check_rows;
 use crate::limits::Limits;
 use crate::network::Recipe;
-use crate::options::Options;
+use crate::options::{InRange, OptionGroup, Options};
 use crate::series::Series;
-
-const MOST_LAGS: usize = 2000;
 
 /// A model's options, checked against a series and with their defaults.
 #[derive(Debug, Clone)]
@@ -32,7 +31,15 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// [`Self::check`], on options as they were given.
     pub fn new(options: &mut Options, series: &Series, limits: &Limits) -> Result<Self> {
+        Self::check(&ModelOptions::take(options)?, series, limits)
+    }
+
+    /// Checks the options against the series and the limits, and chooses those that are not set.
+    pub fn check(options: &ModelOptions, series: &Series, limits: &Limits) -> Result<Self> {
+        options.check()?;
+        options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
         let calendar = &series.calendar;
         let longest = series
             .tracks
@@ -43,23 +50,27 @@ impl Plan {
             .unwrap_or(0);
         let pace = Pace::of(calendar.step_seconds());
         let natural = periods::from_calendar(calendar.step_seconds(), calendar.days_per_week());
-        let given = take_seasonality(options, longest)?;
+        let given = given_periods(options.seasonality.as_ref(), longest)?;
         let season = given.as_ref().and_then(|periods| periods.first()).or(natural.first());
         let usual = season.map_or(10, |&period| if pace == Pace::Daily && period <= 7 { 2 * period } else { period });
-        let horizon = options.number("horizon", 1..=limits.max_horizon)?.unwrap_or(usual.min(limits.max_horizon));
+        let horizon = options.horizon.unwrap_or(usual.min(limits.max_horizon));
         let hints = SeasonHints { pace, search: given.is_none(), periods: given.unwrap_or(natural), signed: false };
 
-        let is_network = ["lags", "output_activation", "steepness"].iter().any(|name| options.has(name))
-            || Recipe::is_given(options);
-        let lags = take_lags(options)?.or_else(|| is_network.then(|| default_lags(longest, &hints)));
-        let recipe = Recipe::take(options)?;
+        let is_network = options.lags.is_some() || options.network.describe_a_network();
+        let lags = options
+            .lags
+            .as_ref()
+            .map(sorted_lags)
+            .transpose()?
+            .or_else(|| is_network.then(|| default_lags(longest, &hints)));
+        let recipe = Recipe::for_numbers(&options.network)?;
         let least = lags.as_ref().map_or(1, |lags| lags[lags.len() - 1] + LEAST_WINDOWS);
         let inputs = lags.as_ref().map_or(0, |lags| lags.len() + covariate_inputs(series, lags).len());
         if lags.is_some() {
             recipe.check(inputs, 1, limits)?;
             check_length(longest, least)?;
         }
-        let windows = BacktestWindows::take(options, horizon, longest, least, limits)?;
+        let windows = BacktestWindows::new(&options.backtest, horizon, longest, least, limits)?;
         let keys = series.tracks.len();
         let backtest_rows = windows.count.saturating_mul(windows.horizon).saturating_mul(keys);
         check_rows(
@@ -67,7 +78,7 @@ impl Plan {
             limits.max_reply_rows,
             "shorten `horizon` or `backtest.horizon`, or lower `backtest.windows`",
         )?;
-        let grid = MapAxes::take(options, series)?;
+        let grid = options.grid.as_deref().map(|names| MapAxes::new(names, series)).transpose()?;
         if grid.is_some() && is_network {
             let detail =
                 "`grid` belongs to the automatic model; leave out `lags`, `hidden`, `activation` and `trainer`";
@@ -83,7 +94,8 @@ impl Plan {
         };
         let cost = keys as f64 * (training + 6e-6 * horizon as f64);
         let window_cost = keys as f64 * (1e-4 + 2e-7 * longest.min(20_000) as f64 + 6e-6 * windows.horizon as f64);
-        let settings = ModelSettings { horizon, is_network, hints, bounds: Bounds::take(options)?, grid };
+        let settings =
+            ModelSettings { horizon, is_network, hints, bounds: Bounds::new(options.floor, options.cap)?, grid };
         let mut plan = Self { settings, lags, recipe, windows, limits: *limits, cost, window_cost };
         plan.hint_name(series.value_name.as_deref().unwrap_or_default());
         plan.hint_name(series.unit.as_deref().unwrap_or_default());
@@ -118,11 +130,8 @@ fn usable(values: &[f64]) -> usize {
 }
 
 /// None for `auto`.
-fn take_seasonality(options: &mut Options, length: usize) -> Result<Option<Vec<usize>>> {
-    if options.is_word("seasonality", "auto") {
-        return Ok(None);
-    }
-    let Some(mut periods) = options.numbers("seasonality", 1..=periods::LONGEST)? else { return Ok(None) };
+fn given_periods(seasonality: Option<&Seasonality>, length: usize) -> Result<Option<Vec<usize>>> {
+    let Some(Seasonality::Periods(mut periods)) = seasonality.cloned() else { return Ok(None) };
     periods.retain(|&period| period > 1);
     periods.sort_unstable();
     periods.dedup();
@@ -136,23 +145,20 @@ fn take_seasonality(options: &mut Options, length: usize) -> Result<Option<Vec<u
     Err(Error::invalid("invalid_option", fault))
 }
 
-fn take_lags(options: &mut Options) -> Result<Option<Vec<usize>>> {
-    let is_list = options.is_list("lags");
-    let Some(mut lags) = options.numbers("lags", 1..=if is_list { 2 * periods::LONGEST } else { MOST_LAGS })? else {
-        return Ok(None);
+fn sorted_lags(lags: &Lags) -> Result<Vec<usize>> {
+    let mut lags = match lags {
+        Lags::Latest(count) => (1..=*count).collect(),
+        Lags::At(lags) => lags.clone(),
     };
-    if let (false, &[count]) = (is_list, &lags[..]) {
-        lags = (1..=count).collect();
-    }
     lags.sort_unstable();
     if lags.is_empty() || lags.len() > MOST_LAGS || lags.windows(2).any(|pair| pair[0] == pair[1]) {
         let detail = format!("`lags` must be a count, or a list of 1 to {MOST_LAGS} different lags");
         return Err(Error::invalid("invalid_option", detail));
     }
-    Ok(Some(lags))
+    Ok(lags)
 }
 
-pub(crate) fn default_lags(length: usize, hints: &SeasonHints) -> Vec<usize> {
+fn default_lags(length: usize, hints: &SeasonHints) -> Vec<usize> {
     // Half the history, so that the backtest's shorter fits can read the same lags.
     usual_lags(length / 2, [hints.periods.first().copied(), None])
 }

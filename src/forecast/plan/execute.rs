@@ -61,3 +61,48 @@ impl Plan {
         Ok((forecast, ModelSummary::new(&self.settings, &fit, &TrainingNotes::new(self, series, &fit, report), None)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::forecast::{BacktestOptions, ForecastOptions, Lags, ModelOptions};
+    use crate::limits::Limits;
+    use crate::options::OrNone;
+    use crate::series::{Calendar, Track};
+
+    fn line() -> Series {
+        let values = (0..40).map(f64::from).collect();
+        let track =
+            Track { key: String::new(), labels: Vec::new(), start: 0, values, covariates: Vec::new(), error: None };
+        Series::new(Calendar::unstamped(), Vec::new(), Vec::new(), vec![track])
+    }
+
+    #[test]
+    fn typed_options_lead_to_a_forecast() {
+        let (series, limits) = (line(), Limits::DEFAULT);
+        let options = ModelOptions { horizon: Some(3), cap: Some(OrNone(Some(41.5))), ..Default::default() };
+        let model = Plan::check(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
+        let request = Request::check(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
+        let values = &model.forecast(&series, &request, &Future::default(), &limits).unwrap().rows.paths[0].values;
+        assert!(values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && values[2] == 41.5, "{values:?}");
+    }
+
+    #[test]
+    fn typed_options_out_of_range_are_refused_by_name() {
+        let usual = ModelOptions::default;
+        let backtest = BacktestOptions { horizon: Some(0), ..Default::default() };
+        for (name, options) in [
+            ("`horizon`", ModelOptions { horizon: Some(0), ..usual() }),
+            ("`horizon`", ModelOptions { horizon: Some(Limits::DEFAULT.max_horizon + 1), ..usual() }),
+            ("`lags`", ModelOptions { lags: Some(Lags::Latest(usize::MAX)), ..usual() }),
+            ("`lags`", ModelOptions { lags: Some(Lags::At(Vec::new())), ..usual() }),
+            ("`floor`", ModelOptions { floor: Some(OrNone(Some(f64::NAN))), ..usual() }),
+            ("`backtest.horizon`", ModelOptions { backtest, ..usual() }),
+        ] {
+            let error = Plan::check(&options, &line(), &Limits::DEFAULT).unwrap_err();
+            assert!(error.code == "invalid_option" && error.detail.starts_with(name), "{error}");
+        }
+        let levels = ForecastOptions { level: Some(vec![0.95]), ..Default::default() };
+        assert!(Request::check(&levels, 1, &Limits::DEFAULT).unwrap_err().detail.starts_with("`level`"));
+    }
+}

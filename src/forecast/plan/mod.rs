@@ -2,4 +2,5 @@
 
 pub(crate) mod checked;
 pub(crate) mod execute;
+pub(crate) mod options;
 pub(crate) mod settings;

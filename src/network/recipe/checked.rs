@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
+use super::options::{HiddenLayers, Loss, NetworkOptions};
 use super::report::TrainingReport;
-use super::trainer_defaults::TrainerOptions;
+use super::trainer_defaults::TrainerDraft;
 use super::{decay_probe, search};
 use crate::error::{Error, Result, Warning};
 use crate::limits::Limits;
@@ -17,18 +18,9 @@ use crate::network::model::weights::Network;
 use crate::network::train::lm::Lm;
 use crate::network::train::stopping::{StopReason, TrainingFailure, TrainingOutcome};
 use crate::network::train::trainer::{Algorithm, Trainer};
-use crate::options::Options;
+use crate::options::OptionGroup;
 use crate::progress::Task;
 
-const ACTIVATIONS: [(&str, Activation); 7] = [
-    ("tanh", Activation::Tanh),
-    ("sigmoid", Activation::Sigmoid),
-    ("relu", Activation::Relu),
-    ("linear", Activation::Linear),
-    ("tansig", Activation::Tanh),
-    ("logsig", Activation::Sigmoid),
-    ("purelin", Activation::Linear),
-];
 const USUAL_SEED: u64 = 1;
 const MOST_LAYERS: usize = 100;
 /// An ensemble or a population may hold this many times the weights of the largest network.
@@ -36,21 +28,15 @@ const MOST_COPIES: usize = 20;
 /// How often a default learning rate is quartered before a divergence is reported.
 const MOST_RETRIES: usize = 4;
 
-#[derive(Debug, Clone, PartialEq)]
-enum HiddenLayers {
-    BySize,
-    Given(Vec<usize>),
-    Search,
-}
-
 /// Validated options for a network and its training.
 #[derive(Debug, Clone)]
 pub struct Recipe {
-    hidden: HiddenLayers,
+    /// None to size one layer by the data.
+    hidden: Option<HiddenLayers>,
     activation: Activation,
     output_activation: Activation,
     steepness: f32,
-    trainer: TrainerOptions,
+    trainer: TrainerDraft,
     repeats: Option<usize>,
     most_repeats: usize,
     seed: u64,
@@ -69,14 +55,9 @@ pub struct TrainedEnsemble {
 }
 
 impl Recipe {
-    /// Whether the options describe a network of the user's own.
-    pub fn is_given(options: &Options) -> bool {
-        ["hidden", "activation", "trainer"].iter().any(|name| options.has(name))
-    }
-
     /// For targets that are numbers.
-    pub fn take(options: &mut Options) -> Result<Self> {
-        let recipe = Self::take_any(options, Activation::Linear)?;
+    pub fn for_numbers(options: &NetworkOptions) -> Result<Self> {
+        let recipe = Self::new(options, Activation::Linear)?;
         if recipe.is_perceptron() {
             let detail = "the perceptron only classifies the rows of a table; choose another `trainer.algorithm`";
             return Err(Error::invalid("invalid_option", detail));
@@ -85,53 +66,57 @@ impl Recipe {
     }
 
     /// For targets with a line for each class, which is 1 in that class's rows and 0 in the others.
-    pub fn take_for_classes(options: &mut Options) -> Result<Self> {
-        let losses = [("cross_entropy", Activation::Softmax), ("squared_error", Activation::Sigmoid)];
-        let by_loss = options.choice("loss", &losses)?;
-        let mut recipe = Self::take_any(options, by_loss.unwrap_or(Activation::Softmax))?;
+    pub fn for_classes(options: &NetworkOptions, loss: Option<Loss>) -> Result<Self> {
+        let usual_output = if loss == Some(Loss::SquaredError) { Activation::Sigmoid } else { Activation::Softmax };
+        let mut recipe = Self::new(options, usual_output)?;
         recipe.trainer.classifies = true;
         let refuse = |detail| Err(Error::invalid("conflicting_option", detail));
-        if by_loss == Some(Activation::Softmax) && recipe.output_activation != Activation::Softmax {
+        if loss == Some(Loss::CrossEntropy) && recipe.output_activation != Activation::Softmax {
             return refuse("`loss=cross_entropy` has a softmax output; leave out `output_activation`");
         }
         if recipe.is_perceptron() {
-            if !matches!(recipe.hidden, HiddenLayers::BySize) && recipe.hidden != HiddenLayers::Given(Vec::new()) {
+            let linear = HiddenLayers::Sizes(Vec::new());
+            if recipe.hidden.as_ref().is_some_and(|hidden| *hidden != linear) {
                 return refuse("the perceptron has no hidden layer; give `hidden` as [], or choose another algorithm");
             }
             if recipe.check_gradient {
                 return refuse("the perceptron's step has no gradient; leave out `check_gradient`");
             }
-            (recipe.hidden, recipe.output_activation) = (HiddenLayers::Given(Vec::new()), Activation::Step);
+            (recipe.hidden, recipe.output_activation) = (Some(linear), Activation::Step);
         }
         Ok(recipe)
     }
 
-    fn take_any(options: &mut Options, usual_output: Activation) -> Result<Self> {
-        let hidden = if options.is_word("hidden", "search") {
-            HiddenLayers::Search
-        } else {
-            options.numbers("hidden", 1..=1_000_000)?.map_or(HiddenLayers::BySize, HiddenLayers::Given)
-        };
+    fn new(options: &NetworkOptions, usual_output: Activation) -> Result<Self> {
+        options.check()?;
+        for (name, activation) in [("activation", options.activation), ("output_activation", options.output_activation)]
+        {
+            if matches!(activation, Some(Activation::Softmax | Activation::Step)) {
+                let detail =
+                    format!("`{name}` cannot be softmax or a step; they follow from `loss` and the perceptron");
+                return Err(Error::invalid("invalid_option", detail));
+            }
+        }
         let recipe = Self {
-            hidden,
-            activation: options.choice("activation", &ACTIVATIONS)?.unwrap_or(Activation::Tanh),
-            output_activation: options.choice("output_activation", &ACTIVATIONS)?.unwrap_or(usual_output),
-            steepness: options.number("steepness", 0.01..=100.0)?.unwrap_or(1.0),
-            trainer: TrainerOptions::take(options)?,
-            repeats: options.number("repeats", 1..=1000)?,
+            hidden: options.hidden.clone(),
+            activation: options.activation.unwrap_or(Activation::Tanh),
+            output_activation: options.output_activation.unwrap_or(usual_output),
+            steepness: options.steepness.unwrap_or(1.0),
+            trainer: TrainerDraft::new(&options.trainer),
+            repeats: options.repeats,
             most_repeats: usize::MAX,
-            seed: options.number("seed", 0..=u64::MAX)?.unwrap_or(USUAL_SEED),
-            check_gradient: options.flag("check_gradient")?.unwrap_or(false),
+            seed: options.seed.unwrap_or(USUAL_SEED),
+            check_gradient: options.check_gradient.unwrap_or(false),
         };
         let layers = match &recipe.hidden {
-            HiddenLayers::Given(hidden) => hidden.len() + 1,
-            HiddenLayers::BySize => 2,
-            HiddenLayers::Search => 1,
+            Some(HiddenLayers::Sizes(hidden)) => hidden.len() + 1,
+            None => 2,
+            Some(HiddenLayers::Search) => 1,
         };
-        let rates = recipe.trainer.learning_rate.as_ref().map_or(1, Vec::len);
+        let rates = recipe.trainer.given.learning_rate.as_ref().map_or(1, Vec::len);
         let detail = if layers > MOST_LAYERS + 1 {
             format!("`hidden` has {} layers, and may have {MOST_LAYERS}", layers - 1)
-        } else if rates > 1 && recipe.hidden == HiddenLayers::Search {
+        } else if rates > 1 && recipe.searches() {
             "`hidden=search` varies the layers, so give `trainer.learning_rate` as one number".to_owned()
         } else if rates > 1 && rates != layers {
             format!("`trainer.learning_rate` has {rates} rates; give one, or {layers}: one a layer, the output's last")
@@ -141,29 +126,33 @@ impl Recipe {
         Err(Error::invalid("invalid_option", detail))
     }
 
-    fn is_perceptron(&self) -> bool {
-        self.trainer.algorithm == Some(Algorithm::Perceptron)
+    fn searches(&self) -> bool {
+        self.hidden == Some(HiddenLayers::Search)
     }
 
-    pub fn seed(&self) -> u64 {
+    fn is_perceptron(&self) -> bool {
+        self.trainer.given.algorithm == Some(Algorithm::Perceptron)
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
         self.seed
     }
 
-    pub fn repeats_given(&self) -> Option<usize> {
+    pub(crate) fn repeats_given(&self) -> Option<usize> {
         self.repeats
     }
 
-    pub fn checks_gradient(&self) -> bool {
+    pub(crate) fn checks_gradient(&self) -> bool {
         self.check_gradient
     }
 
     /// A cheaper recipe, for side fits: fewer networks, and no gradient check.
-    pub fn with_at_most_repeats(&self, most_repeats: usize) -> Self {
+    pub(crate) fn with_at_most_repeats(&self, most_repeats: usize) -> Self {
         Self { most_repeats, check_gradient: false, ..self.clone() }
     }
 
     /// Where the targets must lie, if the output's activation cannot give every number.
-    pub fn target_range(&self) -> Option<(f32, f32)> {
+    pub(crate) fn target_range(&self) -> Option<(f32, f32)> {
         match self.output_activation {
             Activation::Sigmoid => Some((0.1, 0.9)),
             Activation::Tanh => Some((-0.8, 0.8)),
@@ -178,9 +167,9 @@ impl Recipe {
         let linear =
             NetworkShape { activation, output_activation, steepness, ..NetworkShape::new(inputs, &[], outputs) };
         match &self.hidden {
-            HiddenLayers::Given(hidden) => NetworkShape { hidden: hidden.clone(), ..linear },
-            HiddenLayers::BySize => self.trainer.usual_shape(&linear, rows),
-            HiddenLayers::Search => search::largest(&linear),
+            Some(HiddenLayers::Sizes(hidden)) => NetworkShape { hidden: hidden.clone(), ..linear },
+            None => self.trainer.usual_shape(&linear, rows),
+            Some(HiddenLayers::Search) => search::largest(&linear),
         }
     }
 
@@ -224,7 +213,7 @@ impl Recipe {
     pub fn cost(&self, rows: usize, inputs: usize, outputs: usize) -> f64 {
         let shape = self.shape(rows, inputs, outputs);
         let (weights, trainer) = (shape.weight_count(), self.trainer.resolve(&shape, rows.max(1)));
-        let candidates = if self.hidden == HiddenLayers::Search { search::MOST_CANDIDATES } else { 0 };
+        let candidates = if self.searches() { search::MOST_CANDIDATES } else { 0 };
         self.repeats(&shape, &trainer, rows) as f64 * trainer.cost(weights, rows, outputs)
             + candidates as f64 * trainer.cost(weights / 2, rows.min(search::MOST_ROWS), outputs)
     }
@@ -239,23 +228,22 @@ impl Recipe {
         let mut shape = self.shape(rows, samples.inputs.nrows(), samples.targets.nrows());
         let mut options = self.trainer.clone();
         if options.leaves_decay_open() {
-            let trial =
-                if self.hidden == HiddenLayers::Search { options.usual_shape(&shape, rows) } else { shape.clone() };
+            let trial = if self.searches() { options.usual_shape(&shape, rows) } else { shape.clone() };
             let usual = options.resolve(&trial, rows).decay;
-            options.decay = decay_probe::lighter_decay(&trial, usual, samples, self.seed, task)?;
+            options.given.decay = decay_probe::lighter_decay(&trial, usual, samples, self.seed, task)?;
         }
         let mut candidates = None;
-        if self.hidden == HiddenLayers::Search {
+        if self.searches() {
             let tried = search::search(&shape, &options, samples, self.seed, task.part(0.8))?;
             shape.hidden.clone_from(&tried[0].hidden);
-            options.learning_rate.clone_from(&tried[0].learning_rate);
+            options.given.learning_rate.clone_from(&tried[0].learning_rate);
             (candidates, task) = (Some(tried), task.part(0.2));
         }
         let mut trainer = options.resolve(&shape, rows);
         let repeats = self.repeats(&shape, &trainer, rows);
         let warm = warm.filter(|warm| *warm.shape() == shape).map_or(&[][..], |warm| &warm.networks);
         let split = SampleSplit::new(samples, trainer.validation);
-        let mut retries = if self.trainer.learning_rate.is_none() { MOST_RETRIES } else { 0 };
+        let mut retries = if self.trainer.given.learning_rate.is_none() { MOST_RETRIES } else { 0 };
         let (networks, mut outcomes): (Vec<_>, Vec<_>) = loop {
             match self.train_all(&shape, &trainer, repeats, split, warm, task) {
                 Err(TrainingFailure::Diverged(_)) if retries > 0 => retries -= 1,

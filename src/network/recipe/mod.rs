@@ -2,6 +2,7 @@
 
 pub(crate) mod checked;
 pub(crate) mod decay_probe;
+pub(crate) mod options;
 pub(crate) mod report;
 pub(crate) mod search;
 pub(crate) mod trainer_defaults;

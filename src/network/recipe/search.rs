@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::trainer_defaults::{MOST_WEIGHTS_FOR_LM, TrainerOptions};
+use super::trainer_defaults::{MOST_WEIGHTS_FOR_LM, TrainerDraft};
 use crate::error::{Error, Result};
 use crate::network::model::pass::Workspace;
 use crate::network::model::samples::{SampleSplit, Samples};
@@ -47,7 +47,7 @@ pub(crate) fn largest(like: &NetworkShape) -> NetworkShape {
 
 struct StructureSearch<'a> {
     largest: NetworkShape,
-    options: TrainerOptions,
+    options: TrainerDraft,
     split: SampleSplit<'a>,
     seed: u64,
 }
@@ -55,7 +55,7 @@ struct StructureSearch<'a> {
 /// Gives every candidate that was tried, the best first.
 pub(crate) fn search(
     like: &NetworkShape,
-    options: &TrainerOptions,
+    options: &TrainerDraft,
     samples: Samples,
     seed: u64,
     task: Task,
@@ -66,7 +66,8 @@ pub(crate) fn search(
     }
     let samples = samples.slice(samples.rows().saturating_sub(MOST_ROWS)..samples.rows());
     let mut options = options.clone();
-    let split = SampleSplit::new(samples, options.validation.replace(0.0).filter(|part| *part > 0.0).unwrap_or(0.2));
+    let split =
+        SampleSplit::new(samples, options.given.validation.replace(0.0).filter(|part| *part > 0.0).unwrap_or(0.2));
     let search = StructureSearch { largest: largest(like), options, split, seed };
 
     let mut rng = Rng::with_seed(seed);
@@ -119,7 +120,7 @@ impl StructureSearch<'_> {
         let hidden = [first, second].into_iter().take_while(|width| *width > 0).collect();
         let shape = NetworkShape { hidden, ..self.largest.clone() };
         let mut trainer = self.options.resolve(&shape, self.split.training.rows());
-        if self.options.learning_rate.is_none() {
+        if self.options.given.learning_rate.is_none() {
             // In whole doublings, so that near-equal genes are not trained twice.
             trainer.learning_rate.iter_mut().flatten().for_each(|rate| *rate *= (3.0 * genes[2]).round().exp2());
         }

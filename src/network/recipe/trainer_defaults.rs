@@ -1,98 +1,43 @@
-//! The `trainer.*` options, and the defaults for those that are not given.
+//! The defaults for the `trainer.*` options that are not given.
 
-use crate::error::{Error, Result, Warning};
+use super::options::TrainerOptions;
+use crate::error::Warning;
 use crate::network::model::shape::{Activation, NetworkShape};
 use crate::network::train::trainer::{Algorithm, Genetic, GeneticSchedule, Trainer};
-use crate::options::Options;
 
-const ALGORITHMS: [(&str, Algorithm); 7] = [
-    ("lm", Algorithm::Lm),
-    ("bayesian", Algorithm::Bayesian),
-    ("adam", Algorithm::Adam),
-    ("batch", Algorithm::Batch),
-    ("online", Algorithm::Online),
-    ("genetic", Algorithm::Genetic),
-    ("perceptron", Algorithm::Perceptron),
-];
-/// The first five follow a gradient.
-const BACKPROP_ALGORITHMS: usize = 5;
-const SCHEDULES: [(&str, GeneticSchedule); 4] = [
-    ("ga_then_bp", GeneticSchedule::GaThenBp),
-    ("bp_then_ga", GeneticSchedule::BpThenGa),
-    ("interleaved", GeneticSchedule::Interleaved),
-    ("ga_only", GeneticSchedule::GaOnly),
-];
-const MOST_EPOCHS: usize = 10_000_000;
 /// Past this many weights an epoch of Adam is so much cheaper that it becomes the default.
 pub(crate) const MOST_WEIGHTS_FOR_LM: usize = 600;
 /// So it does past this many operations in an epoch, a tenth of a second or so.
 const MOST_WORK_FOR_LM: usize = 8_000_000_000;
 const USUAL_VALIDATION: f32 = 0.15;
 
+/// A trainer as far as it is decided before the network and its rows are known.
 #[derive(Debug, Clone)]
-pub(crate) struct TrainerOptions {
-    pub algorithm: Option<Algorithm>,
-    pub learning_rate: Option<Vec<f32>>,
-    pub validation: Option<f32>,
+pub(crate) struct TrainerDraft {
+    pub given: TrainerOptions,
     /// Classes call for sharper outputs than the decay that suits numbers allows.
     pub classifies: bool,
-    epochs: Option<usize>,
-    goal: Option<f32>,
-    patience: Option<usize>,
-    pub decay: Option<f32>,
-    momentum: Option<f32>,
-    batch_size: Option<usize>,
-    damping: Option<f32>,
-    schedule: Option<GeneticSchedule>,
-    population: Option<usize>,
-    crossover_rate: Option<f32>,
-    mutation_rate: Option<f32>,
-    stall_window: Option<usize>,
-    rounds: Option<usize>,
-    backprop: Option<Algorithm>,
-    backprop_epochs: Option<usize>,
 }
 
-impl TrainerOptions {
-    pub(crate) fn take(options: &mut Options) -> Result<Self> {
-        let shorthand = options.choice("trainer", &ALGORITHMS)?;
-        let mut given = Self {
-            classifies: false,
-            algorithm: options.choice("trainer.algorithm", &ALGORITHMS)?,
-            epochs: options.number("trainer.epochs", 1..=MOST_EPOCHS)?,
-            goal: options.number("trainer.goal", 0.0..=1e6)?,
-            patience: options.number("trainer.patience", 1..=MOST_EPOCHS)?,
-            validation: options.number("trainer.validation", 0.0..=0.5)?,
-            decay: options.number("trainer.decay", 0.0..=1e6)?,
-            learning_rate: options.numbers("trainer.learning_rate", 1e-9..=1e3)?.filter(|rates| !rates.is_empty()),
-            momentum: options.number("trainer.momentum", 0.0..=0.999)?,
-            batch_size: options.number("trainer.batch_size", 1..=1_000_000)?,
-            damping: options.number("trainer.damping", 1e-7..=1e9)?,
-            schedule: options.choice("trainer.schedule", &SCHEDULES)?,
-            population: options.number("trainer.population", 2..=1000)?,
-            crossover_rate: options.number("trainer.crossover_rate", 0.0..=1.0)?,
-            mutation_rate: options.number("trainer.mutation_rate", 0.0..=1.0)?,
-            stall_window: options.number("trainer.stall_window", 1..=MOST_EPOCHS)?,
-            rounds: options.number("trainer.rounds", 1..=1000)?,
-            backprop: options.choice("trainer.backprop", &ALGORITHMS[..BACKPROP_ALGORITHMS])?,
-            backprop_epochs: options.number("trainer.backprop_epochs", 1..=MOST_EPOCHS)?,
-        };
-        if shorthand.zip(given.algorithm).is_some_and(|(a, b)| a != b) {
-            return Err(Error::invalid("conflicting_option", "`trainer` and `trainer.algorithm` differ; give one"));
-        }
+impl TrainerDraft {
+    pub(crate) fn new(options: &TrainerOptions) -> Self {
+        let mut given = options.clone();
         let evolves = given.schedule.is_some() || given.population.is_some() || given.backprop.is_some();
-        given.algorithm = given.algorithm.or(shorthand).or(evolves.then_some(Algorithm::Genetic));
-        Ok(given)
+        given.algorithm = given.algorithm.or(evolves.then_some(Algorithm::Genetic));
+        given.learning_rate = given.learning_rate.filter(|rates| !rates.is_empty());
+        Self { given, classifies: false }
     }
 
     /// The gradient trainer that the other options point to, or that suits the network's size.
     fn implied_algorithm(&self, shape: &NetworkShape, rows: usize) -> Algorithm {
         let weights = shape.weight_count();
         let suits_lm = weights <= MOST_WEIGHTS_FOR_LM && weights * weights * rows * shape.outputs <= MOST_WORK_FOR_LM;
-        match self {
-            Self { momentum: Some(_), .. } => Algorithm::Batch,
-            Self { learning_rate: Some(_), .. } | Self { batch_size: Some(_), .. } => Algorithm::Adam,
-            _ if suits_lm || self.damping.is_some() => Algorithm::Lm,
+        match self.given {
+            TrainerOptions { momentum: Some(_), .. } => Algorithm::Batch,
+            TrainerOptions { learning_rate: Some(_), .. } | TrainerOptions { batch_size: Some(_), .. } => {
+                Algorithm::Adam
+            }
+            _ if suits_lm || self.given.damping.is_some() => Algorithm::Lm,
             _ => Algorithm::Adam,
         }
     }
@@ -105,17 +50,17 @@ impl TrainerOptions {
         let saturating = rows * like.outputs / weights_of_unit;
         let ample = (saturating / 200).min(MOST_WEIGHTS_FOR_LM / (weights_of_unit + 1)).min(16);
         let narrow = of_width((saturating / 2).clamp(4, 8).max(ample));
-        match self.algorithm.unwrap_or_else(|| self.implied_algorithm(&narrow, rows)) {
+        match self.given.algorithm.unwrap_or_else(|| self.implied_algorithm(&narrow, rows)) {
             Algorithm::Adam => of_width((saturating / 4).clamp(narrow.hidden[0], 64)),
             _ => narrow,
         }
     }
 
     pub(crate) fn resolve(&self, shape: &NetworkShape, rows: usize) -> Trainer {
-        let algorithm = self.algorithm.unwrap_or_else(|| self.implied_algorithm(shape, rows));
+        let algorithm = self.given.algorithm.unwrap_or_else(|| self.implied_algorithm(shape, rows));
         let genetic = (algorithm == Algorithm::Genetic).then(|| self.resolve_genetic(shape, rows));
         let gradient = genetic.as_ref().map_or(Some(algorithm), |genetic| genetic.backprop);
-        let epochs = self.epochs.unwrap_or_else(|| match genetic.as_ref().map(|genetic| genetic.schedule) {
+        let epochs = self.given.epochs.unwrap_or_else(|| match genetic.as_ref().map(|genetic| genetic.schedule) {
             Some(GeneticSchedule::GaOnly) => 500,
             Some(GeneticSchedule::GaThenBp) => 50,
             Some(GeneticSchedule::BpThenGa) => 20,
@@ -134,62 +79,67 @@ impl TrainerOptions {
         Trainer {
             algorithm,
             epochs,
-            goal: self.goal.unwrap_or(0.0),
-            patience: self.patience.or(usual_patience),
+            goal: self.given.goal.unwrap_or(0.0),
+            patience: self.given.patience.or(usual_patience),
             validation,
-            decay: self.decay.unwrap_or_else(|| self.usual_decay(algorithm, shape, rows)),
+            decay: self.given.decay.unwrap_or_else(|| self.usual_decay(algorithm, shape, rows)),
             learning_rate: gradient
                 .filter(|gradient| !gradient.is_second_order())
-                .map(|gradient| self.learning_rate.clone().unwrap_or_else(|| usual_rates(gradient, shape))),
+                .map(|gradient| self.given.learning_rate.clone().unwrap_or_else(|| usual_rates(gradient, shape))),
             momentum: match gradient {
-                Some(Algorithm::Batch) => self.momentum.or(Some(0.9)),
-                Some(Algorithm::Online) => self.momentum.or(Some(0.5)),
+                Some(Algorithm::Batch) => self.given.momentum.or(Some(0.9)),
+                Some(Algorithm::Online) => self.given.momentum.or(Some(0.5)),
                 _ => None,
             },
             batch_size: gradient.and_then(|gradient| self.batch_size_for(gradient, rows)),
             damping: gradient
                 .filter(|gradient| gradient.is_second_order())
-                .map(|_| self.damping.unwrap_or(rows as f32 / 100.0)),
+                .map(|_| self.given.damping.unwrap_or(rows as f32 / 100.0)),
             genetic,
         }
     }
 
     fn resolve_genetic(&self, shape: &NetworkShape, rows: usize) -> Genetic {
-        let schedule = self.schedule.unwrap_or(GeneticSchedule::GaThenBp);
+        let schedule = self.given.schedule.unwrap_or(GeneticSchedule::GaThenBp);
         let backprop = (schedule != GeneticSchedule::GaOnly)
-            .then(|| self.backprop.unwrap_or_else(|| self.implied_algorithm(shape, rows)));
+            .then(|| self.given.backprop.map_or_else(|| self.implied_algorithm(shape, rows), Algorithm::from));
         // Every generation of the interleaved schedule trains its whole population.
         let (population, brevity) = if schedule == GeneticSchedule::Interleaved { (6, 5) } else { (40, 1) };
         Genetic {
             schedule,
-            population: self.population.unwrap_or(population),
-            crossover_rate: self.crossover_rate.unwrap_or(0.7),
-            mutation_rate: self.mutation_rate.unwrap_or((1.0 / shape.weight_count() as f32).clamp(0.001, 0.1)),
-            stall_window: self.stall_window.unwrap_or(if schedule == GeneticSchedule::Interleaved { 2 } else { 10 }),
-            rounds: (schedule == GeneticSchedule::BpThenGa).then(|| self.rounds.unwrap_or(3)),
+            population: self.given.population.unwrap_or(population),
+            crossover_rate: self.given.crossover_rate.unwrap_or(0.7),
+            mutation_rate: self.given.mutation_rate.unwrap_or((1.0 / shape.weight_count() as f32).clamp(0.001, 0.1)),
+            stall_window: self.given.stall_window.unwrap_or(if schedule == GeneticSchedule::Interleaved {
+                2
+            } else {
+                10
+            }),
+            rounds: (schedule == GeneticSchedule::BpThenGa).then(|| self.given.rounds.unwrap_or(3)),
             backprop,
-            backprop_epochs: backprop
-                .map(|backprop| self.backprop_epochs.unwrap_or_else(|| self.usual_epochs(backprop, rows) / brevity)),
+            backprop_epochs: backprop.map(|backprop| {
+                self.given.backprop_epochs.unwrap_or_else(|| self.usual_epochs(backprop, rows) / brevity)
+            }),
         }
     }
 
     /// Whether the decay is the usual one for numbers, which the data may overrule.
     pub(crate) fn leaves_decay_open(&self) -> bool {
-        self.decay.is_none() && !self.goal_lifts_decay() && !self.classifies
+        self.given.decay.is_none() && !self.goal_lifts_decay() && !self.classifies
     }
 
     /// Decay would hold the loss above a goal, but it is the whole point of `bayesian`.
     fn goal_lifts_decay(&self) -> bool {
-        self.has_goal() && self.algorithm != Some(Algorithm::Bayesian)
+        self.has_goal() && self.given.algorithm != Some(Algorithm::Bayesian)
     }
 
     fn has_goal(&self) -> bool {
-        self.goal.is_some_and(|goal| goal > 0.0)
+        self.given.goal.is_some_and(|goal| goal > 0.0)
     }
 
     fn batch_size_for(&self, algorithm: Algorithm, rows: usize) -> Option<usize> {
         match algorithm {
-            Algorithm::Adam => self.batch_size.or(Some(if rows < 4096 { 32 } else { 256 })),
+            Algorithm::Adam => self.given.batch_size.or(Some(if rows < 4096 { 32 } else { 256 })),
             Algorithm::Online | Algorithm::Perceptron => Some(1),
             _ => None,
         }
@@ -210,7 +160,7 @@ impl TrainerOptions {
     /// On numbers the second-order trainers need no rows held back, as their decay follows the noise.
     fn validation_fraction(&self, algorithm: Algorithm, rows: usize) -> f32 {
         let stops_early = match algorithm {
-            _ if self.patience.is_some() => rows >= 20,
+            _ if self.given.patience.is_some() => rows >= 20,
             _ if rows < 100 => false,
             Algorithm::Adam | Algorithm::Batch | Algorithm::Online => true,
             // Chasing a goal below the noise overfits, so there must be better weights to fall back on.
@@ -218,7 +168,7 @@ impl TrainerOptions {
             Algorithm::Genetic => self.has_goal(),
             Algorithm::Bayesian | Algorithm::Perceptron => false,
         };
-        self.validation.unwrap_or(if stops_early { USUAL_VALIDATION } else { 0.0 })
+        self.given.validation.unwrap_or(if stops_early { USUAL_VALIDATION } else { 0.0 })
     }
 
     fn usual_decay(&self, algorithm: Algorithm, shape: &NetworkShape, rows: usize) -> f32 {
@@ -238,18 +188,18 @@ impl TrainerOptions {
         let genetic = trainer.genetic.as_ref();
         let staged = genetic.is_some_and(|genetic| genetic.backprop.is_some());
         let options = [
-            ("learning_rate", self.learning_rate.is_some(), trainer.learning_rate.is_some()),
-            ("momentum", self.momentum.is_some(), trainer.momentum.is_some()),
-            ("batch_size", self.batch_size.is_some(), trainer.batch_size == self.batch_size),
-            ("damping", self.damping.is_some(), trainer.damping.is_some()),
-            ("schedule", self.schedule.is_some(), genetic.is_some()),
-            ("population", self.population.is_some(), genetic.is_some()),
-            ("crossover_rate", self.crossover_rate.is_some(), genetic.is_some()),
-            ("mutation_rate", self.mutation_rate.is_some(), genetic.is_some()),
-            ("stall_window", self.stall_window.is_some(), genetic.is_some()),
-            ("rounds", self.rounds.is_some(), genetic.is_some_and(|genetic| genetic.rounds.is_some())),
-            ("backprop", self.backprop.is_some(), staged),
-            ("backprop_epochs", self.backprop_epochs.is_some(), staged),
+            ("learning_rate", self.given.learning_rate.is_some(), trainer.learning_rate.is_some()),
+            ("momentum", self.given.momentum.is_some(), trainer.momentum.is_some()),
+            ("batch_size", self.given.batch_size.is_some(), trainer.batch_size == self.given.batch_size),
+            ("damping", self.given.damping.is_some(), trainer.damping.is_some()),
+            ("schedule", self.given.schedule.is_some(), genetic.is_some()),
+            ("population", self.given.population.is_some(), genetic.is_some()),
+            ("crossover_rate", self.given.crossover_rate.is_some(), genetic.is_some()),
+            ("mutation_rate", self.given.mutation_rate.is_some(), genetic.is_some()),
+            ("stall_window", self.given.stall_window.is_some(), genetic.is_some()),
+            ("rounds", self.given.rounds.is_some(), genetic.is_some_and(|genetic| genetic.rounds.is_some())),
+            ("backprop", self.given.backprop.is_some(), staged),
+            ("backprop_epochs", self.given.backprop_epochs.is_some(), staged),
         ];
         let unused = options.iter().filter(|(_, given, used)| *given && !used);
         let names: Vec<_> = unused.map(|(name, ..)| format!("`trainer.{name}`")).collect();

@@ -10,9 +10,7 @@ use crate::limits::Limits;
 use crate::options::Options;
 
 fn recipe(query: &str) -> Result<Recipe> {
-    let mut options = Options::from_query(query)?;
-    let recipe = Recipe::take(&mut options)?;
-    options.finish().map(|()| recipe)
+    Recipe::for_numbers(&Options::from_query(query)?.into_group()?)
 }
 
 fn fit(query: &str, data: &Dataset) -> Result<TrainedEnsemble> {
@@ -216,4 +214,15 @@ fn bad_recipes_are_refused_with_the_cause() {
     }
     let unused = fit("trainer.algorithm=lm&trainer.momentum=0.5", &parabola(20, 1)).unwrap().warnings;
     assert!(unused[0].message.contains("trainer.momentum"));
+}
+
+#[test]
+fn options_written_as_a_struct_are_checked_as_text_is() {
+    let refusal = |options: NetworkOptions| Recipe::for_numbers(&options).unwrap_err().detail;
+    let trainer = TrainerOptions { momentum: Some(f32::NAN), ..Default::default() };
+    assert!(refusal(NetworkOptions { trainer, ..Default::default() }).contains("`trainer.momentum`"));
+    let hidden = Some(HiddenLayers::Sizes(vec![4, 0]));
+    assert!(refusal(NetworkOptions { hidden, ..Default::default() }).contains("`hidden`"));
+    let activation = Some(Activation::Softmax);
+    assert!(refusal(NetworkOptions { activation, ..Default::default() }).contains("`activation`"));
 }

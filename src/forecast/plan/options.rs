@@ -1,0 +1,105 @@
+//! The options of a model and of its backtest.
+
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::forecast::prepare::periods;
+use crate::network::NetworkOptions;
+use crate::options::{InRange, OptionShape, OptionValue, OrNone, is_list, option_group};
+
+pub(crate) const MOST_LAGS: usize = 2000;
+
+option_group! {
+    /// What model to train. With nothing set it is the automatic one.
+    pub struct ModelOptions {
+        /// Steps to forecast. By default a season (two for days), or 10
+        horizon: usize where 1..=usize::MAX,
+        /// A count such as `3`, for the last three, or a list such as `1,2,24`
+        lags: Lags where 1..=2 * periods::LONGEST,
+        /// `auto`, `none`, or periods such as `24,168`
+        seasonality: Seasonality where 1..=periods::LONGEST,
+        /// The least forecast, or `none`; 0 for data with no negatives, bar temperatures
+        floor: OrNone<f64>,
+        /// The greatest forecast, or `none`
+        cap: OrNone<f64>,
+        /// The `by` columns that are a map's row and column, so that cells read their neighbours
+        grid: Vec<String>,
+    } with {
+        backtest: BacktestOptions,
+        network: NetworkOptions,
+    }
+}
+
+option_group! {
+    /// How a model is tried on its series' past.
+    pub struct BacktestOptions in "backtest." {
+        /// Steps in each backtest window
+        horizon: usize where 1..=usize::MAX,
+        /// Consecutive windows that end at the last point; up to 4 by default
+        windows: usize where 0..=usize::MAX,
+        /// `false` fits once, on what precedes the first window
+        refit: bool,
+    }
+}
+
+/// The past values that a network reads.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lags {
+    /// This many of the latest.
+    Latest(usize),
+    /// Those this many steps back.
+    At(Vec<usize>),
+}
+
+impl OptionValue for Lags {
+    const SHAPE: OptionShape = OptionShape::Numbers;
+
+    fn parse(name: &str, value: Value) -> Result<Self> {
+        if is_list(&value) {
+            Vec::parse(name, value).map(Self::At)
+        } else {
+            usize::parse(name, value).map(Self::Latest)
+        }
+    }
+}
+
+impl InRange for Lags {
+    type Number = usize;
+
+    fn check_range(&self, name: &str, range: &RangeInclusive<usize>) -> Result<()> {
+        match self {
+            Self::Latest(count) => count.check_range(name, &(1..=MOST_LAGS)),
+            Self::At(lags) => lags.check_range(name, range),
+        }
+    }
+}
+
+/// The cycles that a model allows for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Seasonality {
+    /// Those that the calendar suggests or the data show.
+    Auto,
+    /// These, in steps, and no others.
+    Periods(Vec<usize>),
+}
+
+impl OptionValue for Seasonality {
+    const SHAPE: OptionShape = OptionShape::Numbers;
+
+    fn parse(name: &str, value: Value) -> Result<Self> {
+        if value == "auto" { Ok(Self::Auto) } else { Vec::parse(name, value).map(Self::Periods) }
+    }
+}
+
+impl InRange for Seasonality {
+    type Number = usize;
+
+    fn check_range(&self, name: &str, range: &RangeInclusive<usize>) -> Result<()> {
+        match self {
+            Self::Auto => Ok(()),
+            Self::Periods(periods) => periods.check_range(name, range),
+        }
+    }
+}
