@@ -17,6 +17,7 @@ pub(crate) mod request;
 pub use evaluate::backtest::{Backtest, BacktestReport, BacktestScores, BaselineMetrics, KeyScores};
 pub use evaluate::metrics::ErrorMetrics;
 pub use evaluate::windows::BacktestWindows;
+pub(crate) use fit::learned::{METHOD_VERSION, method_warning};
 pub use incidents::anomalies::{ANOMALY_LEVEL, AnomalyOptions, AnomalyRule};
 pub use model::Model;
 pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};

@@ -1,17 +1,13 @@
 //! A trained model, as the store keeps it. What can be asked of one is in `output` and `incidents`.
 
-use serde::{Deserialize, Serialize};
-
 use super::evaluate::backtest::KeyBacktest;
 use super::evaluate::windows::BacktestWindows;
 use super::fit::predict::Fit;
-use super::output::summary::TrainingNotes;
 use super::plan::settings::ModelSettings;
-use super::prior;
 use crate::series::{Calendar, Covariate};
 
 /// A plan, fitted to a series.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) settings: ModelSettings,
     /// The series' calendar, key columns and covariates at training.
@@ -20,9 +16,9 @@ pub struct Model {
     pub(crate) covariates: Vec<Covariate>,
     /// The step after the series' last value at training.
     pub(crate) end: i64,
-    pub(crate) prior: u64,
+    /// The version of the automatic method that made it. None for a network with explicit `lags`.
+    pub(crate) method: Option<u32>,
     pub(crate) fit: Fit,
-    pub(crate) trained: TrainingNotes,
     pub(crate) windows: BacktestWindows,
     /// Sorted by key.
     pub(crate) backtest: Vec<KeyBacktest>,
@@ -32,11 +28,6 @@ impl Model {
     /// The steps that it forecasts unless a request says otherwise.
     pub fn horizon(&self) -> usize {
         self.settings.horizon
-    }
-
-    /// Whether it was weighed against another prior than this release's. It still serves, but should train again.
-    pub fn is_stale(&self) -> bool {
-        !self.settings.is_network && self.prior != *prior::HASH
     }
 
     /// Roughly the memory that it takes.

@@ -17,7 +17,7 @@ const ENTRY_BYTES: usize = 1024;
 const TURNS: usize = 1024;
 
 #[derive(Clone)]
-pub struct LoadedSeries {
+pub(crate) struct LoadedSeries {
     pub head: Head,
     pub series: Arc<Series>,
     /// What replaying the stored patches costs, in bytes.
@@ -25,7 +25,7 @@ pub struct LoadedSeries {
 }
 
 #[derive(Clone)]
-pub enum Fitted {
+pub(crate) enum Fitted {
     Model(Arc<forecast::Model>),
     Network(Arc<tabular::Model>),
 }
@@ -54,13 +54,13 @@ impl Weighter<Key, (Entry, usize)> for ByBytes {
     }
 }
 
-pub struct Registry {
+pub(crate) struct Registry {
     entries: Cache<Key, (Entry, usize), ByBytes>,
     turns: Vec<Mutex<()>>,
 }
 
 impl Registry {
-    pub fn new(bytes: u64) -> Self {
+    pub(crate) fn new(bytes: u64) -> Self {
         // One shard, since the cache drops an entry that is heavier than a shard.
         let options = OptionsBuilder::new().shards(1).estimated_items_capacity(10_000).weight_capacity(bytes).build();
         let options = options.expect("both capacities are set");
@@ -69,43 +69,43 @@ impl Registry {
     }
 
     /// Held to load or change what has this name, so that a crowd loads it once. Never hold two.
-    pub async fn turn(&self, name: &str) -> MutexGuard<'_, ()> {
+    pub(crate) async fn turn(&self, name: &str) -> MutexGuard<'_, ()> {
         self.turns[xxh3_64(name.as_bytes()) as usize % TURNS].lock().await
     }
 
-    pub fn series(&self, name: &str) -> Option<LoadedSeries> {
+    pub(crate) fn series(&self, name: &str) -> Option<LoadedSeries> {
         let (Entry::Series(loaded), _) = self.entries.get(&Key::Series(name.to_owned()))? else { return None };
         Some(loaded)
     }
 
-    pub fn keep_series(&self, name: &str, loaded: LoadedSeries) {
+    pub(crate) fn keep_series(&self, name: &str, loaded: LoadedSeries) {
         let bytes = loaded.series.heap_bytes();
         self.entries.insert(Key::Series(name.to_owned()), (Entry::Series(loaded), bytes));
     }
 
-    pub fn forget_series(&self, name: &str) {
+    pub(crate) fn forget_series(&self, name: &str) {
         self.entries.remove(&Key::Series(name.to_owned()));
     }
 
     /// A head, and when it was read.
-    pub fn head(&self, family: Family, name: &str) -> Option<(Arc<ModelHead>, Tick)> {
+    pub(crate) fn head(&self, family: Family, name: &str) -> Option<(Arc<ModelHead>, Tick)> {
         let (Entry::Head(head, tick), _) = self.entries.get(&Key::Head(family, name.to_owned()))? else { return None };
         Some((head, tick))
     }
 
-    pub fn keep_head(&self, family: Family, name: &str, head: Arc<ModelHead>, tick: Tick) {
+    pub(crate) fn keep_head(&self, family: Family, name: &str, head: Arc<ModelHead>, tick: Tick) {
         self.entries.insert(Key::Head(family, name.to_owned()), (Entry::Head(head, tick), 0));
     }
 
     /// The given version of the model with this id, or a later one.
-    pub fn fitted(&self, family: Family, name: &str, (id, version): (i64, i64)) -> Option<(Fitted, i64)> {
+    pub(crate) fn fitted(&self, family: Family, name: &str, (id, version): (i64, i64)) -> Option<(Fitted, i64)> {
         match self.entries.get(&Key::Fitted(family, name.to_owned()))? {
             (Entry::Fitted(fitted, kept), _) if kept.0 == id && kept.1 >= version => Some((fitted, kept.1)),
             _ => None,
         }
     }
 
-    pub fn keep_fitted(&self, name: &str, id_and_version: (i64, i64), fitted: Fitted) {
+    pub(crate) fn keep_fitted(&self, name: &str, id_and_version: (i64, i64), fitted: Fitted) {
         let (family, bytes) = match &fitted {
             Fitted::Model(model) => (Family::Model, model.heap_bytes()),
             Fitted::Network(network) => (Family::Network, network.heap_bytes()),
@@ -113,13 +113,13 @@ impl Registry {
         self.entries.insert(Key::Fitted(family, name.to_owned()), (Entry::Fitted(fitted, id_and_version), bytes));
     }
 
-    pub fn forget_model(&self, family: Family, name: &str) {
+    pub(crate) fn forget_model(&self, family: Family, name: &str) {
         self.entries.remove(&Key::Head(family, name.to_owned()));
         self.entries.remove(&Key::Fitted(family, name.to_owned()));
     }
 
     /// Entries and bytes.
-    pub fn size(&self) -> (usize, u64) {
+    pub(crate) fn size(&self) -> (usize, u64) {
         (self.entries.len(), self.entries.weight())
     }
 }

@@ -16,7 +16,7 @@ use crate::{forecast, tabular};
 
 /// A model with the latest points of its series. Hold it briefly: an append must copy a series that is held.
 #[derive(Clone)]
-pub struct Served {
+pub(crate) struct Served {
     pub version: i64,
     pub model: Arc<forecast::Model>,
     pub series: Arc<Series>,
@@ -24,14 +24,14 @@ pub struct Served {
     pub identity: u64,
 }
 
-pub struct ReadyModel {
+pub(crate) struct ReadyModel {
     pub name: String,
     pub metric_name: String,
     pub stamped: bool,
 }
 
 impl Service {
-    pub async fn served(&self, name: &str) -> Result<Served> {
+    pub(crate) async fn served(&self, name: &str) -> Result<Served> {
         let head = self.model_head(Family::Model, name).await?;
         let (fitted, version) = self.fitted(Family::Model, name, &head).await?;
         let (Fitted::Model(model), Some((series_name, series_head))) = (fitted, &head.series) else {
@@ -44,13 +44,13 @@ impl Service {
         if loaded.head.id != series_head.id {
             return Err(not_found("model", name));
         }
-        let state = [head.id, version, loaded.head.revision].map(i64::to_le_bytes);
+        let state = [head.id, version, loaded.head.revision, forecast::METHOD_VERSION.into()].map(i64::to_le_bytes);
         let identity = xxh3_64_with_seed(state.as_flattened(), xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()));
         Ok(Served { version, model, series: loaded.series, identity })
     }
 
     /// A network on a table, and its version.
-    pub async fn served_network(&self, name: &str) -> Result<(Arc<tabular::Model>, i64)> {
+    pub(crate) async fn served_network(&self, name: &str) -> Result<(Arc<tabular::Model>, i64)> {
         let head = self.model_head(Family::Network, name).await?;
         match self.fitted(Family::Network, name, &head).await? {
             (Fitted::Network(network), version) => Ok((network, version)),
@@ -59,7 +59,7 @@ impl Service {
     }
 
     /// Every model that has a version, by metric name; or only the one with this metric name.
-    pub async fn ready_models(&self, metric_name: Option<&str>) -> Result<Vec<ReadyModel>> {
+    pub(crate) async fn ready_models(&self, metric_name: Option<&str>) -> Result<Vec<ReadyModel>> {
         if metric_name.is_some_and(|name| !is_name(name)) {
             return Ok(Vec::new());
         }
@@ -115,20 +115,14 @@ impl Service {
         let version = blob.revision;
         let decode = self.compute(cost::pass_over(blob.encoded.size()), move |_| {
             Ok(match family {
-                Family::Model => blob.encoded.decode().map(Fitted::Model),
-                Family::Network => blob.encoded.decode().map(Fitted::Network),
+                Family::Model => blob.encoded.read().map(Fitted::Model),
+                Family::Network => blob.encoded.read().map(Fitted::Network),
             })
         });
-        let Some(fitted) = decode.await? else {
+        let fitted = decode.await?.map_err(|cause| {
             let what = family.word();
-            tracing::error!(name, "a stored {what} is unreadable");
-            let detail = format!("the stored copy of {what} `{name}` is damaged; POST /v1/{what}s/{name}/train");
-            return Err(Error::conflict("unreadable", detail));
-        };
-        if matches!(&fitted, Fitted::Model(model) if model.is_stale()) {
-            // It serves whether or not it can be queued just now.
-            drop(self.store.refresh(id, version).await);
-        }
+            cause.explain(&format!("{what} `{name}`"), &format!("POST /v1/{what}s/{name}/train"))
+        })?;
         self.registry.keep_fitted(name, (id, version), fitted.clone());
         Ok((fitted, version))
     }

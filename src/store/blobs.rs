@@ -3,25 +3,25 @@
 use futures_util::TryStreamExt;
 use sqlx::{Row, query};
 
+use super::database::{Store, Transaction, discard_if_lost, patiently};
 use super::format::Encoded;
-use super::{Store, Transaction, discard_if_lost, patiently};
 use crate::error::Result;
 
 /// Drivers copy a value several times, and both databases cap one at a gigabyte.
 const PART_BYTES: usize = 256 << 10;
 
-pub struct Blob {
+pub(crate) struct Blob {
     pub revision: i64,
     pub encoded: Encoded,
 }
 
 impl Store {
     /// In order. One statement reads them all, so they belong together even if a writer replaces them meanwhile.
-    pub async fn blobs(&self, owner: i64, revisions: std::ops::RangeInclusive<i64>) -> Result<Vec<Blob>> {
+    pub(crate) async fn blobs(&self, owner: i64, revisions: std::ops::RangeInclusive<i64>) -> Result<Vec<Blob>> {
         let select = "SELECT revision, data FROM blobs WHERE owner = $1 AND revision BETWEEN $2 AND $3
                       ORDER BY revision, part";
         let select = query(select).bind(owner).bind(*revisions.start()).bind(*revisions.end());
-        let mut connection = self.readers.acquire().await?;
+        let mut connection = self.reader().await?;
         let read = async {
             let mut blobs: Vec<Blob> = Vec::new();
             let mut rows = select.fetch(&mut *connection);

@@ -1,187 +1,21 @@
 //! All the SQL, written once for SQLite and PostgreSQL. A write is durable when its commit returns.
 
 mod blobs;
-mod changes;
-mod connect;
+mod database;
 mod format;
+mod jobs;
 mod models;
-mod queue;
 mod receipts;
 mod series;
 #[cfg(test)]
 mod tests;
+mod trainings;
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, FromRow, query};
-
-pub use blobs::Blob;
-use changes::Changes;
-pub use changes::Tick;
-pub use format::{Encoded, Unreadable};
-pub use models::{Family, ModelHead, ModelRow, Order, Status};
-pub use queue::{Claim, Ending, Job};
-pub use receipts::Ticket;
-pub use series::Head;
-
-use crate::error::{Error, Kind, Result};
-
-type Query = sqlx::query::Query<'static, Any, AnyArguments>;
-
-/// A database that says nothing for this long is taken as lost. No statement carries more than one part of a blob.
-const SILENCE: Duration = Duration::from_secs(20);
-
-pub struct Store {
-    readers: AnyPool,
-    writers: AnyPool,
-    /// Present on SQLite, which this process has to itself.
-    file: Option<connect::OwnedFile>,
-    changes: Arc<Changes>,
-}
-
-impl Store {
-    /// Whether other processes write to this database too.
-    pub fn is_shared(&self) -> bool {
-        self.file.is_none()
-    }
-
-    /// Take this before a read, to ask later whether the read is still current.
-    pub fn tick(&self) -> Tick {
-        self.changes.tick()
-    }
-
-    /// Whether nothing by this name was written after `tick`. On a shared database, only a query can tell.
-    pub fn is_unchanged(&self, name: &str, tick: Tick) -> bool {
-        !self.is_shared() && self.changes.is_unchanged(name, tick)
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        self.check_file()?;
-        self.rows::<(i64,)>(query("SELECT ms FROM clock")).await.map(drop)
-    }
-
-    pub async fn begin(&self) -> Result<Transaction> {
-        self.check_file()?;
-        let connection = Some(self.writers.acquire().await?);
-        let mut transaction = Transaction { connection, changes: self.changes.clone(), touched: Vec::new() };
-        transaction.execute(query(if self.is_shared() { "BEGIN" } else { "BEGIN IMMEDIATE" })).await?;
-        Ok(transaction)
-    }
-
-    /// On SQLite, this also folds the write-ahead log into the file.
-    pub async fn close(&self) {
-        self.readers.close().await;
-        self.writers.close().await;
-    }
-
-    /// SQLite would go on acknowledging writes to a file that has been deleted or replaced.
-    fn check_file(&self) -> Result<()> {
-        match &self.file {
-            Some(file) if !file.is_in_place() => {
-                Err(unavailable(&format_args!("{} was deleted or replaced", file.path.display())))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    async fn rows<T: for<'r> FromRow<'r, AnyRow>>(&self, query: Query) -> Result<Vec<T>> {
-        fetch(&mut self.readers.acquire().await?, query).await
-    }
-
-    async fn row<T: for<'r> FromRow<'r, AnyRow>>(&self, query: Query) -> Result<Option<T>> {
-        Ok(self.rows(query).await?.pop())
-    }
-}
-
-/// Rolls back unless committed.
-///
-/// sqlx's own transaction loses count when SQLite rolls back by itself on a full disk, and its connection then
-/// refuses every later one.
-pub struct Transaction {
-    connection: Option<PoolConnection<Any>>,
-    changes: Arc<Changes>,
-    /// Names whose cached heads this transaction outdates.
-    touched: Vec<String>,
-}
-
-impl Transaction {
-    pub async fn commit(mut self) -> Result<()> {
-        // In a task of its own: a caller that is dropped midway must not leave a commit unannounced.
-        let task = tokio::spawn(async move {
-            let result = self.execute(query("COMMIT")).await;
-            self.touched.iter().for_each(|name| self.changes.record(name));
-            result.map(|_| drop(self.connection.take()))
-        });
-        task.await.map_err(Error::internal)?
-    }
-
-    fn connection(&mut self) -> &mut PoolConnection<Any> {
-        self.connection.as_mut().expect("the connection is taken only at the end")
-    }
-
-    /// Gives the number of rows changed.
-    async fn execute(&mut self, query: Query) -> Result<u64> {
-        let connection = self.connection();
-        let done = patiently(query.execute(&mut **connection)).await;
-        Ok(done.inspect_err(|error| discard_if_lost(connection, error))?.rows_affected())
-    }
-
-    async fn rows<T: for<'r> FromRow<'r, AnyRow>>(&mut self, query: Query) -> Result<Vec<T>> {
-        fetch(self.connection(), query).await
-    }
-
-    async fn row<T: for<'r> FromRow<'r, AnyRow>>(&mut self, query: Query) -> Result<Option<T>> {
-        Ok(self.rows(query).await?.pop())
-    }
-}
-
-impl Drop for Transaction {
-    fn drop(&mut self) {
-        if let Some(mut connection) = self.connection.take() {
-            tokio::spawn(async move {
-                if patiently(query("ROLLBACK").execute(&mut *connection)).await.is_err() {
-                    connection.close_on_drop();
-                }
-            });
-        }
-    }
-}
-
-async fn fetch<T: for<'r> FromRow<'r, AnyRow>>(connection: &mut PoolConnection<Any>, query: Query) -> Result<Vec<T>> {
-    let rows = patiently(query.fetch_all(&mut **connection)).await;
-    let rows = rows.inspect_err(|error| discard_if_lost(connection, error))?;
-    rows.iter().map(|row| T::from_row(row).map_err(Error::internal)).collect()
-}
-
-async fn patiently<T>(step: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    tokio::time::timeout(SILENCE, step).await.map_err(|_| std::io::Error::from(std::io::ErrorKind::TimedOut))?
-}
-
-fn discard_if_lost(connection: &mut PoolConnection<Any>, error: &sqlx::Error) {
-    if matches!(error, sqlx::Error::Io(_)) {
-        connection.close_on_drop();
-    }
-}
-
-/// Random and not counted, so that a name that is deleted and used again never has its old identity.
-fn new_id() -> i64 {
-    fastrand::i64(1..)
-}
-
-fn unavailable(cause: &dyn std::fmt::Display) -> Error {
-    tracing::error!(%cause, "the database failed");
-    Error::new(Kind::Unavailable, "database_unavailable", "the database is full or out of reach; try again shortly")
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        if error.as_database_error().is_some_and(|cause| cause.is_foreign_key_violation()) {
-            let detail = "the series was deleted, or given a model, by another request meanwhile; try again";
-            return Self::conflict("concurrent_change", detail);
-        }
-        unavailable(&error)
-    }
-}
+pub(crate) use blobs::Blob;
+pub(crate) use database::{Store, Tick, Transaction};
+pub(crate) use format::{Encoded, Unreadable, recover_options};
+pub(crate) use jobs::{Claim, Job, JobKind, JobState, JobStatus};
+pub(crate) use models::{Family, ModelHead, ModelRow};
+pub(crate) use receipts::Ticket;
+pub(crate) use series::Head;
+pub(crate) use trainings::{NewVersion, TrainingOrder};

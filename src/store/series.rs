@@ -2,7 +2,8 @@
 
 use sqlx::query;
 
-use super::{Encoded, Store, Transaction, new_id};
+use super::database::{Store, Transaction, new_id};
+use super::format::Encoded;
 use crate::error::Result;
 
 /// Identifies one state of one series.

@@ -4,11 +4,14 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, query};
 
+use super::database::new_id;
 use super::*;
+use crate::error::{Kind, Result};
 
 const LEASE: Duration = Duration::from_secs(60);
+const METHOD: u32 = 5;
 
 macro_rules! on_both_databases {
     ($($test:ident),* $(,)?) => {
@@ -38,7 +41,9 @@ on_both_databases!(
     a_job_that_keeps_being_interrupted_lets_others_pass,
     a_cancel_or_a_new_order_voids_the_running_attempt,
     retraining_waits_for_its_time_and_for_new_points,
-    a_stale_version_is_queued_again_only_while_it_is_the_latest,
+    replicas_of_two_releases_settle_on_the_later_method,
+    a_renewal_lets_orders_pass_and_is_moot_once_one_succeeds,
+    only_an_outage_is_worth_trying_again,
     a_series_with_a_model_cannot_be_deleted,
     a_receipt_is_written_once_and_expires,
     a_database_from_a_newer_release_is_refused,
@@ -74,28 +79,43 @@ async fn append(store: &Store, head: Head, content: Encoded) -> Option<Head> {
 }
 
 async fn texts(store: &Store, owner: i64) -> Vec<String> {
-    store.blobs(owner, 0..=i64::MAX).await.unwrap().iter().map(|blob| blob.encoded.decode().unwrap()).collect()
+    store.blobs(owner, 0..=i64::MAX).await.unwrap().iter().map(|blob| blob.encoded.read().unwrap()).collect()
 }
 
-fn order(lane: usize, retrain_ms: Option<i64>) -> Order {
-    Order { options: "{}".to_owned(), lane, retrain_ms }
+fn order(lane: usize, retrain_ms: Option<i64>) -> TrainingOrder {
+    TrainingOrder { options: "{}".to_owned(), lane, retrain_ms }
 }
 
-async fn create(store: &Store, name: &str, series: Head, order: Order) -> i64 {
+async fn create(store: &Store, name: &str, series: Head, order: TrainingOrder) -> i64 {
     let mut transaction = store.begin().await.unwrap();
-    let id = transaction.create_model(Family::Model, (name, name), Some(series), &order).await.unwrap().unwrap();
+    let id = transaction.create_model(Family::Model, (name, name), Some(series)).await.unwrap().unwrap();
+    transaction.order_first(id, &order).await.unwrap();
     transaction.commit().await.unwrap();
     id
 }
 
+async fn order_again(store: &Store, id: i64) {
+    let mut transaction = store.begin().await.unwrap();
+    assert!(transaction.order_again(id, &order(0, None)).await.unwrap());
+    transaction.commit().await.unwrap();
+}
+
 async fn finish(store: &Store, job: &Job, fitted: &str) -> Option<i64> {
-    let ending =
-        Ending::Ready { summary: "{}".to_owned(), fitted: Encoded::whole(&fitted.to_owned()).unwrap(), lane: 0 };
-    store.finish(job, &ending).await.unwrap()
+    finish_by(store, job, fitted, METHOD).await
+}
+
+async fn finish_by(store: &Store, job: &Job, fitted: &str, method: u32) -> Option<i64> {
+    let (options, fitted) = (fitted.to_owned(), Encoded::whole(&fitted.to_owned()).unwrap());
+    let made = NewVersion { options, summary: "{}".to_owned(), fitted, method: Some(method), lane: 0 };
+    store.finish_training(job.claim, &made).await.unwrap()
 }
 
 async fn claim(store: &Store) -> Job {
-    store.claim(0, LEASE).await.unwrap().expect("a job is queued")
+    store.claim(0, METHOD, LEASE).await.unwrap().expect("a job is queued")
+}
+
+async fn name_of(store: &Store, job: &Job) -> String {
+    store.model_names(job.claim.subject).await.unwrap().unwrap().1
 }
 
 async fn a_snapshot_replaces_the_patches_before_it(url: &str) {
@@ -130,8 +150,9 @@ async fn each_job_is_claimed_once_and_only_from_its_lane(url: &str) {
     for number in 0..8 {
         create(&store, &format!("m{number}"), head, order(number % 2, None)).await;
     }
-    let jobs = join_all((0..8).map(|_| store.claim(0, LEASE))).await;
-    let mut names: Vec<_> = jobs.into_iter().filter_map(Result::unwrap).map(|job| job.name).collect();
+    let jobs = join_all((0..8).map(|_| store.claim(0, METHOD, LEASE))).await;
+    let jobs: Vec<_> = jobs.into_iter().filter_map(Result::unwrap).collect();
+    let mut names = join_all(jobs.iter().map(|job| name_of(&store, job))).await;
     names.sort();
     assert_eq!(names, ["m0", "m2", "m4", "m6"]);
     assert_eq!(store.queue_lengths().await.unwrap(), [(1, 4)]);
@@ -144,9 +165,9 @@ async fn a_worker_that_lost_its_lease_cannot_commit(url: &str) {
     assert_eq!(store.reclaim(Duration::ZERO).await.unwrap(), 0);
     assert_eq!(store.reclaim(LEASE).await.unwrap(), 1);
     let heir = claim(&store).await;
-    assert_eq!((heir.interruptions, heir.series.as_deref()), (1, Some("s")));
+    assert_eq!(heir.interruptions, 1);
 
-    assert!(!store.renew(slow.claim, LEASE, "{}").await.unwrap());
+    assert!(!store.extend_lease(slow.claim, LEASE, "{}").await.unwrap());
     assert_eq!(finish(&store, &slow, "slow").await, None);
     assert_eq!(finish(&store, &heir, "heir").await, Some(1));
     assert_eq!(finish(&store, &heir, "twice").await, None);
@@ -164,7 +185,7 @@ async fn a_job_that_keeps_being_interrupted_lets_others_pass(url: &str) {
         store.reclaim(LEASE).await.unwrap();
     }
     create(&store, "later", head, order(0, None)).await;
-    assert_eq!(claim(&store).await.name, "later");
+    assert_eq!(name_of(&store, &claim(&store).await).await, "later");
     assert_eq!(store.queue_lengths().await.unwrap(), [(0, 1)]);
 }
 
@@ -172,16 +193,14 @@ async fn a_cancel_or_a_new_order_voids_the_running_attempt(url: &str) {
     let (store, head) = with_series(url).await;
     let id = create(&store, "m", head, order(0, None)).await;
     let replaced = claim(&store).await;
-    let mut transaction = store.begin().await.unwrap();
-    assert_eq!(transaction.enqueue(id, &order(0, None)).await.unwrap(), Some(replaced.claim.attempt));
-    transaction.commit().await.unwrap();
+    order_again(&store, id).await;
     assert_eq!(finish(&store, &replaced, "replaced").await, None);
 
     let canceled = claim(&store).await;
-    store.cancel(id).await.unwrap();
+    store.cancel(JobKind::Training, id).await.unwrap();
     assert_eq!(finish(&store, &canceled, "canceled").await, None);
     let row = store.model(Family::Model, "m").await.unwrap().unwrap();
-    assert_eq!((row.status, row.version), (Status::Canceled, None));
+    assert_eq!((row.training.status, row.version), (JobStatus::Canceled, None));
 }
 
 async fn retraining_waits_for_its_time_and_for_new_points(url: &str) {
@@ -190,24 +209,64 @@ async fn retraining_waits_for_its_time_and_for_new_points(url: &str) {
         create(&store, name, head, order(0, every)).await;
         finish(&store, &claim(&store).await, "first").await;
     }
-    assert_eq!(store.queue_retrains().await.unwrap(), 0);
+    assert_eq!(store.queue_retrains(METHOD).await.unwrap(), 0);
     append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await;
-    assert_eq!(store.queue_retrains().await.unwrap(), 1);
+    assert_eq!(store.queue_retrains(METHOD).await.unwrap(), 1);
 
     let job = claim(&store).await;
-    assert_eq!((job.name.as_str(), finish(&store, &job, "again").await), ("due", Some(2)));
-    assert_eq!(texts(&store, job.claim.id).await, ["again"]);
-    assert_eq!(store.queue_retrains().await.unwrap(), 0);
+    assert_eq!((name_of(&store, &job).await.as_str(), finish(&store, &job, "again").await), ("due", Some(2)));
+    assert_eq!(texts(&store, job.claim.subject).await, ["again"]);
+    assert_eq!(store.queue_retrains(METHOD).await.unwrap(), 0);
 }
 
-async fn a_stale_version_is_queued_again_only_while_it_is_the_latest(url: &str) {
+async fn replicas_of_two_releases_settle_on_the_later_method(url: &str) {
+    let (store, mut head) = with_series(url).await;
+    create(&store, "m", head, order(0, Some(0))).await;
+    let mut trainers = Vec::new();
+    for round in 0..8 {
+        if round == 4 {
+            head = append(&store, head, Encoded::patch(&"second".to_owned()).unwrap()).await.unwrap();
+        }
+        for method in [METHOD, METHOD + 1] {
+            if let Some(job) = store.claim(0, method, LEASE).await.unwrap() {
+                finish_by(&store, &job, "made", method).await.unwrap();
+                trainers.push((job.claim.kind, method));
+            }
+            store.queue_retrains(method).await.unwrap();
+            store.queue_renewals(method).await.unwrap();
+        }
+    }
+    let (training, renewal) = (JobKind::Training, JobKind::Renewal);
+    assert_eq!(trainers, [(training, METHOD), (renewal, METHOD + 1), (training, METHOD + 1)]);
+}
+
+async fn a_renewal_lets_orders_pass_and_is_moot_once_one_succeeds(url: &str) {
     let (store, head) = with_series(url).await;
     let id = create(&store, "m", head, order(0, None)).await;
-    finish(&store, &claim(&store).await, "stale").await;
-    store.refresh(id, 1).await.unwrap();
-    assert_eq!(finish(&store, &claim(&store).await, "fresh").await, Some(2));
-    store.refresh(id, 1).await.unwrap();
-    assert_eq!(store.queue_lengths().await.unwrap(), []);
+    finish_by(&store, &claim(&store).await, "old", METHOD - 1).await;
+    order_again(&store, id).await;
+    assert_eq!(store.queue_renewals(METHOD).await.unwrap(), 0);
+    store.cancel(JobKind::Training, id).await.unwrap();
+    assert_eq!(store.queue_renewals(METHOD).await.unwrap(), 1);
+    assert_eq!(store.begin().await.unwrap().waiting_orders().await.unwrap(), 0);
+
+    order_again(&store, id).await;
+    let (ordered, renewal) = (claim(&store).await, claim(&store).await);
+    assert_eq!((renewal.claim.kind, renewal.input.as_deref()), (JobKind::Renewal, Some("old")));
+    assert_eq!(finish(&store, &ordered, "ordered").await, Some(2));
+    assert_eq!(finish(&store, &renewal, "renewed").await, None);
+    assert_eq!(texts(&store, id).await, ["ordered"]);
+}
+
+async fn only_an_outage_is_worth_trying_again(url: &str) {
+    let (store, _) = with_series(url).await;
+    for fault in ["DELETE FROM nowhere", "UPDATE series SET name = NULL", "INSERT INTO series SELECT * FROM series"] {
+        assert_eq!(store.change(query(fault)).await.unwrap_err().kind, Kind::Internal, "{fault}");
+    }
+    let mut transaction = store.begin().await.unwrap();
+    let read_only = if store.is_shared() { "SET TRANSACTION READ ONLY" } else { "PRAGMA query_only = ON" };
+    transaction.execute(query(read_only)).await.unwrap();
+    assert_eq!(transaction.delete_series("s").await.unwrap_err().kind, Kind::Unavailable);
 }
 
 async fn a_series_with_a_model_cannot_be_deleted(url: &str) {

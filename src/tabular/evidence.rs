@@ -3,7 +3,7 @@
 //! Each feature is cut into patterns. A row's log-odds are the prior's plus the weight of each pattern that it shows.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::features::{FeatureEncoding, FeatureValues};
@@ -15,7 +15,7 @@ const SMOOTHING: f64 = 0.5;
 /// A number is cut at one of this many quantiles.
 const CUTS: usize = 20;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 
 pub struct WeightsOfEvidence {
     /// The class that the weights speak for.
@@ -24,7 +24,7 @@ pub struct WeightsOfEvidence {
     pub patterns: Vec<EvidencePattern>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct EvidencePattern {
     pub column: String,
     /// A number shows the pattern when it is above this. The cut is the one of the largest studentised contrast.

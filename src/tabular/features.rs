@@ -1,7 +1,7 @@
 //! How columns become a network's inputs.
 
 use ndarray::{Array2, ArrayViewMut2, Axis};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::table::{DataTable, TableColumn, brief};
@@ -13,7 +13,7 @@ const MOST_CATEGORIES: usize = 100;
 /// Rows predicted at a time, which bounds the memory that a wide table's inputs take.
 pub(crate) const ROWS_AT_ONCE: usize = 256;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Feature {
     pub name: String,
     pub encoding: FeatureEncoding,
@@ -22,7 +22,7 @@ pub(crate) struct Feature {
 }
 
 /// A missing cell, or a category that is not listed, leaves these inputs at 0.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum FeatureEncoding {
     Number(ColumnScaling),
     /// Sorted. Each has an input, which is 1 in its rows.
@@ -30,7 +30,7 @@ pub(crate) enum FeatureEncoding {
 }
 
 /// One of a network's inputs. It is 0 for a missing cell unless it is the one that marks those.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct TableInput {
     pub column: String,
     /// For a number.

@@ -1,7 +1,7 @@
 //! Multiple linear regression: the second method for a number, and for more than two classes.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::features::Feature;
@@ -15,7 +15,7 @@ use crate::progress::Task;
 pub(crate) const MOST_INPUTS: usize = 1000;
 
 /// A fitted line in the columns' own units.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct LinearEquation {
     /// For classes, the one whose score this gives.
     pub class: Option<String>,
@@ -23,7 +23,7 @@ pub struct LinearEquation {
     pub coefficients: Vec<Coefficient>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Coefficient {
     pub column: String,
     /// For a category: the weight is added where the cell is this text. The empty text is a missing cell.

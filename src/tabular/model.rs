@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
@@ -17,19 +17,16 @@ use crate::limits::Limits;
 use crate::network::{ColumnScaling, Ensemble, NetworkWeights, TrainingReport};
 
 /// A network trained on a table.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct TableModel {
     pub(crate) target_name: String,
     pub(crate) target: TargetEncoding,
     pub(crate) features: Vec<Feature>,
     pub(crate) ensemble: Ensemble,
-    pub(crate) training: TrainingReport,
-    pub(crate) evaluation: TableReport,
-    pub(crate) warnings: Vec<Warning>,
 }
 
 /// How the network does beside a second method: on the held-out rows, or with none of those on the training rows.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct TableReport {
     pub training_rows: usize,
     pub held_out_rows: usize,
@@ -37,7 +34,7 @@ pub struct TableReport {
     pub second_method: Option<SecondMethod>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct SecondMethod {
     pub method: SecondMethodName,
     pub scores: TableScores,
@@ -46,7 +43,7 @@ pub struct SecondMethod {
     pub evidence: Option<WeightsOfEvidence>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SecondMethodName {
     LinearRegression,
@@ -102,17 +99,21 @@ pub struct TableWeights {
 }
 
 impl TableModel {
-    /// The settings that it resolved to, and how well it does.
-    pub fn summary(&self) -> TableSummary {
+    pub(super) fn summary(
+        &self,
+        training: TrainingReport,
+        report: TableReport,
+        warnings: Vec<Warning>,
+    ) -> TableSummary {
         let classes = self.target.class_names().map(<[String]>::to_vec);
         TableSummary {
             target: self.target_name.clone(),
             task: if classes.is_some() { TableTask::Classify } else { TableTask::Regress },
             classes,
             features: self.features.iter().map(|feature| feature.name.clone()).collect(),
-            training: self.training.clone(),
-            report: self.evaluation.clone(),
-            warnings: self.warnings.clone(),
+            training,
+            report,
+            warnings,
         }
     }
 
@@ -128,10 +129,10 @@ impl TableModel {
 
     /// Roughly the memory that it takes.
     pub fn heap_bytes(&self) -> usize {
-        // A name or two, and a coefficient of the second method, for each input and output.
+        // A name or two for each input and output.
         const BYTES_OF_DESCRIPTION: usize = 128;
         let shape = self.ensemble.shape();
-        self.ensemble.heap_bytes() + (shape.inputs + shape.outputs) * (shape.outputs + 1) * BYTES_OF_DESCRIPTION
+        self.ensemble.heap_bytes() + (shape.inputs + shape.outputs) * BYTES_OF_DESCRIPTION
     }
 
     /// Columns that are not features are ignored.

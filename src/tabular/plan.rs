@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use super::evidence::WeightsOfEvidence;
 use super::features::{Feature, FeatureValues, ROWS_AT_ONCE};
 use super::linear::{self, LinearFit};
-use super::model::{SecondMethod, SecondMethodName, TableModel, TableReport};
+use super::model::{SecondMethod, SecondMethodName, TableModel, TableReport, TableSummary};
 use super::options::TableOptions;
 use super::scores::TableScores;
 use super::table::{DataTable, TableColumn, brief};
@@ -109,7 +109,7 @@ impl TablePlan {
     }
 
     /// `table` is the one that the plan was made for.
-    pub fn fit(&self, table: &DataTable, progress: &Progress) -> Result<TableModel> {
+    pub fn fit(&self, table: &DataTable, progress: &Progress) -> Result<(TableModel, TableSummary)> {
         let task = progress.whole();
         let readings = FeatureValues::new(&self.features, table)?;
         let truth = self.target.read(table.find([self.target_name.as_str()], "the target")?[0])?;
@@ -127,20 +127,16 @@ impl TablePlan {
                 format!("linear regression is run beside the network on up to {} inputs", linear::MOST_INPUTS);
             warnings.push(Warning::new("no_second_method", message));
         }
-        Ok(TableModel {
+        let model = TableModel {
             target_name: self.target_name.clone(),
             target: self.target.clone(),
             features: self.features.clone(),
             ensemble,
-            training: report,
-            evaluation: TableReport {
-                training_rows: self.training.len(),
-                held_out_rows: self.held_out.len(),
-                scores,
-                second_method,
-            },
-            warnings,
-        })
+        };
+        let (training_rows, held_out_rows) = (self.training.len(), self.held_out.len());
+        let summary =
+            model.summary(report, TableReport { training_rows, held_out_rows, scores, second_method }, warnings);
+        Ok((model, summary))
     }
 
     fn scored(&self) -> &[usize] {

@@ -1,14 +1,14 @@
 //! How well a method did on some rows.
 
 use ndarray::ArrayView2;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::target::{TargetEncoding, decide};
 use crate::network::ColumnScaling;
 
 /// The first three are for classes and the rest for a number; the others are null.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, ToSchema)]
 pub struct TableScores {
     pub accuracy: Option<f64>,
     /// Counts, with a row for each true class and a column for each predicted one, in the order of `classes`.

@@ -3,19 +3,18 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
 /// Rows of features, held by column.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct DataTable {
     /// All of one length.
     pub columns: Vec<TableColumn>,
 }
 
 /// One column of a table.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct TableColumn {
     /// Its header.
     pub name: String,
@@ -24,7 +23,7 @@ pub struct TableColumn {
 }
 
 /// A column's cells, which are all numbers or all texts.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum ColumnCells {
     /// NaN is missing.
     Numbers(Vec<f64>),

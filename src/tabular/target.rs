@@ -1,7 +1,7 @@
 //! The column to predict, and how it becomes a network's outputs.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::table::{ColumnCells, TableColumn, brief};
@@ -34,7 +34,7 @@ impl TableTask {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum TargetEncoding {
     Number(ColumnScaling),
     /// An output for each name. `numeric` says that they were given as numbers, and are given back as such.

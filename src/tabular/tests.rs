@@ -23,7 +23,7 @@ fn uniform(rows: usize, seed: u64) -> Vec<f64> {
     (0..rows).map(|_| 2.0 * rng.f64() - 1.0).collect()
 }
 
-fn train(query: &str, columns: &[TableColumn]) -> Result<TableModel> {
+fn train(query: &str, columns: &[TableColumn]) -> Result<(TableModel, TableSummary)> {
     let table = DataTable { columns: columns.to_vec() };
     let plan = TablePlan::check(&Options::from_query(query)?.into_group()?, &table, &Limits::DEFAULT)?;
     plan.fit(&table, &Progress::default())
@@ -55,23 +55,23 @@ fn exclusive_or_needs_a_hidden_layer_under_either_loss() {
         (10, "&hidden=4&output_activation=linear"),
         (1, "&trainer=adam"),
     ] {
-        let model = train(&format!("target=is{options}"), &gate(truth, copies)).unwrap();
+        let (model, _) = train(&format!("target=is{options}"), &gate(truth, copies)).unwrap();
         assert_eq!(values(&model, &gate(truth, 1)), truth, "{options}");
         for prediction in predict(&model, &gate(truth, 1)).unwrap() {
             assert!((prediction.scores.unwrap().values().sum::<f64>() - 1.0).abs() < 1e-12);
         }
     }
-    assert_ne!(values(&train("target=is&hidden=none", &gate(truth, 10)).unwrap(), &gate(truth, 1)), truth);
+    assert_ne!(values(&train("target=is&hidden=none", &gate(truth, 10)).unwrap().0, &gate(truth, 1)), truth);
 }
 
 #[test]
 fn the_perceptron_settles_only_on_what_a_line_can_part() {
     let and = ["no", "no", "no", "yes"];
-    let model = train("target=is&trainer.algorithm=perceptron", &gate(and, 1)).unwrap();
+    let (model, summary) = train("target=is&trainer.algorithm=perceptron", &gate(and, 1)).unwrap();
     assert_eq!(values(&model, &gate(and, 1)), and);
-    assert_eq!(json!(model.summary())["stop_reason"], "converged");
-    let unsettled = train("target=is&trainer.algorithm=perceptron", &gate(["a", "b", "b", "a"], 1)).unwrap();
-    assert_eq!(json!(unsettled.summary())["stop_reason"], "patience");
+    assert_eq!(json!(summary)["stop_reason"], "converged");
+    let (_, unsettled) = train("target=is&trainer.algorithm=perceptron", &gate(["a", "b", "b", "a"], 1)).unwrap();
+    assert_eq!(json!(unsettled)["stop_reason"], "patience");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_curve_is_regressed_better_than_by_the_line_beside_it() {
     let columns =
         [numbers("y", y), numbers("a", a.iter().map(|a| a * 1e-200)), numbers("b", b.iter().map(|b| b * 1e200))];
     for options in ["", "&output_activation=sigmoid"] {
-        let report = train(&format!("target=y{options}"), &columns).unwrap().summary().report;
+        let report = train(&format!("target=y{options}"), &columns).unwrap().1.report;
         assert_eq!((report.training_rows, report.held_out_rows), (240, 60));
         assert!(
             report.scores.r_squared.unwrap() > 0.99 && report.second_method.unwrap().scores.r_squared.unwrap() < 0.2
@@ -95,8 +95,7 @@ fn linear_regression_gives_its_equation_in_the_columns_units() {
     let y: Vec<_> = (0..90).map(|row| 7.0 + 3.0 * (a[row] + 5.0) + 2.0 * f64::from(kinds[row] == "q")).collect();
     a.iter_mut().for_each(|a| *a += 5.0);
     let columns = [numbers("a", a), texts("kind", kinds), numbers("y", y)];
-    let equation =
-        train("target=y", &columns).unwrap().summary().report.second_method.unwrap().equations.unwrap().remove(0);
+    let equation = train("target=y", &columns).unwrap().1.report.second_method.unwrap().equations.unwrap().remove(0);
     let weights: Vec<_> = equation.coefficients.iter().map(|coefficient| coefficient.weight).collect();
     for (found, expected) in [(weights[0], 3.0), (equation.intercept + weights[1], 7.0), (weights[2] - weights[1], 2.0)]
     {
@@ -109,28 +108,26 @@ fn a_flag_is_classified_beside_its_weights_of_evidence() {
     let (fault, noise) = (uniform(400, 1), uniform(400, 2));
     let deposit = fault.iter().map(|fault| f64::from(*fault > 0.6));
     let columns = [numbers("deposit", deposit), numbers("fault", fault.clone()), numbers("noise", noise)];
-    let model = train("target=deposit", &columns).unwrap();
+    let (model, summary) = train("target=deposit", &columns).unwrap();
     assert_eq!(values(&model, &[numbers("fault", [0.9, 0.0]), numbers("noise", [0.0, 0.0])]), [1, 0]);
-    let report = model.summary().report;
+    let report = summary.report;
     let second = report.second_method.unwrap();
     assert!(report.scores.accuracy.unwrap() > 0.95 && second.scores.auc.unwrap() > 0.9);
     let evidence = second.evidence.unwrap();
     assert!(evidence.class == "1" && evidence.patterns[0].contrast > 4.0 && evidence.patterns[1].contrast.abs() < 2.0);
-    assert_eq!(postcard::from_bytes::<TableModel>(&postcard::to_stdvec(&model).unwrap()).unwrap(), model);
 }
 
 #[test]
 fn held_out_rows_take_no_part_in_training() {
     let columns = [numbers("x", uniform(100, 1)), numbers("z", uniform(100, 3)), numbers("y", uniform(100, 2))];
-    let report = train("target=y&hidden=40&trainer.goal=0.01", &columns).unwrap().summary();
+    let report = train("target=y&hidden=40&trainer.goal=0.01", &columns).unwrap().1;
     assert!(report.training.loss <= 0.01 && report.report.scores.r_squared.unwrap() < 0.0);
 }
 
 #[test]
 fn every_class_is_trained_on_and_held_out_in_proportion() {
     let classes = [vec!["common"; 80], vec!["rare"; 10], vec!["unique"]].concat();
-    let scores =
-        train("target=c", &[numbers("x", uniform(91, 1)), texts("c", classes)]).unwrap().summary().report.scores;
+    let scores = train("target=c", &[numbers("x", uniform(91, 1)), texts("c", classes)]).unwrap().1.report.scores;
     assert_eq!(scores.confusion.unwrap().iter().map(|row| row.iter().sum()).collect::<Vec<usize>>(), [16, 2, 0]);
 }
 
@@ -138,7 +135,7 @@ fn every_class_is_trained_on_and_held_out_in_proportion() {
 fn a_prediction_can_be_worked_out_from_the_weights() {
     let x = uniform(60, 1);
     let columns = [numbers("y", x.iter().map(|x| 40.0 + x * x)), numbers("x", x), texts("kind", ["p", "q"].repeat(30))];
-    let model = train("target=y&hidden=3&activation=sigmoid&steepness=2&repeats=1", &columns).unwrap();
+    let (model, _) = train("target=y&hidden=3&activation=sigmoid&steepness=2&repeats=1", &columns).unwrap();
     let TableWeights { inputs, networks, output, .. } = model.weights();
     let input = |input: &features::TableInput| match input.scaling {
         Some(scaling) => (0.3 - scaling.center) / scaling.scale,
@@ -167,8 +164,7 @@ fn identifiers_are_left_out_and_gaps_are_learned_from() {
         numbers("x", x),
         texts("c", [vec!["gone"; 20], vec!["there"; 19], vec![""]].concat()),
     ];
-    let model = train("target=c", &columns).unwrap();
-    let summary = model.summary();
+    let (model, summary) = train("target=c", &columns).unwrap();
     let codes: Vec<_> = summary.warnings.iter().map(|warning| &*warning.code).collect();
     assert_eq!(
         (summary.features.as_slice(), codes),
@@ -180,21 +176,23 @@ fn identifiers_are_left_out_and_gaps_are_learned_from() {
 #[test]
 fn spellings_of_one_word_are_one_category() {
     let open = ["TRUE", "FALSE", "TRUE", "FALSE", "true", "False"];
-    let model = train("target=c", &[texts("open", open), texts("c", ["Yes", "No", "Yes", "No", "yes", "NO"])]).unwrap();
+    let (model, _) =
+        train("target=c", &[texts("open", open), texts("c", ["Yes", "No", "Yes", "No", "yes", "NO"])]).unwrap();
     assert_eq!(values(&model, &[texts("open", ["True", "false"])]), ["Yes", "No"]);
     assert_eq!(texts("grade", ["a", "A", "07", "7"]).tally(&[0, 1, 2, 3]), ["07", "A", "a"]);
 }
 
 #[test]
 fn a_handful_of_rows_on_a_line_is_followed() {
-    let model = train("target=y", &[numbers("x", [1.0, 2.0, 3.0, 4.0, 5.0]), numbers("y", [3.0, 5.0, 7.0, 9.0, 11.0])])
-        .unwrap();
+    let (model, _) =
+        train("target=y", &[numbers("x", [1.0, 2.0, 3.0, 4.0, 5.0]), numbers("y", [3.0, 5.0, 7.0, 9.0, 11.0])])
+            .unwrap();
     assert!((values(&model, &[numbers("x", [4.5])])[0].as_f64().unwrap() - 10.0).abs() < 0.1);
 }
 
 #[test]
 fn a_row_unlike_any_in_training_is_flagged_or_refused() {
-    let model = train(
+    let (model, _) = train(
         "target=y",
         &[numbers("x", uniform(20, 1)), texts("k", ["p", "q"].repeat(10)), numbers("y", uniform(20, 2))],
     )

@@ -1,17 +1,24 @@
-use std::path::Path;
-
 use serde_json::json;
-use sqlx::{Connection, Executor, SqliteConnection};
 
-use crate::harness::{Server, WAIT, endless, lagcast};
+use crate::database::{Database, on_both_engines};
+use crate::harness::{Server, WAIT, endless, lagcast, wave};
 use crate::models::with_wave;
 
-pub fn run_sql(database: &Path, sql: &'static str) {
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut connection = SqliteConnection::connect(&format!("sqlite://{}", database.display())).await.unwrap();
-        connection.execute(sql).await.unwrap();
-        connection.close().await.unwrap();
-    });
+on_both_engines!(an_sql_error_that_is_no_outage_fails_a_training_and_is_not_retried);
+
+fn run_sql(file: &std::path::Path, sql: &str) {
+    crate::database::run_sql(&format!("sqlite://{}", file.display()), sql);
+}
+
+fn an_sql_error_that_is_no_outage_fails_a_training_and_is_not_retried(database: &Database) {
+    let server = database.serve();
+    server.put("/v1/series/wave", json!(wave(60))).json(201);
+    // Only one value can now be stored, which is the series.
+    database.run("CREATE UNIQUE INDEX fault ON blobs (part)");
+    server.put("/v1/series/other", "[1]").problem(500, "internal");
+    let state = server.call("POST", "/v1/models", &[WAIT], json!({"series": "wave"})).json(201);
+    assert_eq!((&state["status"], &state["error_code"]), (&json!("failed"), &json!("internal")));
+    assert!(state["version"].is_null() && server.log().to_lowercase().contains("unique"));
 }
 
 #[test]

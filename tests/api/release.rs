@@ -1,114 +1,181 @@
-//! Each release leaves a small database in tests/releases, with the replies that it gave. Every later one must open it
-//! and give the same. A release's files are never changed once it is out; to write this one's, run
-//! `WRITE_RELEASE=1 cargo test --test api release`.
+//! Each release leaves a database of each engine in tests/releases, with the replies that it gave. Every later one must
+//! open them and give the same. A release's files are never changed; tests/releases/write.py makes them.
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use crate::durability::run_sql;
-use crate::harness::{Server, WAIT, wave};
-use crate::networks::xor;
-use crate::series::gzip;
+use crate::database::{Database, on_both_engines};
+use crate::harness::{Server, WAIT, column, eventually};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases");
 
 /// Another class of CPU rounds f32 sums differently, and a recursion carries that along.
 const ROUNDING: f64 = 1e-3;
-/// An automatic model forecasts with the prior of the release that opens it, so it need only stay close.
-const ANOTHER_PRIOR: f64 = 0.15;
 
-/// A request, the field of its reply to keep, and the relative tolerance.
-const QUESTIONS: [(&str, &str, &str, &str, f64); 8] = [
-    ("GET", "/v1/series/hourly/points?last=4", "", "points", 0.0),
-    ("GET", "/v1/series/shops/points?last=1", "", "points", 0.0),
-    ("GET", "/v1/models/lagged/forecast", "", "forecast", ROUNDING),
-    ("GET", "/v1/models/lagged/backtest", "", "metrics", ROUNDING),
-    ("GET", "/v1/models/automatic/forecast", "", "forecast", ANOTHER_PRIOR),
-    ("GET", "/v1/models/shops/forecast", "", "forecast", ANOTHER_PRIOR),
-    ("GET", "/v1/models/shops-lagged/forecast", "", "forecast", ROUNDING),
-    ("POST", "/v1/networks/xor/predict", "x,y\n0,0\n0,1\n", "predictions", ROUNDING),
-];
+on_both_engines!(
+    the_first_releases_automatic_models_serve_by_the_prior_until_they_are_renewed,
+    the_first_releases_schedules_and_queue_are_carried_over,
+);
 
-fn answers(server: &Server) -> impl Iterator<Item = (&'static str, Value, f64)> {
-    let ask = |(method, path, body, field, tolerance)| {
-        (path, server.call(method, path, &[], body).json(200)[field as &str].take(), tolerance)
+#[test]
+fn each_releases_sqlite_file_gives_the_replies_that_it_gave() {
+    releases().for_each(|release| check_replies(&Database::sqlite(), &release));
+}
+
+#[test]
+#[ignore = "needs LAGCAST_TEST_POSTGRES"]
+fn each_releases_postgres_dump_gives_the_replies_that_it_gave() {
+    releases().for_each(|release| check_replies(&Database::postgres(), &release));
+}
+
+fn releases() -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path());
+    let releases: Vec<_> = entries.filter(|path| path.join("replies.json.gz").exists()).collect();
+    assert!(!releases.is_empty());
+    releases.into_iter()
+}
+
+/// Fills the database, and gives the recorded replies.
+fn load(database: &Database, release: &Path) -> Value {
+    let unpack = |name: &str| {
+        let mut bytes = Vec::new();
+        flate2::read::GzDecoder::new(fs::File::open(release.join(name)).unwrap()).read_to_end(&mut bytes).unwrap();
+        bytes
     };
-    QUESTIONS.into_iter().map(ask)
-}
-
-/// One of each stored type: snapshots, patches, a zone, keys, categories, both kinds of model, a table and a network.
-fn write_this_release() {
-    let mut server = Server::start();
-    let hourly =
-        json!({"values": wave(96), "start": "2024-03-29T00:00:00", "frequency": "PT1H", "timezone": "Europe/Paris"});
-    server.put("/v1/series/hourly", hourly).json(201);
-    let mut shops = String::from("shop,day,offer,sold\n");
-    for (shop, day) in ["north", "south"].into_iter().flat_map(|shop| (1..=31).map(move |day| (shop, day))) {
-        let (offer, lift) = if day % 3 == 0 { ("half", 20.0) } else { ("full", 0.0) };
-        let sold = if day <= 28 { format!("{:.1}", 100.0 + lift + wave(32)[day] / 10.0) } else { String::new() };
-        shops += &format!("{shop},2024-01-{day:02},{offer},{sold}\n");
+    match database.file() {
+        Some(file) => fs::write(file, unpack("sqlite.db.gz")).unwrap(),
+        None => database.run(&String::from_utf8(unpack("postgres.sql.gz")).unwrap()),
     }
-    server.put("/v1/series/shops?by=shop&covariates=offer", &*shops).json(201);
-
-    server.train(json!({"series": "hourly", "name": "lagged", "lags": [1, 2, 12], "horizon": 3, "repeats": 2}));
-    server.train(json!({"series": "hourly", "name": "automatic", "horizon": 3}));
-    server.train(json!({"series": "shops", "name": "shops", "horizon": 2}));
-    server.train(json!({"series": "shops", "name": "shops-lagged", "lags": 2, "horizon": 2, "repeats": 1}));
-    server.call("POST", "/v1/networks", &[WAIT], xor()).json(201);
-    server.post("/v1/series/hourly/points", "[50.5, null, 59]").json(200);
-
-    let replies: Value = answers(&server).map(|(path, answer, _)| (path, answer)).collect();
-    server.kill();
-    run_sql(&server.database(), "VACUUM");
-    let file = |extension| Path::new(FOLDER).join(format!("{}.{extension}", env!("CARGO_PKG_VERSION")));
-    fs::create_dir_all(FOLDER).unwrap();
-    fs::write(file("db.gz"), gzip(&fs::read(server.database()).unwrap())).unwrap();
-    fs::write(file("json"), format!("{replies:#}\n")).unwrap();
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis();
+    database.run(&format!("UPDATE receipts SET created_at = {now}"));
+    serde_json::from_slice(&unpack("replies.json.gz")).unwrap()
 }
 
-/// Fields that a later release adds do not count.
-fn agrees(then: &Value, now: &Value, tolerance: f64) -> bool {
-    match (then, now) {
-        (Value::Array(then), Value::Array(now)) => {
-            then.len() == now.len() && then.iter().zip(now).all(|(then, now)| agrees(then, now, tolerance))
+fn check_replies(database: &Database, release: &Path) {
+    let recorded = load(database, release);
+    let server = database.serve();
+    for part in ["receipts", "questions"] {
+        recorded[part].as_array().unwrap().iter().for_each(|question| replay(&server, question));
+    }
+    for (name, then) in recorded["automatic"].as_object().unwrap() {
+        check_automatic(&server, name, then);
+    }
+    recorded["later"].as_array().unwrap().iter().for_each(|question| replay(&server, question));
+
+    // The stored table and options give the same inputs again.
+    let inputs = || server.get("/v1/networks/number/weights").json(200)["inputs"].take();
+    let before = inputs();
+    for path in ["/v1/models/lagged-shops/train", "/v1/networks/number/train"] {
+        assert_eq!(server.call("POST", path, &[WAIT], "").json(201)["version"], 2, "{path}");
+    }
+    assert!(before.is_array() && inputs() == before);
+}
+
+fn replay(server: &Server, question: &Value) {
+    let text = |field: &str| question[field].as_str();
+    let (path, headers) = (text("path").unwrap(), Vec::from_iter(text("key").map(|key| ("Idempotency-Key", key))));
+    let reply = server.call(text("method").unwrap(), path, &headers, text("body").unwrap());
+    let now = reply.json(question["status"].as_u64().unwrap() as u16);
+    let is_computed = ["/forecast", "/anomalies", "/predict"].iter().any(|end| path.contains(end));
+    assert_eq!(difference(&question["reply"], &now, if is_computed { ROUNDING } else { 0.0 }), None, "{path}");
+}
+
+/// It ends up as if it had been ordered today, and what its user last ordered still shows.
+fn check_automatic(server: &Server, name: &str, then: &Value) {
+    let path = format!("/v1/models/{name}");
+    let state = eventually(&format!("{name} is renewed"), || {
+        Some(server.get(&path).json(200)).filter(|state| !warnings(state).contains(&json!("outdated_model")))
+    });
+    for field in ["status", "options", "error", "horizon", "floor", "cap", "backtest", "seed", "repeats"] {
+        assert_eq!(state[field], then["state"][field], "{name}: {field}");
+    }
+    let twin = server.train(then["options"].clone());
+    for (part, field) in [("forecast", "forecast"), ("backtest", "metrics")] {
+        let [renewed, fresh] = [&path, &twin].map(|path| server.get(&format!("{path}/{part}")).json(200));
+        assert!(!fresh[field].is_null() && renewed[field] == fresh[field], "{name}: {renewed} and {fresh}");
+    }
+}
+
+fn warnings(reply: &Value) -> Vec<Value> {
+    column(&reply["warnings"], "code")
+}
+
+/// The first place where `now` departs from `then`. A later release may add fields and warnings, and reword those.
+fn difference(then: &Value, now: &Value, tolerance: f64) -> Option<String> {
+    let agrees = match (then, now) {
+        (Value::Array(then), Value::Array(now)) if then.len() == now.len() => {
+            let item = |(at, (then, now))| Some(format!("[{at}]{}", difference(then, now, tolerance)?));
+            return then.iter().zip(now).enumerate().find_map(item);
         }
-        (Value::Object(then), _) => then.iter().all(|(field, then)| agrees(then, &now[field], tolerance)),
+        (Value::Object(fields), Value::Object(_)) => {
+            return fields.iter().find_map(|(field, value)| match field.as_str() {
+                "warnings" => {
+                    let lost = warnings(then).into_iter().find(|code| !warnings(now).contains(code))?;
+                    Some(format!(".warnings lack {lost}"))
+                }
+                _ => Some(format!(".{field}{}", difference(value, &now[field], tolerance)?)),
+            });
+        }
         _ => match (then.as_f64().filter(|_| then.is_f64()), now.as_f64()) {
             (Some(then), Some(now)) => (then - now).abs() <= tolerance * then.abs().max(1.0),
             _ => then == now,
         },
-    }
+    };
+    (!agrees).then(|| format!(" was {then} and is {now}"))
 }
 
-#[test]
-fn a_database_of_each_release_gives_the_replies_that_it_gave() {
-    if std::env::var_os("WRITE_RELEASE").is_some() {
-        write_this_release();
+fn the_first_releases_automatic_models_serve_by_the_prior_until_they_are_renewed(database: &Database) {
+    let recorded = load(database, &Path::new(FOLDER).join("0.1.0"));
+    // No worker looks at this lane.
+    database.run("UPDATE models SET lane = 99");
+    let mut server = database.serve();
+    let automatic = recorded["automatic"].as_object().unwrap();
+    for (name, then) in automatic.iter().filter(|(_, then)| then["state"]["status"] == "ready") {
+        let [state, forecast, backtest] =
+            ["", "/forecast", "/backtest"].map(|part| server.get(&format!("/v1/models/{name}{part}")).json(200));
+        assert!([&state, &forecast].iter().all(|reply| warnings(reply).contains(&json!("outdated_model"))), "{name}");
+        assert_eq!((&state["status"], &state["version"]), (&json!("queued"), &json!(1)));
+        assert!(!column(&forecast["totals"], "method").contains(&json!("automatic")), "{forecast}");
+        for field in ["key", "index", "timestamp"] {
+            assert_eq!(column(&forecast["forecast"], field), column(&then["forecast"]["forecast"], field), "{name}");
+        }
+        assert_eq!(difference(&then["backtest"], &backtest, 0.0), None, "{name}");
     }
-    let files = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path());
-    let releases: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
-    assert!(!releases.is_empty());
-    for release in releases {
-        let (folder, mut database) = (tempfile::tempdir().unwrap(), Vec::new());
-        let packed = fs::File::open(release.with_extension("db.gz")).unwrap();
-        flate2::read::GzDecoder::new(packed).read_to_end(&mut database).unwrap();
-        fs::write(folder.path().join("lagcast.db"), database).unwrap();
-        let server = Server::in_folder(folder, &[]);
+    let values = |forecast: &Value| Value::from(column(&forecast["forecast"], "value"));
+    let by_prior = server.get("/v1/models/automatic/forecast").json(200);
+    assert_eq!(difference(&values(&automatic["automatic"]["forecast"]), &values(&by_prior), 0.15), None);
 
-        let then: Value = serde_json::from_slice(&fs::read(&release).unwrap()).unwrap();
-        for (path, now, tolerance) in answers(&server) {
-            assert!(
-                agrees(&then[path], &now, tolerance),
-                "{}: {path} gave {}, and now {now}",
-                release.display(),
-                then[path]
-            );
-        }
-        for path in ["/v1/models/lagged/train", "/v1/networks/xor/train"] {
-            assert_eq!(server.call("POST", path, &[WAIT], "").json(201)["version"], 2, "{path}");
-        }
+    server.kill();
+    database.run("UPDATE jobs SET lane = 0 WHERE subject = (SELECT id FROM models WHERE name = 'automatic')");
+    server.restart();
+    let state = server.call("GET", "/v1/models/automatic", &[WAIT], "").json(200);
+    assert_eq!((&state["status"], &state["version"], &state["warnings"]), (&json!("ready"), &json!(2), &json!([])));
+}
+
+fn the_first_releases_schedules_and_queue_are_carried_over(database: &Database) {
+    load(database, &Path::new(FOLDER).join("0.1.0"));
+    // As if it had been saved long ago, whatever today's date.
+    database.run(
+        "UPDATE models SET queued_at = queued_at - 1000000000000, lease_until = lease_until - 1000000000000,
+                           retrain_at = retrain_at - 1000000000000",
+    );
+    let server = database.serve();
+    let version = |name: &str, status| server.until(&format!("/v1/models/{name}"), status)["version"].clone();
+    assert_eq!([version("interrupted", "training"), version("queued", "queued")], [Value::Null, Value::Null]);
+    assert_eq!([version("interrupted-serving", "training"), version("queued-serving", "queued")], [1, 1]);
+    eventually("the schedule runs", || (version("scheduled", "ready") == 2).then_some(()));
+    eventually("both run here", || (server.metric("lagcast_trainings_running") == Some(2.0)).then_some(()));
+
+    for name in ["interrupted", "interrupted-serving"] {
+        server.post(&format!("/v1/models/{name}/cancel"), "").json(200);
     }
+    assert_eq!([version("queued", "ready"), version("queued-serving", "ready")], [1, 2]);
+    assert_eq!(server.get("/v1/models/queued-serving").json(200)["hidden"], json!([64, 64]));
+    assert_eq!(version("scheduled-idle", "ready"), 1);
+    server.post("/v1/series/wave/points", "[50]").json(200);
+    eventually("new points set off the other", || (version("scheduled-idle", "ready") == 2).then_some(()));
 }

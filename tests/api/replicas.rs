@@ -1,26 +1,18 @@
 //! Two servers on one PostgreSQL. These need `LAGCAST_TEST_POSTGRES` and `cargo test -- --include-ignored`.
 
 use serde_json::json;
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
+use crate::database::Database;
 use crate::harness::{Server, WAIT, column, endless, eventually, wave};
 use crate::series::values;
 
 fn with_two_replicas(test: impl FnOnce(Server, Server)) {
-    let admin = std::env::var("LAGCAST_TEST_POSTGRES").expect("LAGCAST_TEST_POSTGRES");
-    let run = |sql: String| {
-        let connected = async { PgConnection::connect(&admin).await?.execute(AssertSqlSafe(sql)).await };
-        tokio::runtime::Runtime::new().unwrap().block_on(connected).unwrap();
-    };
-    let name = format!("lagcast_test_{}", fastrand::u64(..));
-    run(format!("CREATE DATABASE {name}"));
-    let url = format!("{admin}{}dbname={name}", if admin.contains('?') { '&' } else { '?' });
+    let database = Database::postgres();
     // Together, so that their migrations meet.
     let [first, second] = std::thread::scope(|scope| {
-        [(); 2].map(|()| scope.spawn(|| Server::with(&["--database", &url]))).map(|started| started.join().unwrap())
+        [(); 2].map(|()| scope.spawn(|| database.serve())).map(|started| started.join().unwrap())
     });
     test(first, second);
-    run(format!("DROP DATABASE {name} WITH (FORCE)"));
 }
 
 fn running(server: &Server) -> bool {

@@ -20,7 +20,7 @@ const USUAL_SPAN: usize = 32;
 const MOST_WINDOWS: usize = 12_000;
 
 /// Which of the `by` columns are a cell's row and column.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct MapAxes {
     pub row: usize,
     pub column: usize,

@@ -38,8 +38,17 @@ pub(crate) struct Term {
     pub(crate) lag: usize,
     pub(crate) form: CovariateForm,
     pub(crate) by: Interaction,
+    #[serde(with = "TermScaling")]
     pub(crate) scaling: ColumnScaling,
     pub(crate) weight: f32,
+}
+
+/// `ColumnScaling` is also a reply, and a field added for that must not change what is stored.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ColumnScaling")]
+struct TermScaling {
+    center: f64,
+    scale: f64,
 }
 
 /// What else a term's effect varies with.

@@ -46,7 +46,7 @@ pub(crate) fn encode_covariate(value: f64, form: CovariateForm, scaling: ColumnS
 }
 
 /// An input taken from a covariate.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct CovariateInput {
     pub column: usize,
     pub lag: usize,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::baselines::Baselines;
@@ -22,7 +22,7 @@ use crate::progress::Task;
 pub(crate) const BACKTEST_LEVELS: [f64; 2] = [80.0, 95.0];
 
 /// One key's backtest, as a model keeps it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct KeyBacktest {
     pub key: Arc<str>,
     pub(crate) paths: Vec<Path>,

@@ -1,11 +1,11 @@
 //! Sums of errors, and the usual measures made from them.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::forecast::output::rows::Band;
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct ErrorTally {
     pub(crate) absolute: RunningMean,
     pub(crate) squared: RunningMean,
@@ -17,7 +17,7 @@ pub(crate) struct ErrorTally {
     pub(crate) inside: [RunningMean; 2],
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct RunningMean {
     pub(crate) sum: f64,
     pub(crate) count: u64,

@@ -1,6 +1,6 @@
 //! Where a backtest's windows lie.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
@@ -11,7 +11,7 @@ use crate::options::InRange;
 const USUAL_WINDOWS: usize = 4;
 
 /// Consecutive windows that end at each key's last point.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 pub struct BacktestWindows {
     /// Steps in each window.
     pub horizon: usize,

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use crate::forecast::automatic::blend::{Blend, Contribution};
 use crate::forecast::automatic::key_model::{Automatic, without_effects};
 use crate::forecast::drivers::complete::complete_covariates;
@@ -18,7 +16,7 @@ use crate::forecast::prepare::prepared::{Prepared, SeasonHints, survey};
 use crate::forecast::prepare::scaling::is_intermittent;
 use crate::forecast::prepare::stats;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) enum Forecaster {
     /// The key was new, constant or too short at training, so its forecasts come from the prior or a plain rule.
     Untrained,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::forecaster::{Forecaster, Staged};
 use crate::error::Result;
@@ -19,14 +18,14 @@ use crate::progress::Task;
 /// Keys that one thread forecasts at a time.
 const CHUNK: usize = 16;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Fit {
     /// Sorted by key.
     pub keys: Vec<KeyFit>,
     pub shared: Option<SharedNet>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct KeyFit {
     pub key: Arc<str>,
     pub has_negative: bool,

@@ -1,12 +1,10 @@
 //! Bands from the errors that a network made on data it was not trained on.
 
-use serde::{Deserialize, Serialize};
-
 use crate::forecast::output::quantiles::{KNOTS, MIDDLE, NORMAL_SCORES, PROBABILITIES};
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Calibration {
     /// The root mean square error at each measured step, never falling, in values or their logarithms.
     pub(crate) sizes: Vec<f64>,

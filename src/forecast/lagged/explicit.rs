@@ -1,7 +1,5 @@
 //! The model that a user specifies: one kind of network on the lags that they chose, and nothing else.
 
-use serde::{Deserialize, Serialize};
-
 use super::calibration::Calibration;
 use super::recursion::{LagNetwork, LagWindow};
 use crate::error::{Error, Result, Warning};
@@ -25,14 +23,14 @@ const MOST_CELLS: usize = 64 << 20;
 const CALIBRATION_REPEATS: usize = 3;
 const CALIBRATION_ORIGINS: usize = 160;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Lagged {
     pub fitted: LaggedFit,
     pub(crate) calibration: Calibration,
 }
 
 /// Everything that training fixes but the bands.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct LaggedFit {
     pub scaling: Scaling,
     /// Phase 0 is at the local step `first_slot`.

@@ -2,14 +2,13 @@
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::forecast::prepare::stats::{self, Sums};
 use crate::network::{Ensemble, Predictor, Samples};
 
 /// Which past values a network reads. Each is given less the level, divided by the unit.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct LagWindow {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct LagWindow {
     pub lags: Vec<usize>,
     /// Widths of recent means, read after the lags.
     pub means: Vec<usize>,
@@ -98,8 +97,8 @@ impl LagWindow {
 
 /// The scale of the training rows, and their range. Outside it a network's answer is arbitrary, and fed back
 /// it can explode, so inputs and outputs are held inside.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct Guard {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Guard {
     pub unit: f32,
     pub input_limits: Vec<[f32; 2]>,
     /// Applied to `output_offset + output_gain × output`.

@@ -1,13 +1,11 @@
 //! The floor and cap that forecasts keep to.
 
-use serde::{Deserialize, Serialize};
-
 use super::quantiles::{Estimate, MIDDLE};
 use super::rows::Band;
 use crate::error::{Error, Result, Warning};
 use crate::options::{InRange, OrNone};
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Floor {
     /// Zero for as long as the history has no negative value.
     Natural,
@@ -15,7 +13,7 @@ pub(crate) enum Floor {
     At(f64),
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Bounds {
     pub floor: Floor,
     pub cap: Option<f64>,

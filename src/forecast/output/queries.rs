@@ -2,10 +2,10 @@
 
 use super::answer;
 use super::rows::{Forecast, Rows};
-use super::summary::ModelSummary;
 use super::weights::ModelWeights;
 use crate::error::{Error, Result};
 use crate::forecast::evaluate::backtest::{BACKTEST_LEVELS, Backtest};
+use crate::forecast::fit::learned::method_warning;
 use crate::forecast::fit::predict::ForecastQuery;
 use crate::forecast::model::Model;
 use crate::forecast::prepare::history::ForecastSource;
@@ -15,14 +15,11 @@ use crate::options::{OptionGroup, Options};
 use crate::series::{Covariate, Future, Series};
 
 impl Model {
-    /// The settings that it resolved to, and how its training went.
-    pub fn summary(&self) -> ModelSummary {
-        ModelSummary::new(&self.settings, &self.fit, &self.trained, Some(self.windows))
-    }
-
     /// From the series' latest points, which may be newer than the training.
     pub fn forecast(&self, series: &Series, request: &Request, future: &Future, limits: &Limits) -> Result<Forecast> {
-        answer::forecast(&self.fit, self.query(series, future, request.horizon)?, request, limits)
+        let mut forecast = answer::forecast(&self.fit, self.query(series, future, request.horizon)?, request, limits)?;
+        forecast.warnings.extend(self.method.and_then(method_warning));
+        Ok(forecast)
     }
 
     /// Each of the `last` points of each key, as it was forecast one step before.

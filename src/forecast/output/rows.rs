@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::Warning;
@@ -57,7 +57,7 @@ pub struct Rows {
 }
 
 /// A key's forecast, one window of a backtest, or one anomaly.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Path {
     /// Empty unless the series has keys.
     pub key: Arc<str>,
@@ -74,7 +74,7 @@ pub struct Path {
 }
 
 /// The range that a value should fall in, as often as the band's level says.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Band {
     /// The lower edge.
     pub lo: f64,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::method;
@@ -23,7 +23,7 @@ use crate::network::{GradientCheck, StopReason, TrainingReport, extent};
 use crate::series::Series;
 
 /// What is known only while training.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct TrainingNotes {
     pub(crate) lags: Option<Vec<usize>>,
     pub(crate) network: Option<TrainingReport>,
@@ -34,7 +34,7 @@ pub(crate) struct TrainingNotes {
 }
 
 /// The training of the automatic model's own networks.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = OwnTraining)]
 pub struct PerKeyTraining {
     /// What the first weights were drawn from.

@@ -8,7 +8,7 @@ use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::predict::KeyFit;
 use crate::forecast::lagged::explicit::LaggedFit;
 use crate::forecast::lagged::recursion::{Guard, LagNetwork, LagWindow};
-use crate::forecast::prepare::scaling::Scaling;
+use crate::forecast::prepare::scaling::{LogScale, Scaling};
 use crate::network::NetworkWeights;
 use crate::series::Covariate;
 
@@ -18,7 +18,7 @@ pub struct ModelWeights {
     /// Empty unless the series has keys.
     pub key: String,
     /// Null for the automatic model, which scales and adjusts the series afresh for each forecast.
-    pub scaling: Option<Scaling>,
+    pub scaling: Option<ScalingWeights>,
     /// Each seasonal profile, scaled, from the phase of the first value trained on.
     pub seasons: Vec<Vec<f32>>,
     /// The inputs that follow the lags.
@@ -32,8 +32,8 @@ pub struct ModelWeights {
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct RecursiveWeights {
-    pub window: LagWindow,
-    pub guard: Guard,
+    pub window: WindowWeights,
+    pub guard: GuardWeights,
     /// Their outputs are averaged.
     pub networks: Vec<NetworkWeights>,
 }
@@ -48,9 +48,68 @@ pub struct CovariateWeights {
     pub unit: f64,
 }
 
+/// Which past values a network reads. Each is given less the level, divided by the unit.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = LagWindow)]
+pub struct WindowWeights {
+    pub lags: Vec<usize>,
+    /// Widths of recent means, read after the lags.
+    pub means: Vec<usize>,
+    /// The level is how far the mean of this many recent values lies outside `anchor`.
+    pub level_span: usize,
+    /// `[0, 0]` for a series that wanders, so that only its shape is read. For one that stays in a range it is
+    /// that range, so that values are read as they are until the series leaves it.
+    pub anchor: [f32; 2],
+    /// How many further inputs follow: covariates, the season, or neighbouring cells.
+    pub extras: usize,
+}
+
+/// The scale of the training rows, and their range. Outside it a network's answer is arbitrary, and fed back
+/// it can explode, so inputs and outputs are held inside.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Guard)]
+pub struct GuardWeights {
+    pub unit: f32,
+    pub input_limits: Vec<[f32; 2]>,
+    /// Applied to `output_offset + output_gain × output`.
+    pub output_limits: [f32; 2],
+    pub output_offset: f32,
+    pub output_gain: f32,
+}
+
+/// Maps values to the scale on which they are modelled, and back.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Scaling)]
+pub struct ScalingWeights {
+    pub log: Option<LogWeights>,
+    pub centre: f64,
+    pub unit: f64,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Log)]
+pub struct LogWeights {
+    /// Added first, so that values near zero do not become outliers.
+    pub offset: f64,
+    /// The logarithm is of the ratio to this, and goes on as a line above it so that no horizon overflows.
+    pub knee: f64,
+}
+
+impl From<Scaling> for ScalingWeights {
+    fn from(Scaling { log, centre, unit }: Scaling) -> Self {
+        Self { log: log.map(|LogScale { offset, knee }| LogWeights { offset, knee }), centre, unit }
+    }
+}
+
 impl RecursiveWeights {
     fn new(network: &LagNetwork) -> Self {
-        Self { window: network.window.clone(), guard: network.guard.clone(), networks: network.ensemble.export() }
+        let LagWindow { lags, means, level_span, anchor, extras } = network.window.clone();
+        let Guard { unit, input_limits, output_limits, output_offset, output_gain } = network.guard.clone();
+        Self {
+            window: WindowWeights { lags, means, level_span, anchor, extras },
+            guard: GuardWeights { unit, input_limits, output_limits, output_offset, output_gain },
+            networks: network.ensemble.export(),
+        }
     }
 }
 
@@ -74,7 +133,7 @@ impl ModelWeights {
         });
         Self {
             key: fit.key.to_string(),
-            scaling: fitted.map(|fitted| fitted.scaling),
+            scaling: fitted.map(|fitted| fitted.scaling.into()),
             seasons: fitted
                 .into_iter()
                 .flat_map(|fitted| &fitted.profiles)

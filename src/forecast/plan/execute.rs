@@ -3,38 +3,40 @@
 use super::checked::Plan;
 use crate::error::Result;
 use crate::forecast::evaluate::backtest;
+use crate::forecast::fit::learned::METHOD_VERSION;
 use crate::forecast::fit::predict::{Fit, ForecastQuery};
 use crate::forecast::model::Model;
 use crate::forecast::output::answer;
 use crate::forecast::output::rows::Forecast;
 use crate::forecast::output::summary::{ModelSummary, TrainingNotes};
 use crate::forecast::prepare::history::{ForecastSource, end_of};
-use crate::forecast::prior;
 use crate::forecast::request::Request;
 use crate::progress::Progress;
 use crate::series::{Future, Series};
 
 impl Plan {
-    /// Fits on everything, and backtests.
-    pub fn fit(&self, series: &Series, progress: &Progress) -> Result<Model> {
+    /// Fits on everything, and backtests. The summary says what the settings resolved to, and how training went.
+    pub fn fit(&self, series: &Series, progress: &Progress) -> Result<(Model, ModelSummary)> {
         let source = ForecastSource { series, future: &Future::default(), hidden: 0 };
         let serving = 1.0 / (1.0 + self.windows.fits() as f64 * if self.lags.is_some() { 0.6 } else { 1.2 });
         let (fit, report) = Fit::train(self, source, None, progress.whole().part(serving))?;
         let backtest = backtest::run(self, source, progress.whole().part(1.0 - serving).quiet())?;
         // A cancel may have cut a step short without failing it.
         progress.whole().check()?;
-        Ok(Model {
+        let notes = TrainingNotes::new(self, series, &fit, report);
+        let summary = ModelSummary::new(&self.settings, &fit, &notes, Some(self.windows));
+        let model = Model {
             settings: self.settings.clone(),
             calendar: series.calendar.clone(),
             by: series.by.clone(),
             covariates: series.covariates.clone(),
             end: end_of(series),
-            prior: *prior::HASH,
-            trained: TrainingNotes::new(self, series, &fit, report),
+            method: (!self.settings.is_network).then_some(METHOD_VERSION),
             fit,
             windows: self.windows,
             backtest,
-        })
+        };
+        Ok((model, summary))
     }
 
     /// The forecast that [`Self::fit`] would lead to, without the backtest.
@@ -81,7 +83,7 @@ mod tests {
     fn typed_options_lead_to_a_forecast() {
         let (series, limits) = (line(), Limits::DEFAULT);
         let options = ModelOptions { horizon: Some(3), cap: Some(OrNone(Some(41.5))), ..Default::default() };
-        let model = Plan::check(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
+        let (model, _) = Plan::check(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
         let request = Request::check(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
         let values = &model.forecast(&series, &request, &Future::default(), &limits).unwrap().rows.paths[0].values;
         assert!(values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && values[2] == 41.5, "{values:?}");

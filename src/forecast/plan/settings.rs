@@ -1,13 +1,11 @@
 //! What a model keeps of its plan.
 
-use serde::{Deserialize, Serialize};
-
 use crate::forecast::automatic::shared_net::MapAxes;
 use crate::forecast::output::bounds::Bounds;
 use crate::forecast::prepare::prepared::SeasonHints;
 
 /// The part of a plan that forecasts need, and that a model therefore keeps.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct ModelSettings {
     pub horizon: usize,
     pub is_network: bool,

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use realfft::RealFftPlanner;
-use serde::{Deserialize, Serialize};
 
 use super::stats;
 
@@ -14,7 +13,7 @@ const YEAR: f64 = 365.25 * DAY;
 pub(crate) const LONGEST: usize = 20_160;
 
 /// How often a series is sampled, as coarsely as its typical behaviour differs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pace {
     Yearly,
     Quarterly,

@@ -23,7 +23,7 @@ pub(crate) struct Seasons {
 }
 
 /// What the calendar and the options say about a series before its values are read.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct SeasonHints {
     pub pace: Pace,
     /// The likeliest first.

@@ -1,7 +1,5 @@
 //! The shape of one season, shrunk towards flat by how noisy it is.
 
-use serde::{Deserialize, Serialize};
-
 use super::stats::{self, Sums};
 
 /// Older cycles are ignored, and among the rest each weighs this much of the next.
@@ -10,7 +8,7 @@ const DECAY: f32 = 0.88;
 /// The weight of a point so near an end that its trend is a guess.
 const EDGE_WEIGHT: f32 = 0.3;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub(crate) struct Profile {
     /// By position in the estimated stretch, modulo the period.
     pub shape: Vec<f32>,

@@ -1,22 +1,20 @@
 //! The scale on which a series is modelled: plain or logarithmic, near zero, in a unit of its own.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::stats;
 use crate::network::extent;
 
 /// Maps values to the scale on which they are modelled, and back.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
-pub struct Scaling {
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Scaling {
     pub log: Option<LogScale>,
     pub centre: f64,
     pub unit: f64,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
-#[schema(as = Log)]
-pub struct LogScale {
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct LogScale {
     /// Added first, so that values near zero do not become outliers.
     pub offset: f64,
     /// The logarithm is of the ratio to this, and goes on as a line above it so that no horizon overflows.

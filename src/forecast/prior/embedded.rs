@@ -10,12 +10,9 @@ use super::{head, inputs};
 use crate::error::{Error, Result};
 use crate::network::{Activation, Network, NetworkShape};
 
-static FILE: &[u8] = include_bytes!("../../../assets/prior.safetensors");
+pub(crate) static FILE: &[u8] = include_bytes!("../../../assets/prior.safetensors");
 
 pub(crate) static NETWORK: LazyLock<Network> = LazyLock::new(|| decode(FILE).expect("the embedded prior is valid"));
-
-/// Stored with a model, so that a release with another prior knows to train it again.
-pub(crate) static HASH: LazyLock<u64> = LazyLock::new(|| xxhash_rust::xxh3::xxh3_64(FILE));
 
 /// The same settings give the same weights on one class of CPU, whatever the thread count.
 #[derive(Debug, Clone, Serialize, Deserialize, clap::Args)]

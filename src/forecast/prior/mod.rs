@@ -11,8 +11,10 @@ mod pretrain;
 mod synthetic;
 mod tails;
 
+#[cfg(test)]
+pub(crate) use embedded::FILE;
 pub use embedded::Pretraining;
-pub(crate) use embedded::{HASH, hidden};
+pub(crate) use embedded::hidden;
 pub(crate) use inputs::RECENT_LAGS;
 pub(crate) use predict::{PriorStep, forecast};
 pub use pretrain::pretrain;

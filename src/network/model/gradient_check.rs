@@ -1,6 +1,6 @@
 //! Back-propagation checked against central differences of a plain forward pass in f64.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::pass::Workspace;
@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::progress::Task;
 
 /// How far back-propagation is from central differences.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct GradientCheck {
     /// Relative to each weight's gradient, or to a hundredth of the largest if that is more.
     pub max_relative_error: f64,

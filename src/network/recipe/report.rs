@@ -1,6 +1,6 @@
 //! What a training tells of itself.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::search::SearchCandidate;
@@ -10,7 +10,7 @@ use crate::network::train::stopping::StopReason;
 use crate::network::train::trainer::Trainer;
 
 /// The settings that a training resolved to, and how it went for the first of its networks.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct TrainingReport {
     /// The units in each hidden layer.
     pub hidden: Vec<usize>,

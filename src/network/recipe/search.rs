@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::trainer_defaults::{MOST_WEIGHTS_FOR_LM, TrainerDraft};
@@ -18,7 +18,7 @@ use crate::network::train::trainer::Trainer;
 use crate::progress::Task;
 
 /// A structure that the search tried.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct SearchCandidate {
     /// The units in each hidden layer.
     pub hidden: Vec<usize>,

@@ -47,7 +47,6 @@ fn every_trainer_learns_with_its_defaults_and_reports_it() {
         assert!((data.error_of(&first).powi(2) / report.loss - 1.0).abs() < 0.01, "{query}: {report:?}");
         assert!(report.loss_curve.len() <= 200 && report.loss_curve == progress.losses(), "{query}");
         assert!(progress.fraction() > 0.999 && warnings.is_empty(), "{query}");
-        assert_eq!(postcard::from_bytes::<TrainingReport>(&postcard::to_stdvec(&report).unwrap()).unwrap(), report);
     });
 }
 

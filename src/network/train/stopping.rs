@@ -1,6 +1,6 @@
 //! What every trainer does after an epoch: record the loss, report progress and decide whether to stop.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::network::model::weights::Network;
 use crate::progress::Task;
 
 /// Why a training stopped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StopReason {
     /// The loss reached `goal`.

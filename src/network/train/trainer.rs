@@ -1,10 +1,10 @@
 //! A trainer with every setting decided.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 /// A way to find a network's weights.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Algorithm {
     /// Levenberg–Marquardt.
@@ -30,7 +30,7 @@ impl Algorithm {
 }
 
 /// A trainer's settings, given or chosen. Those that the algorithm does not use are null.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Trainer {
     /// How the weights are found.
     pub algorithm: Algorithm,
@@ -57,7 +57,7 @@ pub struct Trainer {
 }
 
 /// How evolution takes turns with back-propagation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = Schedule)]
 pub enum GeneticSchedule {
@@ -72,7 +72,7 @@ pub enum GeneticSchedule {
 }
 
 /// The genetic trainer's settings.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Genetic {
     /// How it takes turns with back-propagation.
     pub schedule: GeneticSchedule,

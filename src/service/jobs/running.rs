@@ -12,7 +12,7 @@ use crate::service::compute::LANES;
 use crate::store::Claim;
 
 /// The trainings that this process is running.
-pub struct Trainings {
+pub(crate) struct Trainings {
     pub(super) running: Mutex<HashMap<Claim, Arc<Progress>>>,
     pub(super) wakers: [Notify; LANES],
     /// The id of each model whose training ends here.
@@ -26,28 +26,32 @@ impl Default for Trainings {
 }
 
 impl Trainings {
-    pub fn wake(&self, lane: usize) {
+    pub(crate) fn wake(&self, lane: usize) {
         self.wakers.get(lane).map(Notify::notify_one);
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.running.lock().len()
     }
 
-    pub(super) fn live(&self, id: i64) -> Option<Live> {
+    pub(super) fn live(&self, token: i64) -> Option<Live> {
         let running = self.running.lock();
-        let latest = running.iter().filter(|(claim, _)| claim.id == id).max_by_key(|(claim, _)| claim.attempt);
-        latest.map(|(_, progress)| Live::from(&**progress))
+        running.iter().find(|(claim, _)| claim.token == token).map(|(_, progress)| Live::from(&**progress))
     }
 
-    pub fn abandon(&self, id: i64) {
-        self.abandon_up_to(id, i64::MAX);
+    /// Stops the jobs of a model that was deleted.
+    pub(crate) fn abandon(&self, id: i64) {
+        self.stop_where(id, |_| true);
     }
 
-    /// Stops attempts whose claims the store has voided, without waiting for their heartbeats to find that out.
-    pub fn abandon_up_to(&self, id: i64, attempt: i64) {
+    /// Stops a run whose claim the store has voided, without waiting for its heartbeat to find that out.
+    pub(crate) fn abandon_run(&self, id: i64, token: Option<i64>) {
+        self.stop_where(id, |claim| Some(claim.token) == token);
+    }
+
+    fn stop_where(&self, id: i64, is_void: impl Fn(&Claim) -> bool) {
         let running = self.running.lock();
-        let void = running.iter().filter(|(claim, _)| claim.id == id && claim.attempt <= attempt);
+        let void = running.iter().filter(|(claim, _)| claim.subject == id && is_void(claim));
         void.for_each(|(_, progress)| progress.cancel());
         drop(self.endings.send(id));
     }

@@ -6,18 +6,19 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
-use tracing::Instrument;
+use tracing::field::Empty;
+use tracing::{Instrument, Span};
 
 use super::running::Live;
 use super::state::Failure;
-use crate::error::{Kind, Result};
+use crate::error::{Error, Kind, Result};
+use crate::forecast::METHOD_VERSION;
 use crate::progress::Progress;
-use crate::service::compute::LANES;
+use crate::service::compute::{LANES, cost};
 use crate::service::failures::{public_detail, to_json};
 use crate::service::instance::Service;
-use crate::service::models::read_options;
-use crate::service::registry::Fitted;
-use crate::store::{Claim, Ending, Job};
+use crate::service::models::{Planned, read_options};
+use crate::store::{Claim, Job, Unreadable, recover_options};
 
 /// A dead replica's trainings are taken over this long after its last heartbeat.
 const LEASE: Duration = Duration::from_secs(15);
@@ -27,16 +28,16 @@ const RECEIPT_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 impl Service {
     /// Trains until `stop`, then hands back whatever is running.
-    pub async fn work(self: Arc<Self>) {
+    pub(crate) async fn work(self: Arc<Self>) {
         if !self.store.is_shared() {
             // Whoever held a lease was an earlier life of this process. If this fails, the leases run out.
-            drop(self.store.reclaim(LEASE).await);
+            self.store.reclaim(LEASE).await.map_or_else(log, drop);
         }
         let lanes = join_all((0..LANES).map(|lane| self.clone().work_lane(lane)));
         let upkeep = async {
             loop {
-                // The store logs its own failures, and the next round tries again.
-                drop(self.tend_queue().await);
+                // The next round tries again.
+                self.tend_queue().await.unwrap_or_else(log);
                 sleep(BEAT).await;
             }
         };
@@ -48,7 +49,8 @@ impl Service {
 
     async fn tend_queue(&self) -> Result<()> {
         self.store.reclaim(Duration::ZERO).await?;
-        self.store.queue_retrains().await?;
+        self.store.queue_retrains(METHOD_VERSION).await?;
+        self.store.queue_renewals(METHOD_VERSION).await?;
         self.store.queue_lengths().await?.into_iter().for_each(|(lane, _)| self.trainings.wake(lane as usize));
         self.store.forget_receipts(RECEIPT_LIFE).await.map(drop)
     }
@@ -58,12 +60,13 @@ impl Service {
         let mut may_have_work = false;
         while !*self.stopping.borrow() {
             if may_have_work && attempts.len() < self.lanes.threads {
-                match self.store.claim(lane, LEASE).await {
+                match self.store.claim(lane, METHOD_VERSION, LEASE).await.map_err(log) {
                     Ok(Some(job)) => {
-                        let span = tracing::info_span!("training", kind = job.family.word(), name = job.name);
+                        let span =
+                            tracing::info_span!("training", job = job.claim.kind.word(), kind = Empty, name = Empty);
                         attempts.spawn(self.clone().attempt(job).instrument(span));
                     }
-                    Ok(None) | Err(_) => may_have_work = false,
+                    Ok(None) | Err(()) => may_have_work = false,
                 }
                 continue;
             }
@@ -77,9 +80,6 @@ impl Service {
     }
 
     async fn attempt(self: Arc<Self>, job: Job) {
-        if job.interruptions > 0 {
-            tracing::warn!(times = job.interruptions, "a server died during this training; starting it again");
-        }
         let (began, progress) = (Instant::now(), Arc::new(Progress::default()));
         self.trainings.running.lock().insert(job.claim, progress.clone());
         let outcome = tokio::select! {
@@ -90,10 +90,10 @@ impl Service {
         };
         if outcome == "handed_back" {
             // If this fails, the lease runs out.
-            drop(self.store.hand_back(job.claim).await);
+            self.store.hand_back(job.claim, job.lane).await.unwrap_or_else(log);
         }
         self.trainings.running.lock().remove(&job.claim);
-        drop(self.trainings.endings.send(job.claim.id));
+        drop(self.trainings.endings.send(job.claim.subject));
         self.metrics.count_training(outcome, began.elapsed());
         tracing::info!(outcome, seconds = began.elapsed().as_secs_f64(), "training ended");
     }
@@ -103,37 +103,69 @@ impl Service {
         loop {
             sleep(BEAT).await;
             let live = to_json(&Live::from(progress)).unwrap_or_default();
-            if let Ok(false) = self.store.renew(claim, LEASE, &live).await {
+            if let Ok(false) = self.store.extend_lease(claim, LEASE, &live).await.map_err(log) {
                 return;
             }
         }
     }
 
     async fn train_and_record(&self, job: &Job, progress: Arc<Progress>) -> &'static str {
-        let (ending, fitted) = match until_available(|| self.fit(job, progress.clone())).await {
-            Ok((ending, fitted)) => (ending, Some(fitted)),
-            Err(error) if error.kind == Kind::Canceled => return "abandoned",
+        match self.train_and_commit(job, progress).await {
+            Ok(outcome) => outcome,
+            Err(error) if error.kind == Kind::Canceled => "abandoned",
             Err(error) => {
                 let failure = Failure { code: error.code.to_owned(), detail: public_detail(&error).to_owned() };
-                (Ending::Failed { error: to_json(&failure).unwrap_or_default() }, None)
+                let failure = to_json(&failure).unwrap_or_default();
+                until_available(|| self.store.fail(job.claim, &failure)).await.unwrap_or_else(log);
+                "failed"
             }
-        };
-        match (until_available(|| self.store.finish(job, &ending)).await, fitted) {
-            (Ok(Some(version)), Some(fitted)) => {
-                self.registry.keep_fitted(&job.name, (job.claim.id, version), fitted);
-                "ready"
-            }
-            (_, Some(_)) => "abandoned",
-            (_, None) => "failed",
         }
     }
 
-    async fn fit(&self, job: &Job, progress: Arc<Progress>) -> Result<(Ending, Fitted)> {
-        let data = self.data(job.claim.id, job.series.clone()).await?;
-        let planned = self.plan(data, read_options(&job.options)?).await?;
+    /// Gives a cancel if the claim is lost.
+    async fn train_and_commit(&self, job: &Job, progress: Arc<Progress>) -> Result<&'static str> {
+        let id = job.claim.subject;
+        let (family, name, series) =
+            until_available(|| self.store.model_names(id)).await?.ok_or_else(Error::canceled)?;
+        Span::current().record("kind", family.word()).record("name", &name);
+        if job.interruptions > 0 {
+            tracing::warn!(times = job.interruptions, "a server died during this training; starting it again");
+        }
+        let planned = until_available(|| self.plan_job(job, series.clone())).await?;
         let lane = planned.order.lane;
-        let (fitted, summary, encoded) = self.lanes.run(lane, progress, |progress| planned.fit(progress)).await?;
-        Ok((Ending::Ready { summary, fitted: encoded, lane }, fitted))
+        if lane > job.lane {
+            // It is larger than was thought, and would keep small trainings waiting.
+            until_available(|| self.store.hand_back(job.claim, lane)).await?;
+            self.trainings.wake(lane);
+            return Ok("handed_back");
+        }
+        let (fitted, made) = self.lanes.run(lane, progress, |progress| planned.fit(progress)).await?;
+        let version = until_available(|| self.store.finish_training(job.claim, &made)).await?;
+        self.registry.keep_fitted(&name, (id, version.ok_or_else(Error::canceled)?), fitted);
+        Ok("ready")
+    }
+
+    async fn plan_job(&self, job: &Job, series: Option<String>) -> Result<Planned> {
+        let options = match &job.input {
+            Some(options) => read_options(options)?,
+            None => read_options(&self.recover_options(job.claim.subject).await?)?,
+        };
+        self.plan(self.data(job.claim.subject, series).await?, options).await
+    }
+
+    /// For the renewal of a version whose options a later order overwrote.
+    async fn recover_options(&self, id: i64) -> Result<String> {
+        let explain = |cause: Unreadable| cause.explain("this model", "train it again");
+        let blob = self.store.blobs(id, 1..=i64::MAX).await?.pop().ok_or_else(|| explain(Unreadable::Damaged))?;
+        self.compute(cost::pass_over(blob.encoded.size()), move |_| recover_options(&blob.encoded).map_err(explain))
+            .await
+    }
+}
+
+/// For an error that no client will see. The store has logged an outage already.
+fn log(error: Error) {
+    if error.kind != Kind::Unavailable {
+        tracing::error!(cause = error.detail, "internal error in the queue");
     }
 }
 

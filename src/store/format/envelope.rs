@@ -14,7 +14,7 @@ const PATCH: u8 = 1;
 ///
 /// Postcard writes fields by position, so what `freeze` gives must be made of types in this folder, and a released
 /// one never changes. To change a kind, add a type, raise `VERSION`, and keep an arm in `thaw` for each earlier one.
-pub trait Storable: Sized {
+pub(crate) trait Storable: Sized {
     /// The version that this release writes. The first is 1.
     const VERSION: u8;
 
@@ -38,7 +38,7 @@ impl<T: Storable> Storable for Arc<T> {
 
 /// Why stored bytes gave no value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unreadable {
+pub(crate) enum Unreadable {
     /// The bytes are intact, and a later release wrote them.
     Newer,
     Damaged,
@@ -46,7 +46,7 @@ pub enum Unreadable {
 
 impl Unreadable {
     /// Tells the user about `what`, such as "series `sales`". `remedy` replaces the data, so only damage gets it.
-    pub fn explain(self, what: &str, remedy: &str) -> Error {
+    pub(crate) fn explain(self, what: &str, remedy: &str) -> Error {
         tracing::error!(what, cause = ?self, "stored data is unreadable");
         match self {
             Self::Newer => Error::conflict(
@@ -60,29 +60,34 @@ impl Unreadable {
 
 /// The postcard bytes of one frozen value.
 #[derive(Clone, Copy)]
-pub struct Payload<'a>(pub(super) &'a [u8]);
+pub(crate) struct Payload<'a>(pub(super) &'a [u8]);
 
 impl<'a> Payload<'a> {
+    /// The value at the start, and what follows it.
+    pub(crate) fn take<T: Deserialize<'a>>(self) -> Result<(T, Self), Unreadable> {
+        postcard::take_from_bytes(self.0).map(|(value, rest)| (value, Self(rest))).map_err(|_| Unreadable::Damaged)
+    }
+
     /// Bytes left over mean that they were written as another type.
-    pub fn parse<T: Deserialize<'a>>(self) -> Result<T, Unreadable> {
-        match postcard::take_from_bytes(self.0) {
-            Ok((value, [])) => Ok(value),
+    pub(crate) fn parse<T: Deserialize<'a>>(self) -> Result<T, Unreadable> {
+        match self.take()? {
+            (value, Self([])) => Ok(value),
             _ => Err(Unreadable::Damaged),
         }
     }
 }
 
 /// A value as the database holds it.
-pub struct Encoded(pub(in crate::store) Vec<u8>);
+pub(crate) struct Encoded(pub(in crate::store) Vec<u8>);
 
 impl Encoded {
     /// A value that stands alone.
-    pub fn whole(value: &impl Storable) -> Result<Self> {
+    pub(crate) fn whole(value: &impl Storable) -> Result<Self> {
         Self::new(WHOLE, value)
     }
 
     /// A change to the revision before it.
-    pub fn patch(value: &impl Storable) -> Result<Self> {
+    pub(crate) fn patch(value: &impl Storable) -> Result<Self> {
         Self::new(PATCH, value)
     }
 
@@ -92,27 +97,32 @@ impl Encoded {
         Ok(Self(bytes))
     }
 
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.0.len()
     }
 
-    pub fn is_patch(&self) -> bool {
+    pub(crate) fn is_patch(&self) -> bool {
         self.0.get(1) == Some(&PATCH)
     }
 
+    pub(crate) fn read<T: Storable>(&self) -> Result<T, Unreadable> {
+        let (version, payload) = self.open(T::VERSION)?;
+        T::thaw(version, payload)
+    }
+
     /// The checksum is tested first, so that a damaged version is not taken for a newer one.
-    pub fn read<T: Storable>(&self) -> Result<T, Unreadable> {
+    pub(super) fn open(&self, latest: u8) -> Result<(u8, Payload<'_>), Unreadable> {
         let (signed, checksum) = self.0.split_last_chunk().ok_or(Unreadable::Damaged)?;
         match signed {
             _ if xxh3_64(signed) != u64::from_le_bytes(*checksum) => Err(Unreadable::Damaged),
             [] | [_] | [0, ..] => Err(Unreadable::Damaged),
-            [version, WHOLE | PATCH, payload @ ..] if *version <= T::VERSION => T::thaw(*version, Payload(payload)),
+            [version, WHOLE | PATCH, payload @ ..] if *version <= latest => Ok((*version, Payload(payload))),
             _ => Err(Unreadable::Newer),
         }
     }
 
     /// `read`, without the reason.
-    pub fn decode<T: Storable>(&self) -> Option<T> {
+    pub(crate) fn decode<T: Storable>(&self) -> Option<T> {
         self.read().ok()
     }
 }

@@ -1,9 +1,12 @@
 //! Stored values as bytes: the types that each release wrote, and their conversions to and from today's.
 
-#[allow(dead_code)]
 mod calendar;
 mod envelope;
+mod mirror;
 mod models;
+mod networks;
 mod series;
+mod tables;
 
-pub use envelope::{Encoded, Unreadable};
+pub(crate) use envelope::{Encoded, Unreadable};
+pub(crate) use models::recover_options;

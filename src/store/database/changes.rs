@@ -9,28 +9,28 @@ const SLOTS: usize = 4096;
 
 /// A count of commits.
 #[derive(Debug, Clone, Copy)]
-pub struct Tick(u64);
+pub(crate) struct Tick(u64);
 
-pub struct Changes {
+pub(crate) struct Changes {
     commits: AtomicU64,
     latest: Vec<AtomicU64>,
 }
 
 impl Changes {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { commits: AtomicU64::new(0), latest: (0..SLOTS).map(|_| AtomicU64::new(0)).collect() }
     }
 
-    pub fn tick(&self) -> Tick {
+    pub(crate) fn tick(&self) -> Tick {
         Tick(self.commits.load(SeqCst))
     }
 
     /// Called after a commit and before its reply, so a read that began at a later tick saw that commit.
-    pub fn record(&self, name: &str) {
+    pub(crate) fn record(&self, name: &str) {
         self.slot(name).fetch_max(self.commits.fetch_add(1, SeqCst) + 1, SeqCst);
     }
 
-    pub fn is_unchanged(&self, name: &str, tick: Tick) -> bool {
+    pub(crate) fn is_unchanged(&self, name: &str, tick: Tick) -> bool {
         self.slot(name).load(SeqCst) <= tick.0
     }
 

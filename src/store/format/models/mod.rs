@@ -1,0 +1,9 @@
+//! Models of a series.
+
+mod backtest;
+mod explicit;
+mod first;
+mod settings;
+mod stored;
+
+pub(crate) use first::recover_options;
