@@ -859,6 +859,7 @@ paths:
       - $ref: '#/components/parameters/SeriesOptions.past_covariates'
       - $ref: '#/components/parameters/SeriesOptions.categorical'
       - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/SeriesOptions.keep'
       - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
@@ -2125,6 +2126,9 @@ paths:
         '201':
           description: Stored
           headers:
+            ETag:
+              schema:
+                type: string
             Location:
               schema:
                 type: string
@@ -2157,25 +2161,26 @@ paths:
       parameters:
       - $ref: '#/components/parameters/IdempotencyKey'
       - $ref: '#/components/parameters/NameOptions.name'
-      - $ref: '#/components/parameters/RowsOptions.time'
-      - $ref: '#/components/parameters/RowsOptions.value'
-      - $ref: '#/components/parameters/RowsOptions.by'
-      - $ref: '#/components/parameters/RowsOptions.layout'
-      - $ref: '#/components/parameters/RowsOptions.start'
-      - $ref: '#/components/parameters/RowsOptions.frequency'
-      - $ref: '#/components/parameters/RowsOptions.timezone'
-      - $ref: '#/components/parameters/RowsOptions.date_format'
-      - $ref: '#/components/parameters/RowsOptions.duplicates'
-      - $ref: '#/components/parameters/SeriesOptions.covariates'
-      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
-      - $ref: '#/components/parameters/SeriesOptions.categorical'
-      - $ref: '#/components/parameters/SeriesOptions.gaps'
-      - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
       - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/SeriesOptions.keep'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2200,8 +2205,8 @@ paths:
                         type: object
                       description: Rows, under any column names
                 - $ref: '#/components/schemas/NameOptions'
-                - $ref: '#/components/schemas/RowsOptions'
                 - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/RowOptions'
                 - $ref: '#/components/schemas/MissingOptions'
               - type: array
                 items: {}
@@ -2243,10 +2248,16 @@ paths:
       responses:
         '200':
           description: Its extent, and how it was read
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/SeriesInfo'
+        '304':
+          description: It is in the state that `If-None-Match` names
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -2272,9 +2283,48 @@ paths:
       summary: Create or replace a series
       description: Its models go on serving, from the new points.
       operationId: put_series
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/SeriesOptions.keep'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - name: If-Match
+        in: header
+        description: 412 unless the series has this ETag
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: 412 if the series has this ETag; with `*`, if it exists
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           description: Replaced
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -2282,6 +2332,9 @@ paths:
         '201':
           description: Created
           headers:
+            ETag:
+              schema:
+                type: string
             Location:
               schema:
                 type: string
@@ -2311,28 +2364,6 @@ paths:
           $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
-      parameters:
-      - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/RowsOptions.time'
-      - $ref: '#/components/parameters/RowsOptions.value'
-      - $ref: '#/components/parameters/RowsOptions.by'
-      - $ref: '#/components/parameters/RowsOptions.layout'
-      - $ref: '#/components/parameters/RowsOptions.start'
-      - $ref: '#/components/parameters/RowsOptions.frequency'
-      - $ref: '#/components/parameters/RowsOptions.timezone'
-      - $ref: '#/components/parameters/RowsOptions.date_format'
-      - $ref: '#/components/parameters/RowsOptions.duplicates'
-      - $ref: '#/components/parameters/SeriesOptions.covariates'
-      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
-      - $ref: '#/components/parameters/SeriesOptions.categorical'
-      - $ref: '#/components/parameters/SeriesOptions.gaps'
-      - $ref: '#/components/parameters/MissingOptions.missing'
-      - $ref: '#/components/parameters/FileOptions.sheet'
-      - $ref: '#/components/parameters/FileOptions.separator'
-      - $ref: '#/components/parameters/FileOptions.decimal'
-      - $ref: '#/components/parameters/FileOptions.encoding'
-      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2356,8 +2387,8 @@ paths:
                       items:
                         type: object
                       description: Rows, under any column names
-                - $ref: '#/components/schemas/RowsOptions'
                 - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/RowOptions'
                 - $ref: '#/components/schemas/MissingOptions'
               - type: array
                 items: {}
@@ -2395,6 +2426,21 @@ paths:
       - Series
       summary: Delete a series
       operationId: delete_series
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/CascadeOptions.cascade'
+      - name: If-Match
+        in: header
+        description: 412 unless the series has this ETag
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: 412 if the series has this ETag; with `*`, if it exists
+        required: false
+        schema:
+          type: string
       responses:
         '204':
           description: Deleted
@@ -2410,9 +2456,6 @@ paths:
           $ref: '#/components/responses/Invalid'
         '503':
           $ref: '#/components/responses/Unavailable'
-      parameters:
-      - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/CascadeOptions.cascade'
       security:
       - bearer: []
       - basic: []
@@ -2426,10 +2469,16 @@ paths:
       responses:
         '200':
           description: A page, by key and then by time
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/PointList'
+        '304':
+          description: The series is in the state that `If-None-Match` names
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -2444,10 +2493,10 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/PointsOptions.limit'
-      - $ref: '#/components/parameters/PointsOptions.after'
-      - $ref: '#/components/parameters/PointsOptions.key'
-      - $ref: '#/components/parameters/PointsOptions.last'
+      - $ref: '#/components/parameters/PointOptions.limit'
+      - $ref: '#/components/parameters/PointOptions.after'
+      - $ref: '#/components/parameters/PointOptions.key'
+      - $ref: '#/components/parameters/PointOptions.last'
       security:
       - bearer: []
       - basic: []
@@ -2457,11 +2506,46 @@ paths:
       tags:
       - Series
       summary: Append points, or correct points that are there
-      description: Values with no stamps follow the last row that has a value. The series' models forecast from the new points at once.
+      description: Values with no stamps follow the last step sent. The series' models forecast from the new points at once.
       operationId: append_points
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/AppendOptions.key'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
+      - name: If-Match
+        in: header
+        description: 412 unless the series has this ETag
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: 412 if the series has this ETag; with `*`, if it exists
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           description: The series as it now is, with this request's warnings
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -2488,25 +2572,6 @@ paths:
           $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
-      parameters:
-      - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/AppendOptions.key'
-      - $ref: '#/components/parameters/RowsOptions.time'
-      - $ref: '#/components/parameters/RowsOptions.value'
-      - $ref: '#/components/parameters/RowsOptions.by'
-      - $ref: '#/components/parameters/RowsOptions.layout'
-      - $ref: '#/components/parameters/RowsOptions.start'
-      - $ref: '#/components/parameters/RowsOptions.frequency'
-      - $ref: '#/components/parameters/RowsOptions.timezone'
-      - $ref: '#/components/parameters/RowsOptions.date_format'
-      - $ref: '#/components/parameters/RowsOptions.duplicates'
-      - $ref: '#/components/parameters/MissingOptions.missing'
-      - $ref: '#/components/parameters/FileOptions.sheet'
-      - $ref: '#/components/parameters/FileOptions.separator'
-      - $ref: '#/components/parameters/FileOptions.decimal'
-      - $ref: '#/components/parameters/FileOptions.encoding'
-      - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2531,7 +2596,7 @@ paths:
                         type: object
                       description: Rows, under any column names
                 - $ref: '#/components/schemas/AppendOptions'
-                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/RowOptions'
                 - $ref: '#/components/schemas/MissingOptions'
               - type: array
                 items: {}
@@ -2553,6 +2618,56 @@ paths:
                 file:
                   type: string
                   format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
+    delete:
+      tags:
+      - Series
+      summary: Delete points or a key
+      description: Give `key`, `from` or `to`. The series then ends at its last remaining value.
+      operationId: delete_points
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/RemovalOptions.key'
+      - $ref: '#/components/parameters/RemovalOptions.from'
+      - $ref: '#/components/parameters/RemovalOptions.to'
+      - name: If-Match
+        in: header
+        description: 412 unless the series has this ETag
+        required: false
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: 412 if the series has this ETag; with `*`, if it exists
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The series as it now is
+          headers:
+            ETag:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '503':
+          $ref: '#/components/responses/Unavailable'
       security:
       - bearer: []
       - basic: []
@@ -2746,6 +2861,15 @@ components:
           type: number
           format: double
           description: The distance that becomes 1.
+    Container:
+      type: string
+      description: The kind of file that rows came in.
+      enum:
+      - csv
+      - xlsx
+      - json
+      - jsonl
+      - prometheus
     CovariateWeights:
       type: object
       required:
@@ -2770,13 +2894,22 @@ components:
         unit:
           type: number
           format: double
+    DecimalMark:
+      type: string
+      description: What stands before a number's fraction.
+      enum:
+      - point
+      - comma
     Duplicates:
       type: string
+      description: What becomes of rows that share a step.
       enum:
       - error
       - sum
       - mean
       - last
+      - max
+      - min
     EvidencePattern:
       type: object
       required:
@@ -2891,6 +3024,7 @@ components:
       description: The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
     Gaps:
       type: string
+      description: What a step with no row means.
       enum:
       - missing
       - zero
@@ -3093,6 +3227,7 @@ components:
           description: Whether `x` is added to the layer's result.
     Layout:
       type: string
+      description: How a table holds keys and periods.
       enum:
       - long
       - columns
@@ -3695,20 +3830,23 @@ components:
       - gaps
       properties:
         format:
-          type: string
-          description: '`csv`, `xlsx`, `json`, `jsonl` or `prometheus`.'
+          $ref: '#/components/schemas/Container'
+          description: The kind of file.
         encoding:
           type:
           - string
           - 'null'
+          description: The text's encoding.
         separator:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - $ref: '#/components/schemas/Separator'
+            description: What stood between the fields.
+          - type: 'null'
         sheet:
           type:
           - string
           - 'null'
+          description: The workbook's sheet.
         header_row:
           type:
           - integer
@@ -3728,6 +3866,7 @@ components:
           minimum: 0
         layout:
           $ref: '#/components/schemas/Layout'
+          description: How keys and periods were laid out.
         columns:
           type: array
           items:
@@ -3752,11 +3891,12 @@ components:
           type:
           - string
           - 'null'
+          description: The zone, if it has a name.
         decimal:
-          type:
-          - string
-          - 'null'
-          description: The decimal mark, if the numbers showed one.
+          anyOf:
+          - $ref: '#/components/schemas/DecimalMark'
+            description: The decimal mark, if the numbers showed one.
+          - type: 'null'
         missing:
           type:
           - array
@@ -3766,10 +3906,18 @@ components:
           description: Further marks of a missing value; null unless the option was given.
         snap:
           $ref: '#/components/schemas/Snap'
+          description: How stamps were put on steps.
         duplicates:
           $ref: '#/components/schemas/Duplicates'
+          description: What becomes of rows that share a step.
         gaps:
           $ref: '#/components/schemas/Gaps'
+          description: What a step with no row means.
+        keep:
+          type:
+          - string
+          - 'null'
+          description: 'An ISO 8601 duration: points this much older than the latest are dropped. Absent unless the option was given.'
     RecursiveWeights:
       type: object
       required:
@@ -3863,6 +4011,17 @@ components:
       enum:
       - linear_regression
       - weights_of_evidence
+    Separator:
+      type: string
+      description: What stands between the fields of delimited text.
+      enum:
+      - comma
+      - semicolon
+      - tab
+      - pipe
+      - space
+      - colon
+      - none
     SeriesInfo:
       allOf:
       - $ref: '#/components/schemas/SeriesSummary'
@@ -3889,6 +4048,7 @@ components:
           description: The `after` of the next page.
     SeriesSummary:
       type: object
+      description: A series' extent, and how it was read.
       required:
       - length
       - points
@@ -3914,15 +4074,18 @@ components:
         missing:
           type: integer
           format: int64
+          description: How many of those have no value.
           minimum: 0
         start:
           type:
           - string
           - 'null'
+          description: The first stamp.
         end:
           type:
           - string
           - 'null'
+          description: The stamp of the latest value.
         frequency:
           type:
           - string
@@ -3949,24 +4112,30 @@ components:
           type: array
           items:
             type: string
+          description: The columns that tell keys apart.
         covariates:
           type: array
           items:
             type: string
+          description: Those that are known ahead.
         past_covariates:
           type: array
           items:
             type: string
+          description: Those that are not.
         unit:
           type:
           - string
           - 'null'
+          description: The unit that the values were written with.
         read:
           $ref: '#/components/schemas/Reading'
+          description: How the upload was read.
         warnings:
           type: array
           items:
             $ref: '#/components/schemas/Warning'
+          description: What was left out or assumed.
     Snap:
       type: string
       description: How stamps were put on the calendar's steps.
@@ -4339,16 +4508,6 @@ components:
           properties:
             version:
               type: 'null'
-    PageOptions:
-      type: object
-      properties:
-        limit:
-          type: integer
-          minimum: 1
-          description: 'Items in the page: 100 by default, 10,000 at most'
-        after:
-          type: string
-          description: The `next` of the page before
     NameOptions:
       type: object
       properties:
@@ -4356,12 +4515,6 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.-]{1,128}$
           description: Letters, digits, `_`, `-` and `.`; generated when absent
-    LabelOptions:
-      type: object
-      properties:
-        name:
-          type: string
-          description: What the series is called, which may say that it is a temperature
     FileOptions:
       type: object
       properties:
@@ -4381,6 +4534,91 @@ components:
           type: integer
           minimum: 0
           description: The row that names the columns, from 1; 0 for none
+    SeriesOptions:
+      type: object
+      properties:
+        covariates:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Columns known ahead; rows after the last value give their future
+        past_covariates:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Columns that are not known ahead
+        categorical:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Covariates whose numbers are labels and not amounts
+        gaps:
+          type: string
+          enum:
+          - missing
+          - zero
+          description: What a step with no row means; `missing` by default
+        keep:
+          type: string
+          description: 'A duration such as `90d`: points that much older than the latest are dropped'
+    RowOptions:
+      type: object
+      properties:
+        time:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The column of the stamps, or `none`; found when only one fits
+        value:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The column to forecast; found when only one fits. `*` makes each numeric column a key
+        by:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The columns that tell many series apart, such as store and product
+        layout:
+          type: string
+          enum:
+          - long
+          - wide
+          description: '`wide` is one series a row; inferred when absent'
+        start:
+          type: string
+          description: The stamp of the first value, for data that has none
+        frequency:
+          type: string
+          description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
+        timezone:
+          type: string
+          description: The zone of stamps that have none, such as `Europe/Paris`
+        date_format:
+          type: string
+          description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
+        duplicates:
+          type: string
+          enum:
+          - error
+          - sum
+          - mean
+          - last
+          - max
+          - min
+          description: For rows that share a stamp; `error` by default
     MissingOptions:
       type: object
       properties:
@@ -4391,6 +4629,63 @@ components:
           items:
             type: string
           description: Further marks of a missing value; `none` says that numbers such as -999 are real
+    PageOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: 'Items in the page: 100 by default, 10,000 at most'
+        after:
+          type: string
+          description: The `next` of the page before
+    CascadeOptions:
+      type: object
+      properties:
+        cascade:
+          type: boolean
+          description: Delete the series' models too
+    AppendOptions:
+      type: object
+      properties:
+        key:
+          type: string
+          description: The key that the points belong to, if their rows do not say
+    PointOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: 'Points in the page: 100,000 by default, a million at most'
+        after:
+          type: string
+          description: The `next` of the page before
+        key:
+          type: string
+          description: Only this key
+        last:
+          type: integer
+          minimum: 1
+          description: Only this many of each key's latest points
+    RemovalOptions:
+      type: object
+      properties:
+        key:
+          type: string
+          description: Only this key's; with no range, the key itself
+        from:
+          type: string
+          description: The first stamp to delete, or the first `index` if the series has no stamps
+        to:
+          type: string
+          description: The last; a date includes its whole day
+    LabelOptions:
+      type: object
+      properties:
+        name:
+          type: string
+          description: What the series is called, which may say that it is a temperature
     RowsOptions:
       type: object
       properties:
@@ -4440,49 +4735,9 @@ components:
           - sum
           - mean
           - last
+          - max
+          - min
           description: For rows that share a stamp; `error` by default
-    SeriesOptions:
-      type: object
-      properties:
-        covariates:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: Columns known ahead; rows after the last value give their future
-        past_covariates:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: Columns that are not known ahead
-        categorical:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: Covariates whose numbers are labels and not amounts
-        gaps:
-          type: string
-          enum:
-          - missing
-          - zero
-          description: What a step with no row means; `missing` by default
-    AppendOptions:
-      type: object
-      properties:
-        key:
-          type: string
-          description: The key that the points belong to, if their rows do not say
-    CascadeOptions:
-      type: object
-      properties:
-        cascade:
-          type: boolean
-          description: Delete the series' models too
     PointsOptions:
       type: object
       properties:
@@ -4868,19 +5123,6 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
   parameters:
-    PageOptions.limit:
-      name: limit
-      in: query
-      description: 'Items in the page: 100 by default, 10,000 at most'
-      schema:
-        type: integer
-        minimum: 1
-    PageOptions.after:
-      name: after
-      in: query
-      description: The `next` of the page before
-      schema:
-        type: string
     NameOptions.name:
       name: name
       in: query
@@ -4888,12 +5130,6 @@ components:
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
-    LabelOptions.name:
-      name: name
-      in: query
-      description: What the series is called, which may say that it is a temperature
-      schema:
-        type: string
     FileOptions.sheet:
       name: sheet
       in: query
@@ -4925,10 +5161,182 @@ components:
       schema:
         type: integer
         minimum: 0
+    SeriesOptions.covariates:
+      name: covariates
+      in: query
+      description: Columns known ahead; rows after the last value give their future
+      schema:
+        type: string
+    SeriesOptions.past_covariates:
+      name: past_covariates
+      in: query
+      description: Columns that are not known ahead
+      schema:
+        type: string
+    SeriesOptions.categorical:
+      name: categorical
+      in: query
+      description: Covariates whose numbers are labels and not amounts
+      schema:
+        type: string
+    SeriesOptions.gaps:
+      name: gaps
+      in: query
+      description: What a step with no row means; `missing` by default
+      schema:
+        type: string
+        enum:
+        - missing
+        - zero
+    SeriesOptions.keep:
+      name: keep
+      in: query
+      description: 'A duration such as `90d`: points that much older than the latest are dropped'
+      schema:
+        type: string
+    RowOptions.time:
+      name: time
+      in: query
+      description: The column of the stamps, or `none`; found when only one fits
+      schema:
+        type: string
+    RowOptions.value:
+      name: value
+      in: query
+      description: The column to forecast; found when only one fits. `*` makes each numeric column a key
+      schema:
+        type: string
+    RowOptions.by:
+      name: by
+      in: query
+      description: The columns that tell many series apart, such as store and product
+      schema:
+        type: string
+    RowOptions.layout:
+      name: layout
+      in: query
+      description: '`wide` is one series a row; inferred when absent'
+      schema:
+        type: string
+        enum:
+        - long
+        - wide
+    RowOptions.start:
+      name: start
+      in: query
+      description: The stamp of the first value, for data that has none
+      schema:
+        type: string
+    RowOptions.frequency:
+      name: frequency
+      in: query
+      description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
+      schema:
+        type: string
+    RowOptions.timezone:
+      name: timezone
+      in: query
+      description: The zone of stamps that have none, such as `Europe/Paris`
+      schema:
+        type: string
+    RowOptions.date_format:
+      name: date_format
+      in: query
+      description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
+      schema:
+        type: string
+    RowOptions.duplicates:
+      name: duplicates
+      in: query
+      description: For rows that share a stamp; `error` by default
+      schema:
+        type: string
+        enum:
+        - error
+        - sum
+        - mean
+        - last
+        - max
+        - min
     MissingOptions.missing:
       name: missing
       in: query
       description: Further marks of a missing value; `none` says that numbers such as -999 are real
+      schema:
+        type: string
+    PageOptions.limit:
+      name: limit
+      in: query
+      description: 'Items in the page: 100 by default, 10,000 at most'
+      schema:
+        type: integer
+        minimum: 1
+    PageOptions.after:
+      name: after
+      in: query
+      description: The `next` of the page before
+      schema:
+        type: string
+    CascadeOptions.cascade:
+      name: cascade
+      in: query
+      description: Delete the series' models too
+      schema:
+        type: boolean
+    AppendOptions.key:
+      name: key
+      in: query
+      description: The key that the points belong to, if their rows do not say
+      schema:
+        type: string
+    PointOptions.limit:
+      name: limit
+      in: query
+      description: 'Points in the page: 100,000 by default, a million at most'
+      schema:
+        type: integer
+        minimum: 1
+    PointOptions.after:
+      name: after
+      in: query
+      description: The `next` of the page before
+      schema:
+        type: string
+    PointOptions.key:
+      name: key
+      in: query
+      description: Only this key
+      schema:
+        type: string
+    PointOptions.last:
+      name: last
+      in: query
+      description: Only this many of each key's latest points
+      schema:
+        type: integer
+        minimum: 1
+    RemovalOptions.key:
+      name: key
+      in: query
+      description: Only this key's; with no range, the key itself
+      schema:
+        type: string
+    RemovalOptions.from:
+      name: from
+      in: query
+      description: The first stamp to delete, or the first `index` if the series has no stamps
+      schema:
+        type: string
+    RemovalOptions.to:
+      name: to
+      in: query
+      description: The last; a date includes its whole day
+      schema:
+        type: string
+    LabelOptions.name:
+      name: name
+      in: query
+      description: What the series is called, which may say that it is a temperature
       schema:
         type: string
     RowsOptions.time:
@@ -4993,45 +5401,8 @@ components:
         - sum
         - mean
         - last
-    SeriesOptions.covariates:
-      name: covariates
-      in: query
-      description: Columns known ahead; rows after the last value give their future
-      schema:
-        type: string
-    SeriesOptions.past_covariates:
-      name: past_covariates
-      in: query
-      description: Columns that are not known ahead
-      schema:
-        type: string
-    SeriesOptions.categorical:
-      name: categorical
-      in: query
-      description: Covariates whose numbers are labels and not amounts
-      schema:
-        type: string
-    SeriesOptions.gaps:
-      name: gaps
-      in: query
-      description: What a step with no row means; `missing` by default
-      schema:
-        type: string
-        enum:
-        - missing
-        - zero
-    AppendOptions.key:
-      name: key
-      in: query
-      description: The key that the points belong to, if their rows do not say
-      schema:
-        type: string
-    CascadeOptions.cascade:
-      name: cascade
-      in: query
-      description: Delete the series' models too
-      schema:
-        type: boolean
+        - max
+        - min
     PointsOptions.limit:
       name: limit
       in: query

@@ -16,6 +16,8 @@ pub enum Kind {
     Invalid,
     NotFound,
     Conflict,
+    /// A conditional request found another state than it named.
+    PreconditionFailed,
     TooLarge,
     Busy,
     Unavailable,

@@ -1,25 +1,9 @@
-//! The reader's modules on their own, which build far sooner than the whole service, and what must hold of any input.
+//! What must hold of any input to the reader.
 
-// Parts of these modules serve layers that are not built here.
-#![allow(dead_code, unused_imports)]
-
-#[path = "../../src/error.rs"]
-mod error;
-#[path = "../../src/ingest/mod.rs"]
-mod ingest;
-#[path = "../../src/limits.rs"]
-mod limits;
-#[path = "../../src/options.rs"]
-mod options;
-#[path = "../../src/series/mod.rs"]
-mod series;
-#[path = "../../src/tabular/table.rs"]
-mod tabular;
-
-use self::ingest::Body;
-use self::limits::Limits;
-use self::options::Options;
-use self::series::Series;
+use lagcast::ingest::{self, Body, RemovalOptions};
+use lagcast::limits::Limits;
+use lagcast::options::Options;
+use lagcast::series::Series;
 
 const LIMITS: Limits = Limits { max_points: 20_000, max_keys: 100, max_body_bytes: 1 << 20, ..Limits::DEFAULT };
 
@@ -41,6 +25,10 @@ pub fn read(query: &str, upload: &[u8], rest: Option<&[u8]>) {
     drop(ingest::read_future(&rest, &mut Options::default(), &series, &LIMITS));
     if let Ok(patch) = ingest::read_patch(&rest, &mut Options::default(), &series, &LIMITS) {
         series.apply(&patch);
+        check(&series);
+    }
+    let to = Some(series.summary().start.unwrap_or_else(|| "1".to_owned()));
+    if ingest::remove_points(&mut series, &RemovalOptions { to, ..RemovalOptions::default() }).is_ok() {
         check(&series);
     }
 }

@@ -54,7 +54,7 @@ pub struct ForecastReply {
 #[derive(Serialize, ToSchema)]
 pub struct OneCallReply {
     /// How the body was read.
-    pub series: series::Summary,
+    pub series: series::SeriesSummary,
     /// The model that was fitted for this reply.
     pub model: forecast::Summary,
     #[serde(flatten)]

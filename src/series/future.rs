@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+/// A scenario: values of covariates that take the place of the stored plan.
 #[derive(Debug, Clone, Default)]
 pub struct Future {
     /// By track (or none, for every track), covariate and step.
@@ -14,10 +15,12 @@ impl Future {
         self.values.insert((track, covariate, step), value);
     }
 
+    /// The track's own value, or else the one for every key.
     pub fn get(&self, track: usize, covariate: usize, step: i64) -> Option<f64> {
         [Some(track), None].iter().find_map(|&track| self.values.get(&(track, covariate, step)).copied())
     }
 
+    /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
     }

@@ -1,106 +1,93 @@
-//! Appends and corrections.
+//! What a write changes: an upload, an append or a correction.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Gaps, Series, Track, Zone};
+use super::calendar::Zone;
+use super::rules::SourceLabels;
 use crate::error::Warning;
 
 /// A checked change to the series that it was read against, in the state that the series then had.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Patch {
-    pub tracks: Vec<TrackPatch>,
+    pub(crate) tracks: Vec<TrackPatch>,
     /// For each covariate, the categories to add.
-    pub categories: Vec<Vec<String>>,
+    pub(crate) categories: Vec<Vec<String>>,
     /// Replaces the calendar's, when the new stamps show a clock change.
-    pub zone: Option<Zone>,
+    pub(crate) zone: Option<Zone>,
+    /// Those of the first Prometheus reply that the series gets.
+    pub(crate) source_labels: Option<SourceLabels>,
+    /// Under `gaps=zero`, a patch of format 1 fills every step that it adds, and not only those between values.
+    pub(crate) fills_every_gap: bool,
     /// For whoever sent the patch; not stored.
-    #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
 
-/// Values by calendar step, in order of step.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct TrackPatch {
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TrackPatch {
     pub key: String,
     pub labels: Vec<String>,
+    /// The step of the first row, even if that is blank.
+    pub first: i64,
     /// NaN erases a value.
-    pub values: Vec<(i64, f64)>,
-    pub covariates: Vec<Vec<(i64, f64)>>,
+    pub values: StepValues,
+    pub covariates: Vec<StepValues>,
+    /// Steps that had a placeholder, which `gaps=zero` leaves missing. In order.
+    pub unknown: Vec<i64>,
+    /// The last step that was sent with a null or a placeholder.
+    pub last_null: Option<i64>,
 }
 
-impl TrackPatch {
-    /// The first and the last step that it sets.
-    pub fn span(&self) -> Option<(i64, i64)> {
-        let columns = || self.covariates.iter().chain([&self.values]);
-        let first = columns().filter_map(|column| column.first()).map(|&(step, _)| step).min();
-        first.zip(columns().filter_map(|column| column.last()).map(|&(step, _)| step).max())
+/// Values by calendar step, in order of step.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct StepValues {
+    /// The first step and the length of each run of consecutive steps.
+    pub runs: Vec<(i64, usize)>,
+    pub values: Vec<f64>,
+    /// One for each value, or none.
+    pub tallies: Vec<Tally>,
+}
+
+/// The rows behind one value, so that a later row for its step counts as it would have in the upload.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Tally {
+    pub sum: f64,
+    pub rows: u32,
+}
+
+impl Tally {
+    pub(crate) fn of(value: f64) -> Self {
+        Self::default().with(value)
+    }
+
+    /// NaN is no row.
+    pub(crate) fn with(self, value: f64) -> Self {
+        if value.is_nan() {
+            return self;
+        }
+        Self { sum: (self.sum + value).clamp(f64::MIN, f64::MAX), rows: self.rows.saturating_add(1) }
+    }
+
+    /// NaN if there are no rows.
+    pub(crate) fn mean(self) -> f64 {
+        self.sum / f64::from(self.rows)
     }
 }
 
-impl Series {
-    /// Costs what is appended, unless the patch reaches back before a track's start.
-    pub fn apply(&mut self, patch: &Patch) {
-        if let Some(zone) = &patch.zone {
-            self.calendar.zone = zone.clone();
+impl StepValues {
+    #[inline]
+    pub(crate) fn push(&mut self, step: i64, value: f64, tally: Option<Tally>) {
+        match self.runs.last_mut() {
+            Some((first, length)) if *first + *length as i64 == step => *length += 1,
+            _ => self.runs.push((step, 1)),
         }
-        for (covariate, added) in self.covariates.iter_mut().zip(&patch.categories) {
-            if let Some(categories) = &mut covariate.categories {
-                categories.extend_from_slice(added);
-            }
-        }
-        for change in &patch.tracks {
-            let Some((first, _)) = change.span() else { continue };
-            let at = self.find(&change.key).unwrap_or_else(|| self.add_track(change, first));
-            let gap = if self.reading.gaps == Gaps::Zero { 0.0 } else { f64::NAN };
-            let missing = self.tracks[at].apply(change, first, gap);
-            self.missing = self.missing.saturating_add_signed(missing);
-        }
+        self.values.push(value);
+        self.tallies.extend(tally);
     }
 
-    fn add_track(&mut self, change: &TrackPatch, start: i64) -> usize {
-        let (key, labels) = (change.key.clone(), change.labels.clone());
-        if let Some(positions) = self.positions.get_mut() {
-            positions.insert(key.clone(), self.tracks.len());
-        }
-        let covariates = vec![Vec::new(); self.covariates.len()];
-        self.tracks.push(Track { key, labels, start, covariates, ..Track::default() });
-        self.tracks.len() - 1
+    /// The step after the last.
+    pub(super) fn end(&self) -> Option<i64> {
+        self.runs.last().map(|&(first, length)| first + length as i64)
     }
-}
 
-impl Track {
-    /// Returns the change in the number of missing values.
-    fn apply(&mut self, change: &TrackPatch, first: i64, gap: f64) -> i64 {
-        let mut missing = 0;
-        if first < self.start {
-            let added = (self.start - first) as usize;
-            self.values.splice(..0, std::iter::repeat_n(gap, added));
-            for column in &mut self.covariates {
-                column.splice(..0, std::iter::repeat_n(f64::NAN, added));
-            }
-            missing += added as i64 * i64::from(gap.is_nan());
-            self.start = first;
-        }
-        for &(step, value) in &change.values {
-            missing += set(&mut self.values, (step - self.start) as usize, value, gap);
-        }
-        for (column, changes) in self.covariates.iter_mut().zip(&change.covariates) {
-            for &(step, value) in changes {
-                set(column, (step - self.start) as usize, value, f64::NAN);
-            }
-        }
-        // What could not be read was stored as missing, so a key that is written to again can be forecast.
-        if !change.values.is_empty() {
-            self.error = None;
-        }
-        missing - self.tidy() as i64
+    pub(super) fn steps(&self) -> impl Iterator<Item = i64> {
+        self.runs.iter().flat_map(|&(first, length)| first..first + length as i64)
     }
-}
-
-/// Returns the change in the number of missing values.
-fn set(column: &mut Vec<f64>, at: usize, value: f64, gap: f64) -> i64 {
-    let added = (at + 1).saturating_sub(column.len());
-    column.resize(column.len() + added, gap);
-    let old = std::mem::replace(&mut column[at], value);
-    added as i64 * i64::from(gap.is_nan()) + i64::from(value.is_nan()) - i64::from(old.is_nan())
 }

@@ -63,11 +63,18 @@ fn steps_past_the_year_9999_are_refused() {
 }
 
 #[test]
-fn a_stored_series_reads_back_the_same() {
-    let series = Series::from_values(berlin(19_000, Frequency::Elapsed(HOUR)), vec![NAN, 1.0, NAN, 2.0, NAN]);
-    let back: Series = postcard::from_bytes(&postcard::to_stdvec(&series).unwrap()).unwrap();
-    assert_eq!((back.summary(), &back.calendar), (series.summary(), &series.calendar));
-    assert_eq!((back.summary().length, back.summary().missing, back.find("")), (4, 2, Some(0)));
+fn keep_counts_months_and_days_on_the_calendar() {
+    let kept = |calendar: &Calendar, keep: &str, latest| {
+        latest + 1 - calendar.first_within(keep.parse().unwrap(), latest).unwrap()
+    };
+    for start in ["2023-01-01", "2023-01-31"] {
+        let months = Calendar::parse(start, "monthly").unwrap();
+        assert!((0..30).all(|latest| (kept(&months, "P1Y", latest), kept(&months, "P1M", latest)) == (12, 1)));
+    }
+    assert_eq!(kept(&Calendar::parse("2024-01-01", "weekdays").unwrap(), "P2W", 50), 10);
+    assert_eq!(kept(&Calendar::parse("2024-01-01", "weekly").unwrap(), "P10D", 50), 2);
+    assert_eq!(kept(&Calendar::parse("2024-01-01", "daily").unwrap(), "PT1H", 50), 1);
+    assert_eq!(kept(&Calendar::counted(Some(Frequency::Months(1))), "P6M", 50), 6);
 }
 
 fn grids() -> impl Strategy<Value = TimeGrid> {
@@ -119,7 +126,8 @@ proptest! {
         let mut expected = std::collections::BTreeMap::from([(0, 1.0)]);
         for (step, value) in changes {
             let value = value.map_or(NAN, f64::from);
-            let change = TrackPatch { values: vec![(step, value)], ..TrackPatch::default() };
+            let mut change = TrackPatch { first: step, ..TrackPatch::default() };
+            change.values.push(step, value, None);
             series.apply(&Patch { tracks: vec![change], ..Patch::default() });
             expected.insert(step, value);
         }
@@ -127,7 +135,7 @@ proptest! {
         let track = &series.tracks[0];
         let found = (track.start..).zip(track.values.iter().copied()).filter(|(_, value)| !value.is_nan());
         prop_assert!(found.eq(expected));
-        prop_assert_eq!(series.summary().missing, count_missing(&track.values));
+        prop_assert_eq!(series.summary().missing, track.missing());
         prop_assert!(track.values.last().is_none_or(|last| !last.is_nan()));
     }
 }

@@ -9,13 +9,14 @@ use super::compute::{compute_urgently, cost};
 use super::failures::{not_found, to_json};
 use super::instance::Service;
 use super::names::NameOptions;
+use super::precondition::Precondition;
 use super::receipts::commit;
 use super::registry::LoadedSeries;
 use crate::error::{Error, Result};
-use crate::ingest::{self, Body};
+use crate::ingest::{self, Body, RemovalOptions};
 use crate::options::{OptionGroup, Options};
 use crate::series::{Patch, Series};
-use crate::store::{Blob, Encoded, Family, Head, Ticket};
+use crate::store::{Blob, Encoded, Family, Head, Ticket, Unreadable};
 
 /// What fetching one more patch costs, in bytes of snapshot.
 const PATCH_OVERHEAD: usize = 512;
@@ -25,10 +26,10 @@ const MODELS_NAMED: usize = 5;
 
 /// A name, and the summary that was stored under it.
 #[derive(Debug, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct SeriesInfo {
+pub(crate) struct SeriesInfo {
     pub name: String,
     #[serde(flatten)]
-    #[schema(value_type = crate::series::Summary)]
+    #[schema(value_type = crate::series::SeriesSummary)]
     summary: Map<String, Value>,
 }
 
@@ -39,18 +40,30 @@ impl SeriesInfo {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Stored {
+pub(crate) struct Stored {
     pub info: SeriesInfo,
     pub is_new: bool,
+    /// Receipts from before series had ETags lack it.
+    pub head: Option<Head>,
+}
+
+/// A series, and which of its states this is.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct RevisedSeries {
+    /// Receipts from before series had ETags lack it.
+    pub head: Option<Head>,
+    #[serde(flatten)]
+    pub info: SeriesInfo,
 }
 
 impl Service {
     /// Stores a series under its `name` option, or under a new name.
-    pub async fn store_series(
+    pub(crate) async fn store_series(
         &self,
         body: Body,
         mut options: Options,
         replace: bool,
+        precondition: &Precondition,
         ticket: Option<&Ticket>,
     ) -> Result<Stored> {
         let limits = self.limits;
@@ -71,7 +84,10 @@ impl Service {
                 let detail = format!("a series named `{name}` exists; choose another name, or PUT to replace it");
                 return Err(Error::conflict("name_in_use", detail));
             };
-            let stored = Stored { info: SeriesInfo::new(&name, &summary), is_new: head.revision == 1 };
+            // Only the write itself can tell whether another replica has just created the series.
+            precondition.check(&name, head.previous())?;
+            let (info, is_new) = (SeriesInfo::new(&name, &summary), head.previous().is_none());
+            let stored = Stored { info, is_new, head: Some(head) };
             let stored = commit(transaction, ticket, stored).await?;
             self.registry.keep_series(&name, LoadedSeries { head, series, backlog: 0 });
             Ok(stored)
@@ -79,18 +95,19 @@ impl Service {
         self.once(ticket, write).await
     }
 
-    pub async fn append(
+    pub(crate) async fn append(
         &self,
         name: &str,
         body: Body,
         options: Options,
+        precondition: &Precondition,
         ticket: Option<&Ticket>,
-    ) -> Result<SeriesInfo> {
+    ) -> Result<RevisedSeries> {
         let write = async {
             let _turn = self.registry.turn(name).await;
             loop {
                 // Only another replica can overtake this one, and then the points are read against what it wrote.
-                if let Some(info) = self.try_append(name, body.clone(), options.clone(), ticket).await? {
+                if let Some(info) = self.try_append(name, body.clone(), options.clone(), precondition, ticket).await? {
                     return Ok(info);
                 }
             }
@@ -103,9 +120,12 @@ impl Service {
         name: &str,
         body: Body,
         mut options: Options,
+        precondition: &Precondition,
         ticket: Option<&Ticket>,
-    ) -> Result<Option<SeriesInfo>> {
+    ) -> Result<Option<RevisedSeries>> {
         let LoadedSeries { head, series, backlog } = self.catch_up(name).await?;
+        // It still holds at the commit, since the series advances only from this head.
+        precondition.check(name, Some(head))?;
         let (limits, cost) = (self.limits, cost::reading(&body));
         let read = self.compute(cost, move |_| {
             let patch = ingest::read_patch(&body, &mut options, &series, &limits)?;
@@ -133,28 +153,59 @@ impl Service {
         transaction.write_revision(head, &to_json(&summary)?, &content).await?;
         // The reply warns about this append, and not about the upload again.
         summary.warnings = warnings;
-        let info = commit(transaction, ticket, SeriesInfo::new(name, &to_json(&summary)?)).await?;
+        let info = SeriesInfo::new(name, &to_json(&summary)?);
+        let info = commit(transaction, ticket, RevisedSeries { head: Some(head), info }).await?;
         self.registry.keep_series(name, LoadedSeries { head, series, backlog: if compact { 0 } else { backlog } });
         Ok(Some(info))
     }
 
-    pub async fn series_info(&self, name: &str) -> Result<SeriesInfo> {
-        let summary = self.store.series_summary(name).await?.ok_or_else(|| not_found("series", name))?;
-        Ok(SeriesInfo::new(name, &summary))
+    /// Writes a snapshot, so that what is deleted leaves the database too.
+    pub(crate) async fn delete_points(
+        &self,
+        name: &str,
+        options: RemovalOptions,
+        precondition: &Precondition,
+    ) -> Result<RevisedSeries> {
+        let _turn = self.registry.turn(name).await;
+        loop {
+            let LoadedSeries { head, series, .. } = self.catch_up(name).await?;
+            precondition.check(name, Some(head))?;
+            let options = options.clone();
+            let remove = self.compute(cost::pass_over(2 * series.heap_bytes()), move |_| {
+                let mut series = Arc::unwrap_or_clone(series);
+                ingest::remove_points(&mut series, &options)?;
+                Ok((to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
+            });
+            let (summary, snapshot, series) = remove.await?;
+
+            let mut transaction = self.store.begin().await?;
+            let Some(head) = transaction.advance_series(name, head).await? else { continue };
+            transaction.write_revision(head, &summary, &snapshot).await?;
+            transaction.commit().await?;
+            self.registry.keep_series(name, LoadedSeries { head, series, backlog: 0 });
+            return Ok(RevisedSeries { head: Some(head), info: SeriesInfo::new(name, &summary) });
+        }
     }
 
-    pub async fn list_series(&self, after: &str, limit: usize) -> Result<Vec<SeriesInfo>> {
+    pub(crate) async fn series_info(&self, name: &str) -> Result<(Head, SeriesInfo)> {
+        let (head, summary) = self.store.series_summary(name).await?.ok_or_else(|| not_found("series", name))?;
+        Ok((head, SeriesInfo::new(name, &summary)))
+    }
+
+    pub(crate) async fn list_series(&self, after: &str, limit: usize) -> Result<Vec<SeriesInfo>> {
         let rows = self.store.list_series(after, limit).await?;
         Ok(rows.iter().map(|(name, summary)| SeriesInfo::new(name, summary)).collect())
     }
 
-    pub async fn series(&self, name: &str) -> Result<Arc<Series>> {
-        Ok(self.latest_series(name).await?.series)
+    pub(crate) async fn series(&self, name: &str) -> Result<(Head, Arc<Series>)> {
+        self.latest_series(name).await.map(|loaded| (loaded.head, loaded.series))
     }
 
-    pub async fn delete_series(&self, name: &str, cascade: bool) -> Result<()> {
+    pub(crate) async fn delete_series(&self, name: &str, cascade: bool, precondition: &Precondition) -> Result<()> {
         let _turn = self.registry.turn(name).await;
         let mut transaction = self.store.begin().await?;
+        let head = transaction.lock_series(name).await?.ok_or_else(|| not_found("series", name))?;
+        precondition.check(name, Some(head))?;
         let models = transaction.models_of(name).await?;
         if !cascade && !models.is_empty() {
             let (count, some) = (models.len(), models[..models.len().min(MODELS_NAMED)].join("`, `"));
@@ -166,9 +217,7 @@ impl Service {
         for model in &models {
             ids.extend(transaction.delete_model(Family::Model, model).await?);
         }
-        if !transaction.delete_series(name).await? {
-            return Err(not_found("series", name));
-        }
+        transaction.delete_series(name).await?;
         transaction.commit().await?;
 
         self.registry.forget_series(name);
@@ -199,34 +248,33 @@ impl Service {
         self.metrics.count_load();
 
         let cost = cost::pass_over(blobs.iter().map(|blob| blob.encoded.size() + PATCH_OVERHEAD).sum());
-        let Some(loaded) = self.compute(cost, move |_| Ok(replay(head.id, kept, blobs))).await? else {
-            self.store
-                .series_head(name)
-                .await?
-                .filter(|now| now.id == head.id)
-                .ok_or_else(|| not_found("series", name))?;
-            tracing::error!(name, "a stored series is unreadable");
-            let detail = format!("the stored copy of series `{name}` is damaged; upload it again with PUT");
-            return Err(Error::conflict("unreadable", detail));
+        let loaded = match self.compute(cost, move |_| Ok(replay(head.id, kept, blobs))).await? {
+            Ok(loaded) => loaded,
+            Err(cause) => {
+                // Another replica may have deleted it meanwhile.
+                let now = self.store.series_head(name).await?.filter(|now| now.id == head.id);
+                now.ok_or_else(|| not_found("series", name))?;
+                return Err(cause.explain(&format!("series `{name}`"), "upload it again with PUT"));
+            }
         };
         self.registry.keep_series(name, loaded.clone());
         Ok(loaded)
     }
 }
 
-/// None if there is nothing to replay, or a revision is missing or damaged.
-fn replay(id: i64, mut loaded: Option<LoadedSeries>, blobs: Vec<Blob>) -> Option<LoadedSeries> {
-    blobs.first()?;
+/// Having nothing to replay, or a revision missing, counts as damage.
+fn replay(id: i64, mut loaded: Option<LoadedSeries>, blobs: Vec<Blob>) -> Result<LoadedSeries, Unreadable> {
+    blobs.first().ok_or(Unreadable::Damaged)?;
     for Blob { revision, encoded } in blobs {
         let head = Head { id, revision };
         loaded = Some(if encoded.is_patch() {
             let LoadedSeries { mut series, backlog, .. } =
-                loaded.filter(|before| before.head.revision + 1 == revision)?;
-            Arc::make_mut(&mut series).apply(&encoded.decode::<Patch>()?);
+                loaded.filter(|before| before.head.revision + 1 == revision).ok_or(Unreadable::Damaged)?;
+            Arc::make_mut(&mut series).apply(&encoded.read::<Patch>()?);
             LoadedSeries { head, series, backlog: backlog + encoded.size() + PATCH_OVERHEAD }
         } else {
-            LoadedSeries { head, series: Arc::new(encoded.decode()?), backlog: 0 }
+            LoadedSeries { head, series: Arc::new(encoded.read()?), backlog: 0 }
         });
     }
-    loaded
+    loaded.ok_or(Unreadable::Damaged)
 }

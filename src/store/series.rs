@@ -1,5 +1,6 @@
 //! A series is a row, a snapshot and the patches since.
 
+use serde::{Deserialize, Serialize};
 use sqlx::query;
 
 use super::database::{Store, Transaction, new_id};
@@ -7,10 +8,17 @@ use super::format::Encoded;
 use crate::error::Result;
 
 /// Identifies one state of one series.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub id: i64,
     pub revision: i64,
+}
+
+impl Head {
+    /// The state that this one replaced, if any.
+    pub fn previous(self) -> Option<Self> {
+        (self.revision > 1).then_some(Self { revision: self.revision - 1, ..self })
+    }
 }
 
 impl Store {
@@ -19,9 +27,9 @@ impl Store {
         Ok(row.map(|(id, revision)| Head { id, revision }))
     }
 
-    pub async fn series_summary(&self, name: &str) -> Result<Option<String>> {
-        let row = self.row(query("SELECT summary FROM series WHERE name = $1").bind(name)).await?;
-        Ok(row.map(|(summary,)| summary))
+    pub async fn series_summary(&self, name: &str) -> Result<Option<(Head, String)>> {
+        let row = self.row(query("SELECT id, revision, summary FROM series WHERE name = $1").bind(name)).await?;
+        Ok(row.map(|(id, revision, summary)| (Head { id, revision }, summary)))
     }
 
     /// Names and summaries, by name.
@@ -48,6 +56,12 @@ impl Transaction {
         self.write_blob(id, revision, snapshot).await?;
         self.touched.push(name.to_owned());
         Ok(Some(Head { id, revision }))
+    }
+
+    /// The series' head, which no other transaction can then change.
+    pub async fn lock_series(&mut self, name: &str) -> Result<Option<Head>> {
+        let lock = query("UPDATE series SET revision = revision WHERE name = $1 RETURNING id, revision");
+        Ok(self.row(lock.bind(name)).await?.map(|(id, revision)| Head { id, revision }))
     }
 
     /// Locks the series and gives its next head, or None if it is no longer at `head`.

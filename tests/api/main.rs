@@ -23,3 +23,4 @@ mod series;
 mod signals;
 mod spec;
 mod upgrades;
+mod writes;

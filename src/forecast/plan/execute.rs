@@ -70,13 +70,10 @@ mod tests {
     use crate::forecast::{BacktestOptions, ForecastOptions, Lags, ModelOptions};
     use crate::limits::Limits;
     use crate::options::OrNone;
-    use crate::series::{Calendar, Track};
+    use crate::series::Calendar;
 
     fn line() -> Series {
-        let values = (0..40).map(f64::from).collect();
-        let track =
-            Track { key: String::new(), labels: Vec::new(), start: 0, values, covariates: Vec::new(), error: None };
-        Series::new(Calendar::unstamped(), Vec::new(), Vec::new(), vec![track])
+        Series::from_values(Calendar::unstamped(), (0..40).map(f64::from).collect())
     }
 
     #[test]

@@ -6,6 +6,6 @@ mod parts;
 mod upload;
 
 pub(super) use conditional::Conditional;
-pub(super) use etag::ETag;
+pub(super) use etag::{Conditions, ETag, tagged};
 pub(super) use parts::{Input, Name, Params, Retry};
 pub(super) use upload::{BodyRead, Upload};

@@ -49,13 +49,14 @@ groups! {
         "frequency", Text, "An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent";
         "timezone", Text, "The zone of stamps that have none, such as `Europe/Paris`";
         "date_format", Text, "For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others";
-        "duplicates", OneOf(&["error", "sum", "mean", "last"]), "For rows that share a stamp; `error` by default";
+        "duplicates", OneOf(&["error", "sum", "mean", "last", "max", "min"]), "For rows that share a stamp; `error` by default";
     }
     SERIES "Series" {
         "covariates", Texts, "Columns known ahead; rows after the last value give their future";
         "past_covariates", Texts, "Columns that are not known ahead";
         "categorical", Texts, "Covariates whose numbers are labels and not amounts";
         "gaps", OneOf(&["missing", "zero"]), "What a step with no row means; `missing` by default";
+        "keep", Text, "A duration such as `90d`: points that much older than the latest are dropped";
     }
     APPEND "Append" {
         "key", Text, "The key that the points belong to, if their rows do not say";

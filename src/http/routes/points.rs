@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -14,18 +14,44 @@ use utoipa_axum::routes;
 
 use super::paging::wrong_cursor;
 use crate::error::{Error, Kind, Result};
-use crate::http::extract::{Input, Name, Params, Retry};
-use crate::http::openapi::Routes;
-use crate::options::Options;
+use crate::http::extract::{Conditions, Input, Name, Params, Retry, tagged};
+use crate::http::openapi::{Payload, Routes};
+use crate::ingest::{AppendOptions, FileOptions, RemovalOptions};
+use crate::options::{InRange, option_group};
 use crate::series::{Series, Track};
-use crate::service::{SeriesInfo, Service, cost};
+use crate::service::{RevisedSeries, SeriesInfo, Service, cost};
 
 const DEFAULT_LIMIT: usize = 100_000;
 /// A page is built whole, unlike a forecast.
 const MOST: usize = 1_000_000;
 
-pub fn routes() -> Routes {
-    Routes::new().routes(routes!(append_points, list_points))
+pub(crate) fn routes() -> Routes {
+    Routes::new()
+        .taking::<AppendFileOptions>(Payload::Points, routes!(append_points))
+        .taking::<PointOptions>(Payload::NoBody, routes!(list_points))
+        .taking::<RemovalOptions>(Payload::NoBody, routes!(delete_points))
+}
+
+option_group! {
+    // Only the spec reads it, since a JSON body brings some of these.
+    #[allow(dead_code)]
+    struct AppendFileOptions {} with {
+        append: AppendOptions,
+        file: FileOptions,
+    }
+}
+
+option_group! {
+    struct PointOptions {
+        /// Points in the page: 100,000 by default, a million at most
+        limit: usize where 1..=MOST,
+        /// The `next` of the page before
+        after: String,
+        /// Only this key
+        key: String,
+        /// Only this many of each key's latest points
+        last: usize where 1..=usize::MAX,
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -61,43 +87,68 @@ struct Runs {
 
 /// Append points, or correct points that are there
 ///
-/// Values with no stamps follow the last row that has a value. The series' models forecast from the new points at once.
-#[utoipa::path(post, path = "/v1/series/{name}/points", tag = "Series", responses(
-    (status = 200, description = "The series as it now is, with this request's warnings", body = SeriesInfo),
+/// Values with no stamps follow the last step sent. The series' models forecast from the new points at once.
+#[utoipa::path(post, path = "/v1/series/{name}/points", tag = "Series", params(Conditions), responses(
+    (status = 200, description = "The series as it now is, with this request's warnings", body = SeriesInfo,
+        headers(("ETag" = String))),
 ))]
 async fn append_points(
     State(service): State<Arc<Service>>,
     Name(name): Name,
+    Conditions(precondition): Conditions,
     retry: Retry,
     input: Input,
-) -> Result<Json<SeriesInfo>> {
+) -> Result<Response> {
     let ticket = retry.ticket(&input);
     let Input { options, mut upload } = input;
-    service.append(&name, upload.take_body(), options, ticket.as_ref()).await.map(Json)
+    let RevisedSeries { head, info } =
+        service.append(&name, upload.take_body(), options, &precondition, ticket.as_ref()).await?;
+    Ok(tagged(head, Json(info)))
+}
+
+/// Delete points or a key
+///
+/// Give `key`, `from` or `to`. The series then ends at its last remaining value.
+#[utoipa::path(delete, path = "/v1/series/{name}/points", tag = "Series", params(Conditions), responses(
+    (status = 200, description = "The series as it now is", body = SeriesInfo, headers(("ETag" = String))),
+))]
+async fn delete_points(
+    State(service): State<Arc<Service>>,
+    Name(name): Name,
+    Conditions(precondition): Conditions,
+    Params(options): Params,
+) -> Result<Response> {
+    let RevisedSeries { head, info } = service.delete_points(&name, options.into_group()?, &precondition).await?;
+    Ok(tagged(head, Json(info)))
 }
 
 /// Read a series' points
 #[utoipa::path(get, path = "/v1/series/{name}/points", tag = "Series", responses(
-    (status = 200, description = "A page, by key and then by time", body = PointList),
+    (status = 200, description = "A page, by key and then by time", body = PointList, headers(("ETag" = String))),
+    (status = 304, description = "The series is in the state that `If-None-Match` names"),
 ))]
 async fn list_points(
     State(service): State<Arc<Service>>,
     Name(name): Name,
+    conditions: Conditions,
     Params(options): Params,
 ) -> Result<Response> {
     let most = MOST.min(service.limits().max_reply_rows);
-    let list = PointList::new(service.series(&name).await?, options, most)?;
+    let (head, series) = service.series(&name).await?;
+    let list = PointList::new(series, options.into_group()?, most)?;
+    if let Some(not_modified) = conditions.not_modified(head) {
+        return Ok(not_modified);
+    }
     let count: usize = list.points.runs.iter().map(|(_, run)| run.len()).sum();
-    service.compute(cost::listing(count), move |_| Ok(Json(list).into_response())).await
+    service.compute(cost::listing(count), move |_| Ok(tagged(Some(head), Json(list)))).await
 }
 
 impl PointList {
-    fn new(series: Arc<Series>, mut options: Options, most: usize) -> Result<Self> {
-        let mut room = options.number("limit", 1..=most)?.unwrap_or(DEFAULT_LIMIT.min(most));
-        let last = options.number("last", 1..=usize::MAX)?.unwrap_or(usize::MAX);
-        let after = options.text("after")?.map_or(Some((0, 0)), |text| read_cursor(&text)).ok_or_else(wrong_cursor)?;
-        let key = options.text("key")?;
-        options.finish()?;
+    fn new(series: Arc<Series>, options: PointOptions, most: usize) -> Result<Self> {
+        let PointOptions { limit, after, key, last } = options;
+        limit.check_range("limit", &(1..=most))?;
+        let (mut room, last) = (limit.unwrap_or(DEFAULT_LIMIT.min(most)), last.unwrap_or(usize::MAX));
+        let after = after.map_or(Some((0, 0)), |text| read_cursor(&text)).ok_or_else(wrong_cursor)?;
         let tracks = match key {
             None => 0..series.tracks.len(),
             Some(key) => series

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -13,15 +13,35 @@ use utoipa_axum::routes;
 use super::paging::Page;
 use super::paging::PageOptions;
 use crate::error::Result;
-use crate::http::extract::{Input, Name, Params, Retry};
+use crate::http::extract::{Conditions, Input, Name, Params, Retry, tagged};
 use crate::http::openapi::{Payload, Routes};
-use crate::service::{SeriesInfo, Service, Stored};
+use crate::ingest::ReadOptions;
+use crate::options::option_group;
+use crate::service::{NameOptions, Precondition, SeriesInfo, Service, Stored};
 
-pub fn routes() -> Routes {
+pub(crate) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(create_series))
+        .taking::<NamedUploadOptions>(Payload::Series, routes!(create_series))
         .taking::<PageOptions>(Payload::NoBody, routes!(list_series))
-        .routes(routes!(put_series, get_series, delete_series))
+        .taking::<ReadOptions>(Payload::Series, routes!(put_series))
+        .routes(routes!(get_series))
+        .taking::<CascadeOptions>(Payload::NoBody, routes!(delete_series))
+}
+
+option_group! {
+    // Only the spec reads it, since a JSON body brings some of these.
+    #[allow(dead_code)]
+    struct NamedUploadOptions {} with {
+        name: NameOptions,
+        read: ReadOptions,
+    }
+}
+
+option_group! {
+    struct CascadeOptions {
+        /// Delete the series' models too
+        cascade: bool,
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,35 +53,43 @@ struct SeriesList {
 
 /// Upload a series
 #[utoipa::path(post, path = "/v1/series", tag = "Series", responses(
-    (status = 201, description = "Stored", body = SeriesInfo, headers(("Location" = String))),
+    (status = 201, description = "Stored", body = SeriesInfo, headers(("Location" = String), ("ETag" = String))),
 ))]
 async fn create_series(State(service): State<Arc<Service>>, retry: Retry, input: Input) -> Result<Response> {
-    store(&service, retry, input, false).await
+    store(&service, retry, input, false, &Precondition::default()).await
 }
 
 /// Create or replace a series
 ///
 /// Its models go on serving, from the new points.
-#[utoipa::path(put, path = "/v1/series/{name}", tag = "Series", responses(
-    (status = 200, description = "Replaced", body = SeriesInfo),
-    (status = 201, description = "Created", body = SeriesInfo, headers(("Location" = String))),
+#[utoipa::path(put, path = "/v1/series/{name}", tag = "Series", params(Conditions), responses(
+    (status = 200, description = "Replaced", body = SeriesInfo, headers(("ETag" = String))),
+    (status = 201, description = "Created", body = SeriesInfo, headers(("Location" = String), ("ETag" = String))),
 ))]
 async fn put_series(
     State(service): State<Arc<Service>>,
     Name(name): Name,
+    conditions: Conditions,
     retry: Retry,
     mut input: Input,
 ) -> Result<Response> {
     input.options.set("name", name.into())?;
-    store(&service, retry, input, true).await
+    store(&service, retry, input, true, &conditions.0).await
 }
 
-async fn store(service: &Service, retry: Retry, input: Input, replace: bool) -> Result<Response> {
+async fn store(
+    service: &Service,
+    retry: Retry,
+    input: Input,
+    replace: bool,
+    precondition: &Precondition,
+) -> Result<Response> {
     let ticket = retry.ticket(&input);
     let Input { options, mut upload } = input;
-    let Stored { info, is_new } = service.store_series(upload.take_body(), options, replace, ticket.as_ref()).await?;
+    let Stored { info, is_new, head } =
+        service.store_series(upload.take_body(), options, replace, precondition, ticket.as_ref()).await?;
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((status, [(header::LOCATION, format!("/v1/series/{}", info.name))], Json(info)).into_response())
+    Ok(tagged(head, (status, [(header::LOCATION, format!("/v1/series/{}", info.name))], Json(info))))
 }
 
 /// List series
@@ -77,25 +105,30 @@ async fn list_series(State(service): State<Arc<Service>>, Params(options): Param
 
 /// Describe a series
 #[utoipa::path(get, path = "/v1/series/{name}", tag = "Series", responses(
-    (status = 200, description = "Its extent, and how it was read", body = SeriesInfo),
+    (status = 200, description = "Its extent, and how it was read", body = SeriesInfo, headers(("ETag" = String))),
+    (status = 304, description = "It is in the state that `If-None-Match` names"),
 ))]
 async fn get_series(
     State(service): State<Arc<Service>>,
     Name(name): Name,
+    conditions: Conditions,
     Params(options): Params,
-) -> Result<Json<SeriesInfo>> {
+) -> Result<Response> {
     options.finish()?;
-    service.series_info(&name).await.map(Json)
+    let (head, info) = service.series_info(&name).await?;
+    Ok(conditions.not_modified(head).unwrap_or_else(|| tagged(Some(head), Json(info))))
 }
 
 /// Delete a series
-#[utoipa::path(delete, path = "/v1/series/{name}", tag = "Series", responses((status = 204, description = "Deleted")))]
+#[utoipa::path(delete, path = "/v1/series/{name}", tag = "Series", params(Conditions), responses(
+    (status = 204, description = "Deleted"),
+))]
 async fn delete_series(
     State(service): State<Arc<Service>>,
     Name(name): Name,
-    Params(mut options): Params,
+    Conditions(precondition): Conditions,
+    Params(options): Params,
 ) -> Result<StatusCode> {
-    let cascade = options.flag("cascade")?.unwrap_or(false);
-    options.finish()?;
-    service.delete_series(&name, cascade).await.map(|()| StatusCode::NO_CONTENT)
+    let CascadeOptions { cascade } = options.into_group()?;
+    service.delete_series(&name, cascade.unwrap_or(false), &precondition).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -8,7 +8,7 @@ fn numeral(c: char) -> Option<u32> {
     "〇一二三四五六七八九十".chars().position(|known| known == c).map(|at| at as u32).or((c == '零').then_some(0))
 }
 
-pub fn respell(text: &str) -> String {
+pub(crate) fn respell(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {

@@ -2,25 +2,19 @@
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
-use super::{cjk, names, plain};
-use crate::series::Frequency;
+use super::text::plain;
+use super::{cjk, names};
 use crate::series::civil::{DAY, HOUR, MINUTE, SECOND, day_of, weekday_of};
+use crate::series::{DateOrder, Frequency};
 
 /// Two-digit years are first read as the hundred that end with this one.
-pub const LAST_SHORT_YEAR: i16 = 2068;
+pub(crate) const LAST_SHORT_YEAR: i16 = 2068;
 
 /// Digits that run together are taken for a date only in these years.
 const LIKELY_YEARS: std::ops::RangeInclusive<u32> = 1800..=2200;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    Ymd,
-    Dmy,
-    Mdy,
-}
-
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Stamp {
+pub(crate) struct Stamp {
     /// Microseconds since 1970 on the wall clock.
     pub wall: i64,
     /// In seconds.
@@ -46,7 +40,7 @@ enum Label {
 }
 
 #[derive(Debug, Default)]
-pub struct Fields {
+pub(crate) struct DateFields {
     numbers: [Field; 3],
     count: usize,
     month: Option<u8>,
@@ -58,14 +52,16 @@ pub struct Fields {
     offset: Option<i32>,
 }
 
-pub fn is_date(cell: &str) -> bool {
-    let valid = |fields: &Fields| {
-        [Order::Ymd, Order::Dmy, Order::Mdy].iter().any(|&order| fields.stamp(order, LAST_SHORT_YEAR).is_some())
+pub(crate) fn is_date(cell: &str) -> bool {
+    let valid = |fields: &DateFields| {
+        [DateOrder::Ymd, DateOrder::Dmy, DateOrder::Mdy]
+            .iter()
+            .any(|&order| fields.stamp(order, LAST_SHORT_YEAR).is_some())
     };
     let is_year_label = || cell.ends_with(['年', '度']) || cell.starts_with("FY") || cell.starts_with("CY");
     // "1 234", "2024,5" and "2000 m" are numbers.
     let is_numeric = || cell.bytes().all(|byte| byte.is_ascii_digit() || b" ,.".contains(&byte));
-    Fields::of(cell).is_some_and(|fields| {
+    DateFields::of(cell).is_some_and(|fields| {
         let is_told = match (fields.count, fields.month, fields.label) {
             (1, None, None) => is_year_label() || fields.time.is_some(),
             (2, None, None) => !is_numeric(),
@@ -75,13 +71,13 @@ pub fn is_date(cell: &str) -> bool {
     })
 }
 
-pub fn is_clock(cell: &str) -> bool {
-    cell.contains(':') && Fields::of(cell).is_some_and(|fields| fields.count == 0 && fields.clock().is_some())
+pub(crate) fn is_clock(cell: &str) -> bool {
+    cell.contains(':') && DateFields::of(cell).is_some_and(|fields| fields.count == 0 && fields.clock().is_some())
 }
 
 /// `2024-01-31`, with `T12:00:00` and `Z` or without: most stamps, so they skip the general reading.
 #[inline]
-pub fn iso(cell: &str) -> Option<Stamp> {
+pub(crate) fn iso(cell: &str) -> Option<Stamp> {
     let pair = |tens: u8, ones: u8| {
         (tens.is_ascii_digit() && ones.is_ascii_digit()).then(|| ((tens - b'0') * 10 + ones - b'0') as i8)
     };
@@ -128,8 +124,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl Fields {
-    pub fn of(cell: &str) -> Option<Self> {
+impl DateFields {
+    pub(crate) fn of(cell: &str) -> Option<Self> {
         let respelled = (!cell.is_ascii()).then(|| cjk::respell(&plain(cell)));
         let mut cursor = Cursor(respelled.as_deref().unwrap_or(cell));
         let mut fields = Self::default();
@@ -230,7 +226,7 @@ impl Fields {
     }
 
     /// Whether the cell can be read in more than one order.
-    pub fn needs_order(&self) -> bool {
+    pub(crate) fn needs_order(&self) -> bool {
         let has_full_year = self.numbers.iter().any(|field| field.digits == 4);
         match self.count {
             _ if self.label.is_some() => false,
@@ -241,7 +237,7 @@ impl Fields {
     }
 
     /// A two-digit year is one of the hundred that end with `last_year`.
-    pub fn stamp(&self, order: Order, last_year: i16) -> Option<Stamp> {
+    pub(crate) fn stamp(&self, order: DateOrder, last_year: i16) -> Option<Stamp> {
         let (year, day, period) = self.day(order, last_year)?;
         let short_year = (year.digits == 2).then_some(year.value as u8);
         // With a short year the century is not yet sure, and so neither is the weekday.
@@ -258,7 +254,7 @@ impl Fields {
         })
     }
 
-    fn day(&self, order: Order, last_year: i16) -> Option<(Field, i64, Option<Frequency>)> {
+    fn day(&self, order: DateOrder, last_year: i16) -> Option<(Field, i64, Option<Frequency>)> {
         let full = |year: Field| match year.digits {
             4 => Some(year.value as i16),
             2 => Some(last_year - (last_year - year.value as i16).rem_euclid(100)),
@@ -295,16 +291,16 @@ impl Fields {
             (_, _, Some(_)) => None,
             (&[year], Some(month), _) => on(year, month, 1, monthly),
             (&[a, b], Some(month), _) => {
-                let (year, day) = year_first(a, b, order == Order::Ymd);
+                let (year, day) = year_first(a, b, order == DateOrder::Ymd);
                 on(year, month, day.value, None)
             }
             (&[year @ Field { digits: 4, .. }], None, _) => on(year, 1, 1, Some(Frequency::Months(12))),
             (&[Field { value, digits: digits @ 6..=8 }], None, _) => {
                 let (year, month, day) = match (digits, order) {
-                    (6, Order::Ymd) => (value / 100, value % 100, 1),
-                    (8, Order::Ymd) => (value / 10_000, value / 100 % 100, value % 100),
-                    (7 | 8, Order::Dmy) => (value % 10_000, value / 10_000 % 100, value / 1_000_000),
-                    (7 | 8, Order::Mdy) => (value % 10_000, value / 1_000_000, value / 10_000 % 100),
+                    (6, DateOrder::Ymd) => (value / 100, value % 100, 1),
+                    (8, DateOrder::Ymd) => (value / 10_000, value / 100 % 100, value % 100),
+                    (7 | 8, DateOrder::Dmy) => (value % 10_000, value / 10_000 % 100, value / 1_000_000),
+                    (7 | 8, DateOrder::Mdy) => (value % 10_000, value / 1_000_000, value / 10_000 % 100),
                     _ => return None,
                 };
                 LIKELY_YEARS.contains(&year).then_some(())?;
@@ -316,13 +312,13 @@ impl Fields {
                 Some((year, first + i64::from(nth) - 1, None)).filter(|&(_, day, _)| day <= last)
             }
             (&[a, b], None, _) => {
-                let (year, month) = year_first(a, b, order == Order::Ymd);
+                let (year, month) = year_first(a, b, order == DateOrder::Ymd);
                 on(year, month.value, 1, monthly)
             }
             (&[a, b, c], None, _) if b.digits <= 2 => match order {
-                Order::Ymd if c.digits <= 2 => on(a, b.value, c.value, None),
-                Order::Dmy if a.digits <= 2 => on(c, b.value, a.value, None),
-                Order::Mdy if a.digits <= 2 => on(c, a.value, b.value, None),
+                DateOrder::Ymd if c.digits <= 2 => on(a, b.value, c.value, None),
+                DateOrder::Dmy if a.digits <= 2 => on(c, b.value, a.value, None),
+                DateOrder::Mdy if a.digits <= 2 => on(c, a.value, b.value, None),
                 _ => None,
             },
             _ => None,

@@ -24,17 +24,17 @@ fn position(lists: &[&str], word: &str) -> Option<u8> {
 }
 
 /// From 1, for a name or its first three letters or more.
-pub fn month_number(word: &str) -> Option<u8> {
+pub(crate) fn month_number(word: &str) -> Option<u8> {
     position(&MONTHS, word).filter(|_| word.len() >= 3).map(|at| at + 1)
 }
 
 /// Monday is 0. Two letters are English or German.
-pub fn weekday_number(word: &str) -> Option<u8> {
+pub(crate) fn weekday_number(word: &str) -> Option<u8> {
     position(&WEEKDAYS[..if word.len() == 2 { 2 } else { 4 }], word).filter(|_| word.len() >= 2)
 }
 
 /// In hours, for the abbreviations that mean one thing.
-pub fn zone_offset(word: &str) -> Option<i32> {
+pub(crate) fn zone_offset(word: &str) -> Option<i32> {
     Some(match word {
         "z" | "utc" | "gmt" | "wet" => 0,
         "cet" | "mez" | "bst" | "west" => 1,
@@ -53,7 +53,7 @@ pub fn zone_offset(word: &str) -> Option<i32> {
 }
 
 /// Words that add nothing. CST and IST each name several zones, so such stamps count as local.
-pub fn is_filler(word: &str) -> bool {
+pub(crate) fn is_filler(word: &str) -> bool {
     matches!(
         word,
         "st" | "nd"

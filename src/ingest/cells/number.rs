@@ -1,6 +1,6 @@
 //! A number as people write it: `1.234,5`, `($12.50)`, `13 %`, `7.2 p`.
 
-use super::plain;
+use super::text::plain;
 
 const MISSING: [&str; 27] = [
     "na",
@@ -37,7 +37,7 @@ const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1
 
 /// A cell cut into its parts, before it is known which mark is the decimal one.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Written {
+pub(crate) struct Written {
     negative: bool,
     /// Digits and the marks between them.
     digits: String,
@@ -45,7 +45,7 @@ pub struct Written {
     pub unit: String,
 }
 
-pub fn is_missing(cell: &str) -> bool {
+pub(crate) fn is_missing(cell: &str) -> bool {
     // Eurostat writes ": c" for a value that it withholds.
     let mark = if cell.starts_with(": ") { ":" } else { cell };
     mark.chars().all(|c| matches!(c, '.' | '-' | '?' | ':' | '*' | '/' | '_' | '–' | '—' | '…' | '－'))
@@ -54,13 +54,13 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 /// The few marks that are missing even among words, where `none` or `x` may be a category.
-pub fn is_blank(cell: &str) -> bool {
+pub(crate) fn is_blank(cell: &str) -> bool {
     matches!(cell, "" | "null" | "NULL" | "NA" | "N/A" | "n/a" | "NaN" | "nan" | "#N/A")
 }
 
 /// The usual case, quickly: up to 15 digits, with a sign and a decimal mark at most. The division is exact.
 #[inline]
-pub fn simple(cell: &str, decimal: u8) -> Option<f64> {
+pub(crate) fn simple(cell: &str, decimal: u8) -> Option<f64> {
     let (sign, bytes) = cell.strip_prefix('-').map_or((1.0, cell), |rest| (-1.0, rest));
     let (mut whole, mut mark) = (0u64, None);
     for (at, &byte) in bytes.as_bytes().iter().enumerate() {
@@ -77,25 +77,25 @@ pub fn simple(cell: &str, decimal: u8) -> Option<f64> {
     }
 }
 
-pub fn is_bare_number(cell: &str) -> bool {
+pub(crate) fn is_bare_number(cell: &str) -> bool {
     simple(cell, b'.').or_else(|| simple(cell, b',')).is_some()
 }
 
-pub fn is_number(cell: &str) -> bool {
+pub(crate) fn is_number(cell: &str) -> bool {
     Written::of(cell).is_some_and(|written| written.value(b'.').or_else(|| written.value(b',')).is_some())
 }
 
-pub fn is_written_with_commas(cell: &str) -> bool {
+pub(crate) fn is_written_with_commas(cell: &str) -> bool {
     cell.contains(',') && Written::of(cell).is_some_and(|written| written.digits.contains(',')) && is_number(cell)
 }
 
-pub fn flag(cell: &str) -> Option<f64> {
+pub(crate) fn flag(cell: &str) -> Option<f64> {
     let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     if among(&["true", "yes"]) { Some(1.0) } else { among(&["false", "no"]).then_some(0.0) }
 }
 
 /// Units such as `$` and `°C` never scale a number, so a cell may leave them out. `%` and `k` may not be.
-pub fn may_be_left_out(unit: &str) -> bool {
+pub(crate) fn may_be_left_out(unit: &str) -> bool {
     is_currency(unit) || unit.starts_with('°')
 }
 
@@ -106,7 +106,7 @@ fn is_currency(text: &str) -> bool {
 }
 
 impl Written {
-    pub fn of(cell: &str) -> Option<Self> {
+    pub(crate) fn of(cell: &str) -> Option<Self> {
         let cell = plain(cell);
         // Excel's accounting format writes zero as "$ -".
         if let Some(unit) = cell.strip_suffix('-').map(str::trim).filter(|unit| !unit.is_empty() && is_currency(unit)) {
@@ -148,7 +148,7 @@ impl Written {
     }
 
     /// None if the marks are not where this decimal mark needs them.
-    pub fn value(&self, decimal: u8) -> Option<f64> {
+    pub(crate) fn value(&self, decimal: u8) -> Option<f64> {
         let (whole, fraction) = self.digits.split_once(char::from(decimal)).unwrap_or((&self.digits, ""));
         let groups: Vec<&str> = whole.split(['.', ',', ' ', '\'']).collect();
         if let [first, middle @ .., last] = &groups[..] {

@@ -4,31 +4,33 @@ use std::borrow::Cow;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::Purpose;
+use super::body::Purpose;
 use crate::error::{Error, Result};
 use crate::ingest::cells::{Class, number};
-use crate::ingest::frame::HEAD_ROWS;
-use crate::ingest::settings::{FileSettings, NO_SEPARATOR, SEPARATORS, word_for};
-use crate::ingest::table::{Builder, Table};
-use crate::ingest::{malformed, quoted};
+use crate::ingest::messages::{malformed, quoted};
+use crate::ingest::options::{FileOptions, NO_SEPARATOR};
+use crate::ingest::table::{HEAD_ROWS, TableBuilder, TextTable};
 use crate::limits::Limits;
+use crate::series::{Container, DecimalMark, Separator};
 
 const SAMPLE_LINES: usize = 24;
+/// Those that are looked for.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
 const SAMPLE_FIELDS: usize = 16;
 const SAMPLE_BYTES: usize = 1 << 20;
 
-pub fn read(text: &str, file: &FileSettings, purpose: Purpose, limits: &Limits) -> Result<Table> {
-    let mut builder = Builder::new("csv", text.len(), limits);
+pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: &Limits) -> Result<TextTable> {
+    let mut builder = TableBuilder::new(Container::Csv, text.len(), limits);
     let breaks = count_breaks(text);
     // Half of the lines may be empty.
     builder.check_rows(breaks / 2)?;
     let text = if breaks == 0 { Cow::Owned(text.replace('\r', "\n")) } else { Cow::Borrowed(text) };
     let (declared, text) = declared_separator(&text);
-    let separator = match file.separator.or(declared) {
+    let separator = match file.separator.map(Separator::byte).or(declared) {
         Some(separator) => separator,
-        None => find_separator(text, file.decimal)?,
+        None => find_separator(text, file.decimal.map(DecimalMark::byte))?,
     };
-    builder.table.reading.separator = Some(word_for(separator).to_owned());
+    builder.table.reading.separator = Some(Separator::of(separator));
 
     let mut reader = reader(text, separator);
     let mut record = StringRecord::new();
@@ -96,7 +98,7 @@ fn find_separator(text: &str, decimal: Option<u8>) -> Result<u8> {
     let from = lines.len().saturating_sub(SAMPLE_LINES) * 2 / 3;
     let sample = &lines[from..lines.len().min(from + SAMPLE_LINES)];
     let present = |separator: u8| sample.iter().any(|line| line.as_bytes().contains(&separator));
-    let mut candidates: Vec<u8> = SEPARATORS.iter().map(|&(_, byte)| byte).filter(|&byte| present(byte)).collect();
+    let mut candidates: Vec<u8> = SEPARATORS.into_iter().filter(|&byte| present(byte)).collect();
     candidates.insert(candidates.len() - usize::from(candidates.last() == Some(&b' ')), NO_SEPARATOR);
     let best = |best: (u8, f64), (separator, score)| if score > best.1 { (separator, score) } else { best };
     let scores = candidates.iter().map(|&separator| (separator, score(sample, separator)));
@@ -208,7 +210,7 @@ fn check_quotes(record: &StringRecord, separator: u8, line: usize) -> Result<()>
 }
 
 /// A file that lost its line breaks can still look like one row, with the wrong numbers in it.
-fn check_single_line(table: &Table, purpose: Purpose) -> Result<()> {
+fn check_single_line(table: &TextTable, purpose: Purpose) -> Result<()> {
     let is_one_point = purpose == Purpose::Patch
         && table.row(0).all(|cell| Class::of(cell) != Class::Garbled)
         && table.row(0).any(|cell| Class::of(cell).is_data());

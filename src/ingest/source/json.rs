@@ -5,54 +5,59 @@ use std::fmt;
 
 use foldhash::HashMap;
 use serde::Deserialize;
-use serde::de::{Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Purpose, Source, prometheus};
+use super::body::{Content, Purpose};
+use super::json_items::{for_each, syntax};
+use super::prometheus;
 use crate::error::{Error, Result};
-use crate::ingest::table::{Builder, Table};
-use crate::ingest::words::{self, TimeName};
-use crate::ingest::{malformed, quoted, too_large};
+use crate::ingest::cells::vocabulary::{self, TimeName};
+use crate::ingest::messages::{malformed, quoted, too_large};
+use crate::ingest::options::is_list_option;
+use crate::ingest::table::{TableBuilder, TextTable};
 use crate::limits::Limits;
 use crate::options::Options;
+use crate::series::Container;
 
 /// An option is parsed into a tree many times its size. The largest are a one-call forecast's `future` rows.
 const MAX_OPTION_BYTES: usize = 8 << 20;
 
 #[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+struct JsonText<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// An object's fields, in order and not yet parsed.
-struct Fields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
+struct JsonFields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
-pub fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<Source> {
+pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<Content> {
     if text.starts_with('[') && !is_lines(text) {
         return read_list(text, purpose, limits);
     }
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Fields>();
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<JsonFields>();
     let first =
         if text.starts_with('{') { stream.next().transpose().map_err(|error| syntax(text, error))? } else { None };
-    let Some(Fields(mut fields)) = first.filter(|_| text[stream.byte_offset()..].trim().is_empty()) else {
+    let Some(JsonFields(mut fields)) = first.filter(|_| text[stream.byte_offset()..].trim().is_empty()) else {
         return read_lines(text, limits);
     };
     let position =
         |names: &[&str]| fields.iter().position(|(name, raw)| names.contains(&&**name) && raw.get() != "null");
     if position(&["status"]).is_some() && position(&["data", "errorType"]).is_some_and(|at| !is_list(fields[at].1)) {
-        return Ok(Source::Table(Box::new(prometheus::read(text, limits)?)));
+        return Ok(Content::Table(Box::new(prometheus::read(text, limits)?)));
     }
     let named = position(if purpose == Purpose::Future { &["future", "rows"] } else { &["values", "rows", "points"] });
     let is_rows =
         |raw: &RawValue| raw.get().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']));
     let rows = named.or_else(|| fields.iter().position(|(name, raw)| name != "future" && is_rows(raw)));
-    let stamps =
-        fields.iter().find(|(name, raw)| is_list(raw) && name != "time" && words::time_name(name) == TimeName::Stamp);
+    let stamps = fields
+        .iter()
+        .find(|(name, raw)| is_list(raw) && name != "time" && vocabulary::time_name(name) == TimeName::Stamp);
     let stamps = stamps
         .or_else(|| fields.iter().find(|(name, raw)| name == "time" && count(raw) > 6))
         .map(|field| count(field.1));
     let source = match (stamps, rows) {
         (Some(length), _) => {
             let is_column = |(name, raw): &mut (Cow<str>, &RawValue)| {
-                name == "values" || count(raw) == length && !words::is_list_option(name)
+                name == "values" || count(raw) == length && !is_list_option(name)
             };
             read_columns(&fields.extract_if(.., is_column).collect::<Vec<_>>(), text.len(), limits)?
         }
@@ -64,28 +69,28 @@ pub fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits
             read_list(raw.get(), purpose, limits)?
         }
         (None, None) if fields.iter().any(is_stamped) => {
-            let mut builder = Builder::new("json", text.len(), limits);
+            let mut builder = TableBuilder::new(Container::Json, text.len(), limits);
             for (at, (stamp, value)) in fields.extract_if(.., |field| is_stamped(field)).enumerate() {
                 builder.set(0, &stamp)?;
                 set_cell(&mut builder, 1, value)?;
                 builder.end_row(at + 1)?;
             }
-            Source::Table(Box::new(builder.table))
+            Content::Table(Box::new(builder.table))
         }
         (None, None) if purpose == Purpose::Patch && !fields.is_empty() => return read_lines(text, limits),
-        (None, None) => Source::Nothing,
+        (None, None) => Content::Nothing,
     };
     set_options(fields, options)?;
     Ok(source)
 }
 
 /// A JSON object that holds only options.
-pub fn read_fields(bytes: &[u8], options: &mut Options) -> Result<()> {
+pub(crate) fn read_fields(bytes: &[u8], options: &mut Options) -> Result<()> {
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
     match text.trim() {
         "" => Ok(()),
         text if text.starts_with('{') => {
-            set_options(serde_json::from_str::<Fields>(text).map_err(|error| syntax(text, error))?.0, options)
+            set_options(serde_json::from_str::<JsonFields>(text).map_err(|error| syntax(text, error))?.0, options)
         }
         _ => Err(malformed("the body must be a JSON object of options, or empty")),
     }
@@ -123,7 +128,7 @@ fn count(raw: &RawValue) -> usize {
     .map_or(0, |()| items)
 }
 
-fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<Source> {
+fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<Content> {
     if matches!(purpose, Purpose::Series | Purpose::Patch) {
         let mut values = Vec::with_capacity((text.len() / 4).min(1 << 12));
         let numbers = for_each(text, |value: Option<f64>| {
@@ -135,30 +140,30 @@ fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<Source> {
             }
         });
         if numbers.is_ok() || values.len() > limits.max_points {
-            return numbers.map(|()| Source::Values(values));
+            return numbers.map(|()| Content::Values(values));
         }
     }
-    Ok(Source::Table(Box::new(read_rows(text, limits)?)))
+    Ok(Content::Table(Box::new(read_rows(text, limits)?)))
 }
 
 /// A list of objects, of lists or of single cells.
-pub fn read_rows(text: &str, limits: &Limits) -> Result<Table> {
-    let mut rows = Rows::new("json", text, limits);
+pub(crate) fn read_rows(text: &str, limits: &Limits) -> Result<TextTable> {
+    let mut rows = JsonRows::new(Container::Json, text, limits);
     for_each(text, |row| rows.add(row))?;
     Ok(rows.builder.table)
 }
 
-fn read_lines(text: &str, limits: &Limits) -> Result<Source> {
-    let mut rows = Rows::new("jsonl", text, limits);
+fn read_lines(text: &str, limits: &Limits) -> Result<Content> {
+    let mut rows = JsonRows::new(Container::Jsonl, text, limits);
     for row in serde_json::Deserializer::from_str(text).into_iter() {
         rows.add(row.map_err(|error| syntax(text, error))?)?;
     }
-    Ok(Source::Table(Box::new(rows.builder.table)))
+    Ok(Content::Table(Box::new(rows.builder.table)))
 }
 
 /// A list for each column.
-fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits) -> Result<Source> {
-    let mut table = Builder::new("json", bytes, limits).table;
+fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits) -> Result<Content> {
+    let mut table = TableBuilder::new(Container::Json, bytes, limits).table;
     for (name, raw) in fields {
         let mut one = read_rows(raw.get(), limits)?;
         if one.columns.len() != 1 || !table.columns.is_empty() && one.rows() != table.rows() {
@@ -169,21 +174,21 @@ fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits)
         table.columns.append(&mut one.columns);
         (table.lines, table.is_named) = (one.lines, true);
     }
-    Ok(Source::Table(Box::new(table)))
+    Ok(Content::Table(Box::new(table)))
 }
 
-struct Rows<'a> {
-    builder: Builder<'a>,
+struct JsonRows<'a> {
+    builder: TableBuilder<'a>,
     positions: HashMap<String, usize>,
     /// The first character of the first row, which all rows must be like.
     opening: Option<u8>,
     count: usize,
 }
 
-impl<'a> Rows<'a> {
-    fn new(format: &str, text: &str, limits: &'a Limits) -> Self {
+impl<'a> JsonRows<'a> {
+    fn new(format: Container, text: &str, limits: &'a Limits) -> Self {
         Self {
-            builder: Builder::new(format, text.len(), limits),
+            builder: TableBuilder::new(format, text.len(), limits),
             positions: HashMap::default(),
             opening: None,
             count: 0,
@@ -201,7 +206,7 @@ impl<'a> Rows<'a> {
         self.builder.table.is_named = opening != b'[';
         match opening {
             b'{' => {
-                let Fields(fields) = serde_json::from_str(text).map_err(|error| syntax(text, error))?;
+                let JsonFields(fields) = serde_json::from_str(text).map_err(|error| syntax(text, error))?;
                 for (at, (name, cell)) in fields.into_iter().enumerate() {
                     let at = self.position(&name, at)?;
                     set_cell(&mut self.builder, at, cell)?;
@@ -231,68 +236,35 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn set_cell(builder: &mut Builder, at: usize, cell: &RawValue) -> Result<()> {
+fn set_cell(builder: &mut TableBuilder, at: usize, cell: &RawValue) -> Result<()> {
     let raw = cell.get();
     match raw.as_bytes()[0] {
-        b'"' => builder.set(at, &serde_json::from_str::<Text>(raw).map_err(|error| syntax(raw, error))?.0),
+        b'"' => builder.set(at, &serde_json::from_str::<JsonText>(raw).map_err(|error| syntax(raw, error))?.0),
         b'-' | b'0'..=b'9' => builder.set_number(at, raw),
         _ => builder.set(at, raw),
     }
 }
 
-/// Visits the items of a list without collecting them.
-pub(super) fn for_each<'a, T: Deserialize<'a>>(text: &'a str, mut visit: impl FnMut(T) -> Result<()>) -> Result<()> {
-    struct Items<'v, T>(&'v mut dyn FnMut(T) -> bool);
-
-    impl<'a, T: Deserialize<'a>> Visitor<'a> for Items<'_, T> {
-        type Value = ();
-
-        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-            out.write_str("a list")
-        }
-
-        fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
-            while let Some(item) = items.next_element()? {
-                if !self.0(item) {
-                    return Err(A::Error::custom("stopped"));
-                }
-            }
-            Ok(())
-        }
-    }
-
-    let mut refusal = None;
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let parsed = parser.deserialize_seq(Items(&mut |item| visit(item).map_err(|error| refusal = Some(error)).is_ok()));
-    parsed.and_then(|()| parser.end()).map_err(|error| refusal.unwrap_or_else(|| syntax(text, error)))
-}
-
-pub(super) fn syntax(text: &str, error: serde_json::Error) -> Error {
-    let hint = if text.contains("NaN") { "; JSON has no NaN, so write null for a missing value" } else { "" };
-    let error: String = error.to_string().chars().take(200).collect();
-    malformed(format!("the JSON cannot be read: {error}{hint}"))
-}
-
-impl<'a> Deserialize<'a> for Fields<'a> {
+impl<'a> Deserialize<'a> for JsonFields<'a> {
     fn deserialize<D: Deserializer<'a>>(parser: D) -> Result<Self, D::Error> {
         struct InOrder;
 
         impl<'a> Visitor<'a> for InOrder {
-            type Value = Fields<'a>;
+            type Value = JsonFields<'a>;
 
             fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
                 out.write_str("an object")
             }
 
-            fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Fields<'a>, A::Error> {
+            fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<JsonFields<'a>, A::Error> {
                 let mut fields = Vec::with_capacity(8);
-                while let Some((Text(name), raw)) = map.next_entry()? {
+                while let Some((JsonText(name), raw)) = map.next_entry()? {
                     if fields.len() == 1 << 20 {
                         return Err(A::Error::custom("an object has too many fields"));
                     }
                     fields.push((name, raw));
                 }
-                Ok(Fields(fields))
+                Ok(JsonFields(fields))
             }
         }
 

@@ -1,128 +1,14 @@
-//! Containers: bytes to a table. The format is told from the bytes, since clients seldom name it rightly.
+//! Containers: bytes to a table.
 
+mod body;
+mod container;
 mod delimited;
 mod json;
+mod json_items;
 mod prometheus;
 mod workbook;
 
-use std::borrow::Cow;
-use std::io::Read;
-
-use bytes::Bytes;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
-
-pub use self::json::{read_fields, read_rows};
-use super::settings::FileSettings;
-use super::table::Table;
-use super::{malformed, too_large};
-use crate::error::{Error, Result};
-use crate::limits::Limits;
-use crate::options::Options;
-
-const DETECTION_BYTES: usize = 1 << 16;
-
-pub enum Source {
-    /// A JSON list of numbers. NaN is null.
-    Values(Vec<f64>),
-    Table(Box<Table>),
-    /// An empty body, or only options.
-    Nothing,
-}
-
-/// What the body is for, which decides what its JSON fields mean.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Series,
-    Patch,
-    Future,
-    Table,
-}
-
-/// Inflates gzip, within the limit, and leaves anything else as it is.
-pub fn inflate(bytes: Bytes, limits: &Limits) -> Result<Bytes> {
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return Ok(bytes);
-    }
-    let broken = |error| malformed(format!("the gzip stream cannot be read: {error}"));
-    let refusal = || too_large("the body has too many bytes once inflated", limits.max_body_bytes, "max-body-bytes");
-    let stream = || flate2::bufread::MultiGzDecoder::new(&bytes[..]).take(limits.max_body_bytes as u64 + 1);
-    let mut inflated = Vec::new();
-    // Ordinary text shrinks less than this. What shrinks more is measured before memory is spent on it.
-    let ordinary = bytes.len().saturating_mul(16);
-    let mut first = stream();
-    first.by_ref().take(ordinary as u64).read_to_end(&mut inflated).map_err(broken)?;
-    let rest = std::io::copy(&mut first, &mut std::io::sink()).map_err(broken)? as usize;
-    let size = inflated.len() + rest;
-    if size > limits.max_body_bytes {
-        return Err(refusal());
-    }
-    if rest > 0 {
-        inflated = Vec::with_capacity(size);
-        stream().read_to_end(&mut inflated).map_err(broken)?;
-    }
-    Ok(inflated.into())
-}
-
-/// Moves the fields of a JSON object that are not data into `options`.
-pub fn read(
-    bytes: &[u8],
-    file: &FileSettings,
-    purpose: Purpose,
-    options: &mut Options,
-    limits: &Limits,
-) -> Result<Source> {
-    if bytes.starts_with(b"PK\x03\x04") {
-        return Ok(Source::Table(Box::new(workbook::read(bytes, file.sheet.as_deref(), limits)?)));
-    }
-    if bytes.starts_with(&[0xD0, 0xCF, 0x11, 0xE0]) {
-        return Err(unsupported("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV"));
-    }
-    if file.sheet.is_some() {
-        return Err(Error::invalid("invalid_option", "`sheet` is given, but the body is not an .xlsx workbook"));
-    }
-    let (text, encoding) = decode(bytes, file.encoding);
-    let start = text.trim_start();
-    if start.is_empty() {
-        return Ok(Source::Nothing);
-    }
-    if is_json(start) {
-        return json::read(start, purpose, options, limits);
-    }
-    if text.bytes().take(1024).filter(|byte| matches!(byte, 0..=8)).count() > 8 {
-        return Err(unsupported("the body is not text, JSON or an .xlsx workbook; for UTF-16 text, set `encoding`"));
-    }
-    if start.starts_with('<') && ["<!", "<?", "<html", "<table"].iter().any(|tag| start.starts_with(tag)) {
-        return Err(unsupported("the body is a web page or XML; send CSV, JSON or an .xlsx workbook"));
-    }
-    let mut table = delimited::read(&text, file, purpose, limits)?;
-    table.reading.encoding = Some(encoding.name().to_owned());
-    Ok(Source::Table(Box::new(table)))
-}
-
-fn unsupported(detail: &str) -> Error {
-    Error::invalid("unsupported_format", detail)
-}
-
-/// A header such as `[Date],[Sales]` also starts with a bracket.
-fn is_json(text: &str) -> bool {
-    let list = |rest: &str| {
-        !rest.starts_with(char::is_alphabetic) || ["null", "NaN"].iter().any(|word| rest.starts_with(word))
-    };
-    text.starts_with('{') || text.strip_prefix('[').is_some_and(list)
-}
-
-fn decode<'a>(bytes: &'a [u8], given: Option<&'static Encoding>) -> (Cow<'a, str>, &'static Encoding) {
-    let guess = || {
-        let ascii = Encoding::ascii_valid_up_to(bytes);
-        if ascii == bytes.len() {
-            return UTF_8;
-        }
-        let end = bytes.len().min(ascii + DETECTION_BYTES);
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes[..end], end == bytes.len());
-        detector.guess(None, Utf8Detection::Allow)
-    };
-    let (text, encoding, _) = given.unwrap_or_else(guess).decode(bytes);
-    (text, encoding)
-}
+pub use self::body::{Body, inflate};
+pub(crate) use self::body::{Content, Purpose};
+pub(crate) use self::container::read;
+pub(crate) use self::json::{read_fields, read_rows};

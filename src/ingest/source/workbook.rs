@@ -7,16 +7,17 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::error::{Error, Result};
 use crate::ingest::cells::Class;
-use crate::ingest::table::{Builder, Table};
-use crate::ingest::{listed, malformed, quoted, too_large};
+use crate::ingest::messages::{listed, malformed, quoted, too_large};
+use crate::ingest::table::{TableBuilder, TextTable};
 use crate::limits::Limits;
+use crate::series::Container;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// A sheet with fewer numbers and dates than this is a cover or a page of notes.
 const FEWEST_DATA_CELLS: usize = 6;
 
-pub fn read(bytes: &[u8], sheet: Option<&str>, limits: &Limits) -> Result<Table> {
+pub(crate) fn read(bytes: &[u8], sheet: Option<&str>, limits: &Limits) -> Result<TextTable> {
     let size = inflated_size(bytes, limits)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -76,8 +77,8 @@ fn inflated_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
     Ok(size)
 }
 
-fn read_sheet(workbook: &mut Workbook, name: &str, rows: usize, size: usize, limits: &Limits) -> Result<Table> {
-    let mut builder = Builder::new("xlsx", size, limits);
+fn read_sheet(workbook: &mut Workbook, name: &str, rows: usize, size: usize, limits: &Limits) -> Result<TextTable> {
+    let mut builder = TableBuilder::new(Container::Xlsx, size, limits);
     builder.table.reading.sheet = Some(name.to_owned());
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     // A code such as 00042 is often the number 42 with a format of zeros.

@@ -1,8 +1,8 @@
 use super::*;
 
-fn append(series: &mut Series, text: &str, query: &str) -> Result<()> {
+pub(super) fn append(series: &mut Series, text: &str, query: &str) -> Result<()> {
     let patch = read_patch(&body(text), &mut Options::from_query(query)?, series, &Limits::DEFAULT)?;
-    series.apply(&postcard::from_bytes(&postcard::to_stdvec(&patch).unwrap()).unwrap());
+    series.apply(&patch);
     Ok(())
 }
 

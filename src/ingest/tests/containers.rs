@@ -4,6 +4,9 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 use serde_json::{Value, json};
 
 use super::*;
+use crate::error::Kind;
+use crate::ingest::inflate;
+use crate::tabular;
 
 #[test]
 fn any_usual_separator_is_found() {

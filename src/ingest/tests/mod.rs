@@ -8,13 +8,20 @@ mod keyed;
 mod layouts;
 mod numbers;
 mod properties;
+mod writes;
 
 use std::fmt::Display;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 
-use super::*;
+use bytes::Bytes;
+
+use super::{Body, read_future, read_patch, read_series, read_table};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::options::Options;
+use crate::series::Series;
 
 fn body(bytes: impl AsRef<[u8]>) -> Body {
     Body { bytes: Bytes::copy_from_slice(bytes.as_ref()) }

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Kind, Stamps, UNREAD, median};
+use super::arithmetic::median;
+use super::column::{StampKind, Stamps, UNREAD};
 use crate::series::civil::{DAY, HOUR, SECOND, timestamp_of};
 use crate::series::{Instants, Zone};
 
@@ -12,12 +13,12 @@ const CLOCK_RULES: [&str; 5] =
 
 /// Turns the moments into instants. Times with no offset are in `zone`. Returns the zone that their own offsets
 /// describe, if they have any.
-pub fn to_instants(stamps: &mut Stamps, zone: &Zone, keys: &[u32]) -> Option<Zone> {
+pub(crate) fn to_instants(stamps: &mut Stamps, zone: &Zone, keys: &[u32]) -> Option<Zone> {
     match stamps.kind {
-        Kind::Rows | Kind::Counts => {}
-        Kind::Instants => return Some(apply_offsets(stamps)),
-        Kind::Dates | Kind::Local if *zone == Zone::fixed(0) => {}
-        Kind::Dates | Kind::Local => resolve(stamps, zone, keys),
+        StampKind::Rows | StampKind::Counts => {}
+        StampKind::Instants => return Some(apply_offsets(stamps)),
+        StampKind::Dates | StampKind::Local if *zone == Zone::fixed(0) => {}
+        StampKind::Dates | StampKind::Local => resolve(stamps, zone, keys),
     }
     None
 }
@@ -84,7 +85,7 @@ fn resolve(stamps: &mut Stamps, zone: &Zone, keys: &[u32]) {
 }
 
 /// A zone with the clock changes that local times show, as an hour that is skipped or that comes twice.
-pub fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
+pub(crate) fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
     let of_first_key = |&(row, &moment): &(usize, &i64)| moment != UNREAD && keys.get(row) == keys.first();
     let mut walls: Vec<i64> = stamps.moments.iter().enumerate().filter(of_first_key).map(|(_, &wall)| wall).collect();
     walls.sort_unstable();
@@ -128,7 +129,7 @@ pub fn guess_zone(stamps: &Stamps, keys: &[u32]) -> Option<Zone> {
 
 /// The series' zone with the clock changes that appended stamps show after `end`. Stamps in quite another offset are
 /// only another way to write the same instants.
-pub fn extended_zone(zone: &Zone, shown: &Zone, first: i64, end: i64) -> Option<Zone> {
+pub(crate) fn extended_zone(zone: &Zone, shown: &Zone, first: i64, end: i64) -> Option<Zone> {
     let (Zone::Offsets(known), Zone::Offsets(shown)) = (zone, shown) else { return None };
     let mut changes = known.to_vec();
     for (at, &(from, offset)) in shown.iter().enumerate() {

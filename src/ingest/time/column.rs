@@ -1,24 +1,25 @@
 //! Reading a column of stamps in one format, chosen by the evidence in all of it.
 
-use super::format::{Format, ordinal};
-use super::{days, share};
+use super::arithmetic::share;
+use super::days;
+use super::format::ordinal;
 use crate::error::{Error, Result};
 use crate::ingest::cells::Class;
-use crate::ingest::cells::date::{Fields, LAST_SHORT_YEAR, Order, iso};
-use crate::ingest::quoted;
-use crate::ingest::table::Column;
-use crate::ingest::words::{self, Part};
-use crate::series::Frequency;
+use crate::ingest::cells::date::{DateFields, LAST_SHORT_YEAR, iso};
+use crate::ingest::cells::vocabulary::{self, DatePart};
+use crate::ingest::messages::quoted;
+use crate::ingest::table::TextColumn;
 use crate::series::civil::{DAY, date_of, month_of};
+use crate::series::{DateFormat, DateOrder, Frequency};
 
 /// The moment of a cell that is empty or cannot be read.
-pub const UNREAD: i64 = i64::MIN;
+pub(crate) const UNREAD: i64 = i64::MIN;
 
 /// A series with two-digit years that would end later than this ended a century before.
 const LATEST_END: i16 = 2045;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum StampKind {
     /// No stamps: the rows are in order.
     #[default]
     Rows,
@@ -31,78 +32,88 @@ pub enum Kind {
 }
 
 #[derive(Debug, Default)]
-pub struct Stamps {
-    pub kind: Kind,
+pub(crate) struct Stamps {
+    pub kind: StampKind,
     /// One for each row: wall-clock times until they are turned into instants.
     pub moments: Vec<i64>,
     /// Each offset with the first of a run of rows that have it.
     pub offsets: Vec<(usize, i32)>,
     /// What the labels stand for, if the cells are labels.
     pub period: Option<Frequency>,
-    pub format: Option<Format>,
+    pub format: Option<DateFormat>,
     unread: usize,
     /// Bit n says that a year was written as the two digits n.
     short_years: u128,
 }
 
 impl Stamps {
-    pub fn of_rows(moments: Vec<i64>) -> Self {
+    pub(crate) fn of_rows(moments: Vec<i64>) -> Self {
         Self { moments, ..Self::default() }
     }
 
     /// `earlier` is the format of the series that these rows add to.
-    pub fn read(column: &Column, rows: usize, given: Option<&Format>, earlier: Option<&Format>) -> Result<Self> {
+    pub(crate) fn read(
+        column: &TextColumn,
+        rows: usize,
+        given: Option<&DateFormat>,
+        earlier: Option<&DateFormat>,
+    ) -> Result<Self> {
         let sample: Vec<&str> = column.sample().collect();
-        let fits = |format: &&Format| share(&sample, |cell| format.read(cell, LAST_SHORT_YEAR).is_some()) > 0.5;
+        let fits = |format: &&DateFormat| share(&sample, |cell| format.read(cell, LAST_SHORT_YEAR).is_some()) > 0.5;
         let is_numeric = share(&sample, |cell| {
             Class::of(cell) == Class::Number && !cell.contains(char::is_alphabetic) || cell.parse::<f64>().is_ok()
         }) > 0.5;
         let format = match given {
-            None if !sample.is_empty() && sample.iter().all(|cell| iso(cell).is_some()) => Format::Order(Order::Ymd),
+            None if !sample.is_empty() && sample.iter().all(|cell| iso(cell).is_some()) => {
+                DateFormat::Order(DateOrder::Ymd)
+            }
             Some(format) if fits(&format) || format.order().is_none() => format.clone(),
             Some(format) => {
-                let orders = [format.order().unwrap_or(Order::Ymd), Order::Ymd].map(Format::Order);
+                let orders = [format.order().unwrap_or(DateOrder::Ymd), DateOrder::Ymd].map(DateFormat::Order);
                 orders.iter().find(fits).unwrap_or(format).clone()
             }
             None if let Some(format) = earlier
                 .filter(|format| {
-                    matches!(format, Format::Count | Format::YearWeek | Format::YearQuarter | Format::Pattern(_))
+                    matches!(
+                        format,
+                        DateFormat::Count | DateFormat::YearWeek | DateFormat::YearQuarter | DateFormat::Pattern(_)
+                    )
                 })
                 .filter(fits) =>
             {
                 format.clone()
             }
-            None if is_quarters(&sample, &column.name) => Format::YearQuarter,
-            None if is_numeric => Format::of_numbers(&sample, &column.name).unwrap_or(Format::Count),
-            None if share(&sample, |cell| Format::YearSpan.read(cell, 0).is_some()) > 0.9
-                && (sample.first() != sample.last() || earlier == Some(&Format::YearSpan)) =>
+            None if is_quarters(&sample, &column.name) => DateFormat::YearQuarter,
+            None if is_numeric => DateFormat::of_numbers(&sample, &column.name).unwrap_or(DateFormat::Count),
+            None if share(&sample, |cell| DateFormat::YearSpan.read(cell, 0).is_some()) > 0.9
+                && (sample.first() != sample.last() || earlier == Some(&DateFormat::YearSpan)) =>
             {
-                Format::YearSpan
+                DateFormat::YearSpan
             }
-            None if is_weeks(&sample, &column.name) => Format::YearWeek,
-            None if is_counted(&sample) => Format::Count,
-            None => Format::Order(Order::Ymd),
+            None if is_weeks(&sample, &column.name) => DateFormat::YearWeek,
+            None if is_counted(&sample) => DateFormat::Count,
+            None => DateFormat::Order(DateOrder::Ymd),
         };
-        let is_open =
-            share(&sample, |cell| iso(cell).is_none() && Fields::of(cell).is_some_and(|fields| fields.needs_order()))
-                > 0.5;
+        let is_open = share(&sample, |cell| {
+            iso(cell).is_none() && DateFields::of(cell).is_some_and(|fields| fields.needs_order())
+        }) > 0.5;
         let mut stamps = match format {
-            Format::Order(_) if given.is_none() && is_open => {
-                by_evidence(column, rows, earlier.and_then(Format::order))?
+            DateFormat::Order(_) if given.is_none() && is_open => {
+                by_evidence(column, rows, earlier.and_then(DateFormat::order))?
             }
             _ => Self::read_as(column, rows, format, usize::MAX),
         };
         if given.is_none() {
             stamps.check_years(column)?;
         }
-        if stamps.kind == Kind::Counts {
+        if stamps.kind == StampKind::Counts {
             stamps.unwrap_cycle();
         }
         Ok(stamps)
     }
 
     /// Gives up after `patience` cells that do not fit.
-    fn read_as(column: &Column, rows: usize, format: Format, patience: usize) -> Self {
+    fn read_as(column: &TextColumn, rows: usize, format: DateFormat, patience: usize) -> Self {
         let stamps = Self::read_until(column, rows, &format, LAST_SHORT_YEAR, patience);
         // Two-digit years are one stretch of time, which ends where the longest run of unused ones starts.
         let used: Vec<i16> = (0..100).filter(|year| stamps.short_years >> year & 1 == 1).collect();
@@ -116,7 +127,7 @@ impl Stamps {
         }
     }
 
-    fn read_until(column: &Column, rows: usize, format: &Format, last_year: i16, patience: usize) -> Self {
+    fn read_until(column: &TextColumn, rows: usize, format: &DateFormat, last_year: i16, patience: usize) -> Self {
         let sample: Vec<_> = column.sample().filter_map(|cell| format.read(cell, last_year)).collect();
         let period = sample
             .iter()
@@ -152,10 +163,10 @@ impl Stamps {
             }
         }
         stamps.kind = match format {
-            Format::Count => Kind::Counts,
-            _ if has_offsets => Kind::Instants,
-            _ if has_time => Kind::Local,
-            _ => Kind::Dates,
+            DateFormat::Count => StampKind::Counts,
+            _ if has_offsets => StampKind::Instants,
+            _ if has_time => StampKind::Local,
+            _ => StampKind::Dates,
         };
         stamps
     }
@@ -165,7 +176,7 @@ impl Stamps {
     }
 
     /// `Jan 15, Jan 16` could be read as two Januaries.
-    fn check_years(&self, column: &Column) -> Result<()> {
+    fn check_years(&self, column: &TextColumn) -> Result<()> {
         if self.short_years == 0 || self.period != Some(Frequency::Months(1)) {
             return Ok(());
         }
@@ -192,7 +203,7 @@ impl Stamps {
             counts.iter().fold((first, first), |(least, most), &count| (least.min(count), most.max(count)));
         let step = if first == most { counts[2] - second } else { second - first };
         let follows = |pair: &[i64]| pair[1] - pair[0] == step || pair == [most, least] || pair == [last, first];
-        let ends_cycle = matches!(Format::count_of(most) as i64, 7 | 12 | 23 | 24 | 28..=31 | 52 | 53 | 365 | 366);
+        let ends_cycle = matches!(DateFormat::count_of(most) as i64, 7 | 12 | 23 | 24 | 28..=31 | 52 | 53 | 365 | 366);
         if last < first && step > 0 && least <= step && ends_cycle && counts.windows(2).all(follows) {
             self.moments
                 .iter_mut()
@@ -202,7 +213,7 @@ impl Stamps {
     }
 
     /// The stamps of a table whose every row or column stood for several: `source` gives the one for each new row.
-    pub fn spread(self, rows: usize, source: impl Fn(usize) -> usize) -> Self {
+    pub(crate) fn spread(self, rows: usize, source: impl Fn(usize) -> usize) -> Self {
         let mut offsets: Vec<(usize, i32)> = Vec::new();
         for row in (0..rows).take_while(|_| !self.offsets.is_empty()) {
             let offset = self.offsets[self.offsets.partition_point(|&(from, _)| from <= source(row)).max(1) - 1].1;
@@ -227,16 +238,16 @@ impl Stamps {
 }
 
 /// Day first or month first: the order that fits the most cells, and then the one that gives a regular series.
-fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<Stamps> {
-    let mut readings: Vec<(Order, Stamps)> = Vec::new();
-    let fitting = |order: Order| {
-        column.sample().filter(|cell| Format::Order(order).read(cell, LAST_SHORT_YEAR).is_some()).count()
+fn by_evidence(column: &TextColumn, rows: usize, earlier: Option<DateOrder>) -> Result<Stamps> {
+    let mut readings: Vec<(DateOrder, Stamps)> = Vec::new();
+    let fitting = |order: DateOrder| {
+        column.sample().filter(|cell| DateFormat::Order(order).read(cell, LAST_SHORT_YEAR).is_some()).count()
     };
-    let mut orders = [Order::Dmy, Order::Mdy, Order::Ymd];
+    let mut orders = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
     orders.sort_by_cached_key(|&order| std::cmp::Reverse(fitting(order)));
     for order in orders {
         let fewest = readings.first().map_or(usize::MAX, |(_, best)| best.unread);
-        let stamps = Stamps::read_as(column, rows, Format::Order(order), fewest);
+        let stamps = Stamps::read_as(column, rows, DateFormat::Order(order), fewest);
         if stamps.unread < fewest {
             readings.clear();
         }
@@ -249,10 +260,10 @@ fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<S
         let (_, mut stamps) = readings.swap_remove(0);
         // A guess that made no difference must not decide a later append.
         let is_proven = readings.is_empty();
-        stamps.format = stamps.format.filter(|_| is_proven).or(earlier.map(Format::Order));
+        stamps.format = stamps.format.filter(|_| is_proven).or(earlier.map(DateFormat::Order));
         return Ok(stamps);
     };
-    if let Some(at) = readings.iter().position(|&(order, _)| Some(order) == earlier && order != Order::Ymd) {
+    if let Some(at) = readings.iter().position(|&(order, _)| Some(order) == earlier && order != DateOrder::Ymd) {
         return Ok(readings.swap_remove(at).1);
     }
     let mut ranked: Vec<_> = readings.into_iter().map(|(order, stamps)| (stamps.emptiness(), order, stamps)).collect();
@@ -260,11 +271,11 @@ fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<S
     let emptiest = 2.0 * ranked[0].0.0 + 0.01;
     ranked.retain(|((emptiness, _), ..)| *emptiness <= emptiest);
     // Years come last, unless that makes years of what could be days. No country puts the month first between dots.
-    let shortest = ranked.iter().filter(|(_, order, _)| *order != Order::Ymd).map(|((_, span), ..)| *span).min();
-    ranked.retain(|((_, span), order, _)| *order != Order::Ymd || shortest.is_none_or(|shortest| *span < shortest));
+    let shortest = ranked.iter().filter(|(_, order, _)| *order != DateOrder::Ymd).map(|((_, span), ..)| *span).min();
+    ranked.retain(|((_, span), order, _)| *order != DateOrder::Ymd || shortest.is_none_or(|shortest| *span < shortest));
     let is_dotted = column.get(row).split(' ').next().is_some_and(|date| date.matches('.').count() >= 2);
-    if is_dotted && ranked.iter().any(|(_, order, _)| *order == Order::Dmy) {
-        ranked.retain(|(_, order, _)| *order != Order::Mdy);
+    if is_dotted && ranked.iter().any(|(_, order, _)| *order == DateOrder::Dmy) {
+        ranked.retain(|(_, order, _)| *order != DateOrder::Mdy);
     }
     if ranked.iter().all(|(.., other)| other.moments == ranked[0].2.moments) {
         return Ok(ranked.swap_remove(0).2);
@@ -272,7 +283,7 @@ fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<S
     let row = (0..rows)
         .find(|&row| ranked.iter().any(|(.., other)| other.moments[row] != ranked[0].2.moments[row]))
         .unwrap_or(row);
-    let words: Vec<String> = ranked.iter().map(|&(_, order, _)| Format::Order(order).to_string()).collect();
+    let words: Vec<String> = ranked.iter().map(|&(_, order, _)| DateFormat::Order(order).to_string()).collect();
     let meanings = ranked
         .iter()
         .zip(&words)
@@ -290,7 +301,7 @@ fn by_evidence(column: &Column, rows: usize, earlier: Option<Order>) -> Result<S
 /// `2024-07` is a week if the column is called so, or if it goes past 12.
 fn is_weeks(sample: &[&str], name: &str) -> bool {
     let is_week = |cell: &str| {
-        matches!(cell.as_bytes(), [_, _, _, _, b'-' | b'/', _, _]) && Format::YearWeek.read(cell, 0).is_some()
+        matches!(cell.as_bytes(), [_, _, _, _, b'-' | b'/', _, _]) && DateFormat::YearWeek.read(cell, 0).is_some()
     };
     share(sample, is_week) > 0.9
         && (name.to_lowercase().contains("week") || share(sample, |cell| Class::of(cell) == Class::Date) < 0.7)
@@ -302,8 +313,8 @@ fn is_quarters(sample: &[&str], name: &str) -> bool {
         sample.iter().any(|cell| cell.ends_with(['4', 'V']))
             && sample.iter().any(|cell| cell.get(..4) != sample[0].get(..4))
     };
-    sample.iter().all(|cell| Format::YearQuarter.read(cell, 0).is_some())
-        && (words::part(name) == Some(Part::Quarter) || spans_years())
+    sample.iter().all(|cell| DateFormat::YearQuarter.read(cell, 0).is_some())
+        && (vocabulary::part(name) == Some(DatePart::Quarter) || spans_years())
 }
 
 /// `W1`, `W2`: numbers after one and the same word.

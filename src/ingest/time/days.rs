@@ -1,6 +1,6 @@
 //! Which days a daily or coarser series falls on.
 
-use super::{gcd, median, mode, share};
+use super::arithmetic::{gcd, median, mode, share};
 use crate::series::civil::{DAY, date_of, month_of, weekday_of};
 use crate::series::{Days, MONDAY_TO_FRIDAY, MonthDay, TimeGrid};
 
@@ -8,7 +8,7 @@ use crate::series::{Days, MONDAY_TO_FRIDAY, MonthDay, TimeGrid};
 const LEAST_SHARE: f64 = 0.1;
 
 /// `pairs` are neighbouring days, at least one pair. `may_be_sparse` says that most steps may have no row.
-pub fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
+pub(crate) fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
     let gaps: Vec<i64> = pairs.iter().map(|(earlier, later)| later - earlier).collect();
     let mut days: Vec<i64> = pairs.iter().flat_map(|&(earlier, later)| [earlier, later]).collect();
     days.sort_unstable();
@@ -38,7 +38,7 @@ pub fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
 }
 
 /// How many steps there are from the first to the last of some distinct days in order, if they are regular.
-pub fn steps_spanned(days: &[i64]) -> Option<i64> {
+pub(crate) fn steps_spanned(days: &[i64]) -> Option<i64> {
     let pairs: Vec<(i64, i64)> = days.windows(2).map(|pair| (pair[0], pair[1])).collect();
     let grid = TimeGrid::Dated { days: find(&pairs, false)?, time: 0 };
     Some(position(grid, *days.last()?) - position(grid, days[0]) + 1)

@@ -1,18 +1,16 @@
-//! The ways in which a column can spell its stamps.
-
-use std::fmt;
+//! Reading a stamp in a given format.
 
 use jiff::civil::Date;
 use jiff::fmt::strtime;
 
-use super::median;
+use super::arithmetic::median;
 use crate::error::{Error, Result};
-use crate::ingest::cells::date::{self, Fields, LAST_SHORT_YEAR, Order, Stamp};
+use crate::ingest::cells::date::{self, DateFields, LAST_SHORT_YEAR, Stamp};
 use crate::ingest::cells::number;
-use crate::ingest::quoted;
-use crate::ingest::words::{self, Part, TimeName};
-use crate::series::Frequency;
+use crate::ingest::cells::vocabulary::{self, DatePart, TimeName};
+use crate::ingest::messages::quoted;
 use crate::series::civil::{DAY, SECOND, WRITABLE, day_of, first_day_of, micros_of};
+use crate::series::{DateFormat, DateOrder, Frequency};
 
 /// Excel's day 0, allowing for the leap day that it gives to 1900.
 const EXCEL_EPOCH: i64 = -25_569;
@@ -20,58 +18,23 @@ const EXCEL_EPOCH: i64 = -25_569;
 /// Counts are held in millionths, since a column such as `t` may step by 0.1.
 const COUNT_UNIT: f64 = 1e6;
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Format {
-    Order(Order),
-    /// `202401`, the first ISO week.
-    YearWeek,
-    /// `2024-1` or `2024 IV`, a quarter.
-    YearQuarter,
-    /// `2023/24`
-    YearSpan,
-    /// `2024.25`
-    DecimalYear,
-    Excel,
-    /// In units of this many nanoseconds.
-    Epoch(i64),
-    /// Plain numbers, or labels such as `W3`, which order the rows and are not dates.
-    Count,
-    /// For `strptime`.
-    Pattern(String),
-}
-
-const NAMED: [(&str, Format); 13] = [
-    ("ymd", Format::Order(Order::Ymd)),
-    ("dmy", Format::Order(Order::Dmy)),
-    ("mdy", Format::Order(Order::Mdy)),
-    ("year_week", Format::YearWeek),
-    ("year_quarter", Format::YearQuarter),
-    ("year_span", Format::YearSpan),
-    ("decimal_year", Format::DecimalYear),
-    ("excel", Format::Excel),
-    ("epoch_s", Format::Epoch(1_000_000_000)),
-    ("epoch_ms", Format::Epoch(1_000_000)),
-    ("epoch_us", Format::Epoch(1_000)),
-    ("epoch_ns", Format::Epoch(1)),
-    ("count", Format::Count),
-];
-
-impl Format {
-    pub fn parse(text: &str) -> Result<Self> {
+impl DateFormat {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         if text.contains('%') {
             return Ok(Self::Pattern(text.to_owned()));
         }
-        let word = words::folded(text);
-        let named = NAMED.into_iter().find(|(name, _)| words::folded(name) == word).map(|(_, format)| format);
+        let word = vocabulary::folded(text);
+        let named =
+            Self::NAMED.into_iter().find(|(name, _)| vocabulary::folded(name) == word).map(|(_, format)| format);
         let order = match word.as_str() {
-            "dayfirst" => Some(Order::Dmy),
-            "monthfirst" => Some(Order::Mdy),
+            "dayfirst" => Some(DateOrder::Dmy),
+            "monthfirst" => Some(DateOrder::Mdy),
             // A picture such as DD/MM/YYYY.
             picture if picture.contains("yy") => order_of(picture),
             _ => None,
         };
         named.or(order.map(Self::Order)).ok_or_else(|| {
-            let names = NAMED.map(|(name, _)| name).join(", ");
+            let names = Self::NAMED.map(|(name, _)| name).join(", ");
             let detail =
                 format!("`date_format` is {}, and must be a pattern such as %d/%m/%Y or one of {names}", quoted(text));
             Error::invalid("invalid_option", detail)
@@ -79,7 +42,7 @@ impl Format {
     }
 
     /// The order of a pattern's fields, for cells that it does not fit exactly.
-    pub fn order(&self) -> Option<Order> {
+    pub(crate) fn order(&self) -> Option<DateOrder> {
         match self {
             Self::Order(order) => Some(*order),
             Self::Pattern(pattern) => order_of(&pattern.replace("%M", "").to_lowercase()),
@@ -88,9 +51,9 @@ impl Format {
     }
 
     /// The kind of date that a column of plain numbers holds, if any, by their size and the column's name.
-    pub fn of_numbers(sample: &[&str], name: &str) -> Option<Self> {
-        let counts = words::time_name(name) == TimeName::Index && !name.starts_with("column")
-            || matches!(words::folded(name).as_str(), "t" | "step" | "timestep" | "index");
+    pub(crate) fn of_numbers(sample: &[&str], name: &str) -> Option<Self> {
+        let counts = vocabulary::time_name(name) == TimeName::Index && !name.starts_with("column")
+            || matches!(vocabulary::folded(name).as_str(), "t" | "step" | "timestep" | "index");
         let most = |holds: &dyn Fn(&str) -> bool| {
             !sample.is_empty() && 10 * sample.iter().filter(|cell| holds(cell)).count() >= 9 * sample.len()
         };
@@ -98,12 +61,12 @@ impl Format {
             most(&|cell| plain_number(whole(cell)).is_some_and(|value| (low..high).contains(&value)))
         };
         let fits = |format: &Self| most(&|cell| format.read(cell, LAST_SHORT_YEAR).is_some());
-        let is_year = words::part(name) == Some(Part::Year);
+        let is_year = vocabulary::part(name) == Some(DatePart::Year);
         if is_year && sample.iter().all(|cell| cell.len() == 2) {
             return Some(Self::Pattern("%y".to_owned())).filter(fits);
         }
         let first_year = if is_year { 1e3 } else { 1.8e3 };
-        let ymd = Self::Order(Order::Ymd);
+        let ymd = Self::Order(DateOrder::Ymd);
         let short_days = Self::Pattern("%y%m%d".to_owned());
         let candidates = if within(first_year, 2.2e3) && !counts {
             // 2024.01 is a month, and 2024.25 and 2024.5 are fractions.
@@ -122,13 +85,13 @@ impl Format {
         } else if within(1.8e5, 2.2e5) && !counts {
             vec![ymd, short_days, Self::YearWeek]
         } else if sample.iter().all(|cell| cell.len() == 6)
-            && words::time_name(name) == TimeName::Stamp
+            && vocabulary::time_name(name) == TimeName::Stamp
             && !name.eq_ignore_ascii_case("time")
             && fits(&short_days)
         {
             vec![short_days]
         } else if within(1e6, 1e8) && !counts {
-            vec![ymd, Self::Order(Order::Dmy), Self::Order(Order::Mdy)]
+            vec![ymd, Self::Order(DateOrder::Dmy), Self::Order(DateOrder::Mdy)]
         } else {
             let epochs = [1_000_000_000, 1_000_000, 1_000, 1].into_iter();
             // By the middle size, since the years around 1970 are small numbers and those before it negative.
@@ -144,15 +107,16 @@ impl Format {
     }
 
     #[inline]
-    pub fn read(&self, cell: &str, last_year: i16) -> Option<Stamp> {
+    pub(crate) fn read(&self, cell: &str, last_year: i16) -> Option<Stamp> {
         let stamp = match self {
             Self::Order(order) => {
-                let quick = if *order == Order::Ymd { date::iso(cell) } else { None };
-                quick.or_else(|| Fields::of(whole(cell))?.stamp(*order, last_year))?
+                let quick = if *order == DateOrder::Ymd { date::iso(cell) } else { None };
+                quick.or_else(|| DateFields::of(whole(cell))?.stamp(*order, last_year))?
             }
             Self::YearWeek => {
                 let (year, week) = whole(cell).split_at_checked(4)?;
-                Self::Order(Order::Ymd).read(&format!("{year}W{}", week.trim_start_matches(['-', '/'])), last_year)?
+                Self::Order(DateOrder::Ymd)
+                    .read(&format!("{year}W{}", week.trim_start_matches(['-', '/'])), last_year)?
             }
             Self::YearQuarter => {
                 let (year, rest) = cell.split_at_checked(4)?;
@@ -190,22 +154,13 @@ impl Format {
         WRITABLE.contains(&stamp.wall).then_some(stamp)
     }
 
-    pub fn count_of(moment: i64) -> f64 {
+    pub(crate) fn count_of(moment: i64) -> f64 {
         moment as f64 / COUNT_UNIT
     }
 }
 
-impl fmt::Display for Format {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Pattern(pattern) => out.write_str(pattern),
-            _ => out.write_str(NAMED.iter().find(|(_, format)| format == self).map_or("", |(name, _)| name)),
-        }
-    }
-}
-
 /// A number and the word before it: `7`, `W7`, `Week 7`, `第7周`.
-pub fn ordinal(cell: &str) -> Option<(&str, f64)> {
+pub(crate) fn ordinal(cell: &str) -> Option<(&str, f64)> {
     if let Some(value) = plain_number(cell) {
         return Some(("", value));
     }
@@ -230,11 +185,11 @@ fn month(month: i64, months: i64) -> Stamp {
     Stamp { wall: first_day_of(month) * DAY, period: Some(Frequency::Months(months)), ..Stamp::default() }
 }
 
-fn order_of(picture: &str) -> Option<Order> {
+fn order_of(picture: &str) -> Option<DateOrder> {
     match picture.chars().find(|c| "dmyb".contains(*c))? {
-        'y' => Some(Order::Ymd),
-        'd' => Some(Order::Dmy),
-        _ => Some(Order::Mdy),
+        'y' => Some(DateOrder::Ymd),
+        'd' => Some(DateOrder::Dmy),
+        _ => Some(DateOrder::Mdy),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Samples that are meant to be evenly spaced, but come a little early or late, or from a clock that drifts.
 
-use super::{Timeline, median, mode, residual, share};
+use super::arithmetic::{median, mode, residual, share};
+use super::timeline::Timeline;
 use crate::series::TimeGrid;
 use crate::series::civil::{HOUR, MILLISECOND, MINUTE, SECOND, div_round};
 
@@ -11,7 +12,7 @@ const PHASE_SAMPLES: usize = 31;
 const FOLLOWING: i64 = 5;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Sampler {
+pub(crate) struct Sampler {
     /// The step that it was set to.
     pub every: i64,
     /// The step that it kept.
@@ -24,7 +25,7 @@ pub struct Sampler {
 
 impl Sampler {
     /// None if the gaps are those of irregular events.
-    pub fn of(gaps: &[i64]) -> Option<Self> {
+    pub(crate) fn of(gaps: &[i64]) -> Option<Self> {
         let usual = median(gaps.iter().copied());
         let single: Vec<i64> = gaps.iter().copied().filter(|gap| (gap - usual).abs() <= usual * 2 / 3).collect();
         let mean = (single.iter().map(|&gap| i128::from(gap)).sum::<i128>() / single.len() as i128) as i64;
@@ -41,7 +42,7 @@ impl Sampler {
     }
 
     /// Numbers the samples of each key back from its last, so that the grid is right where the forecast starts.
-    pub fn place(self, timeline: &mut Timeline) -> TimeGrid {
+    pub(crate) fn place(self, timeline: &mut Timeline) -> TimeGrid {
         let Some(latest) = timeline.runs().max_by_key(|run| run.last()).filter(|run| !run.is_empty()) else {
             return TimeGrid::Elapsed { anchor: 0, every: self.every, earlier_every: self.every };
         };

@@ -1,17 +1,20 @@
 //! Finds the calendar that stamps are on, and turns them into its steps.
 
+use super::arithmetic::{gcd, median, residual, share};
+use super::column::StampKind;
+use super::days;
 use super::jitter::Sampler;
-use super::{Kind, Timeline, days, gcd, median, residual, share};
+use super::timeline::Timeline;
 use crate::error::{Error, Result, Warning};
-use crate::ingest::settings::Settings;
+use crate::ingest::options::SeriesOptions;
 use crate::series::civil::{DAY, HOUR, MINUTE, SECOND, div_round, weekday_of};
 use crate::series::{Calendar, Days, Duplicates, Frequency, Gaps, MonthDay, Snap, StampStyle, TimeGrid, Zone};
 
 /// Offered where a frequency is needed.
-pub const FREQUENCIES: [&str; 4] = ["hourly", "daily", "weekly", "monthly"];
+pub(crate) const FREQUENCIES: [&str; 4] = ["hourly", "daily", "weekly", "monthly"];
 
 #[derive(Debug)]
-pub struct Placement {
+pub(crate) struct Placement {
     pub calendar: Calendar,
     pub snap: Snap,
     /// Samples that jitter put on one step are the same measurement, and may be averaged.
@@ -29,20 +32,20 @@ enum Spacing {
 }
 
 /// `timeline` holds instants, and is left holding steps from 0. `period` is what the stamps are labels for.
-pub fn place(
+pub(crate) fn place(
     timeline: &mut Timeline,
-    kind: Kind,
+    kind: StampKind,
     period: Option<Frequency>,
     zone: Zone,
     style: StampStyle,
-    settings: &Settings,
+    options: &SeriesOptions,
     warnings: &mut Vec<Warning>,
 ) -> Result<Placement> {
     let mut calendar = Calendar { zone, style, ..Calendar::unstamped() };
     let spacing = match kind {
-        Kind::Rows => Spacing::On(TimeGrid::Counted { first: 1, every: 1, frequency: settings.frequency }),
-        Kind::Counts => Spacing::On(counted(timeline, settings)?),
-        _ => choose(timeline, period, &mut calendar.zone, settings, warnings)?,
+        StampKind::Rows => Spacing::On(TimeGrid::Counted { first: 1, every: 1, frequency: options.rows.frequency }),
+        StampKind::Counts => Spacing::On(counted(timeline, options)?),
+        _ => choose(timeline, period, &mut calendar.zone, options, warnings)?,
     };
     let zone = calendar.zone.clone();
     let moment = |grid: TimeGrid, instant: i64| {
@@ -86,22 +89,26 @@ fn gaps_of(pairs: &[(i64, i64)]) -> Vec<i64> {
     pairs.iter().map(|(earlier, later)| later - earlier).collect()
 }
 
-fn counted(timeline: &Timeline, settings: &Settings) -> Result<TimeGrid> {
+fn counted(timeline: &Timeline, options: &SeriesOptions) -> Result<TimeGrid> {
     let gaps = gaps_of(&timeline.pooled_pairs());
     let every = if gaps.is_empty() { SECOND } else { gcd(gaps.iter().copied()) };
-    if !gaps.is_empty() && share(&gaps, |gap| gap == every) < 0.1 && settings.gaps != Gaps::Zero {
+    if !gaps.is_empty() && share(&gaps, |gap| gap == every) < 0.1 && options.gaps() != Gaps::Zero {
         let detail = "the time column holds numbers that are neither dates nor evenly spaced; set `date_format` if they are \
                       dates, or `time` to none to take the rows in order";
         return Err(Error::invalid("irregular_stamps", detail).with_choice("time", ["none"]));
     }
-    Ok(TimeGrid::Counted { first: timeline.times.first().copied().unwrap_or(0), every, frequency: settings.frequency })
+    Ok(TimeGrid::Counted {
+        first: timeline.times.first().copied().unwrap_or(0),
+        every,
+        frequency: options.rows.frequency,
+    })
 }
 
 fn choose(
     timeline: &mut Timeline,
     period: Option<Frequency>,
     zone: &mut Zone,
-    settings: &Settings,
+    options: &SeriesOptions,
     warnings: &mut Vec<Warning>,
 ) -> Result<Spacing> {
     let latest = timeline.runs().filter_map(|run| run.last().copied()).max().unwrap_or(0);
@@ -118,7 +125,7 @@ fn choose(
     {
         *zone = Zone::fixed(zone.offset_at(latest));
     }
-    let may_be_sparse = period.is_some() || settings.gaps == Gaps::Zero;
+    let may_be_sparse = period.is_some() || options.gaps() == Gaps::Zero;
     let find = |pairs: &[(i64, i64)]| {
         if pairs.is_empty() { None } else { natural(timeline, pairs, latest, zone, may_be_sparse) }
     };
@@ -129,8 +136,8 @@ fn choose(
         find(&pooled)
     });
     let wall = zone.wall_at(latest);
-    match (settings.frequency.or(period.filter(|_| is_single)), found) {
-        (Some(frequency), found) => Ok(at_frequency(timeline, frequency, found, zone, settings)),
+    match (options.rows.frequency.or(period.filter(|_| is_single)), found) {
+        (Some(frequency), found) => Ok(at_frequency(timeline, frequency, found, zone, options)),
         (None, Some(found)) => Ok(found),
         (None, None) if is_single && wall % DAY == 0 => {
             warnings.push(Warning::new(
@@ -145,7 +152,7 @@ fn choose(
         }
         (None, None) => {
             let detail = "the stamps are not evenly spaced; to gather events into periods, set `frequency` (such as daily) \
-                          and `duplicates` (sum or mean)";
+                          and `duplicates` (sum, mean, max or min)";
             Err(Error::invalid("irregular_stamps", detail).with_choice("frequency", FREQUENCIES))
         }
     }
@@ -221,12 +228,12 @@ fn at_frequency(
     frequency: Frequency,
     found: Option<Spacing>,
     zone: &Zone,
-    settings: &Settings,
+    options: &SeriesOptions,
 ) -> Spacing {
     let moment =
         |instant: i64| if matches!(frequency, Frequency::Elapsed(_)) { instant } else { zone.wall_at(instant) };
     let holds_all = |grid: TimeGrid| timeline.times.iter().all(|&instant| grid.nearest(moment(instant)).1 == 0);
-    let gathers = matches!(settings.duplicates, Some(Duplicates::Sum | Duplicates::Mean));
+    let gathers = options.rows.duplicates.is_some_and(Duplicates::gathers);
     let first = timeline.runs().filter_map(|run| run.first().copied()).min().unwrap_or(0);
     let through_first = TimeGrid::through(moment(first), frequency);
     match found {
@@ -234,7 +241,7 @@ fn at_frequency(
             Spacing::On(grid)
         }
         Some(Spacing::Sampled(sampler))
-            if frequency == Frequency::Elapsed(sampler.every) && settings.duplicates != Some(Duplicates::Sum) =>
+            if frequency == Frequency::Elapsed(sampler.every) && options.rows.duplicates != Some(Duplicates::Sum) =>
         {
             Spacing::Sampled(sampler)
         }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::UNREAD;
+use super::column::UNREAD;
 
 /// Enough neighbours to tell a frequency by.
 const SAMPLE_PAIRS: usize = 20_000;
 
 #[derive(Debug)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     /// Rows with the same key and time stay in the order of the file. Those with no time are left out.
     pub rows: Vec<u32>,
     /// One for each of `rows`: its moment, and later its step.
@@ -23,7 +23,7 @@ pub struct Timeline {
 
 impl Timeline {
     /// `keys` has the key of each row, or is empty if there is one.
-    pub fn new(moments: Vec<i64>, keys: &[u32], key_count: usize) -> Self {
+    pub(crate) fn new(moments: Vec<i64>, keys: &[u32], key_count: usize) -> Self {
         let key = |row: usize| keys.get(row).map_or(0, |&key| key as usize);
         let read = || (0..moments.len()).filter(|&row| moments[row] != UNREAD);
         let mut bounds = vec![0; key_count + 1];
@@ -43,16 +43,16 @@ impl Timeline {
     }
 
     /// Where each key is in `rows` and `times`.
-    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> + Clone + use<'_> {
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = Range<usize>> + Clone + use<'_> {
         self.bounds.windows(2).map(|run| run[0]..run[1])
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = &[i64]> + Clone {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &[i64]> + Clone {
         self.ranges().map(|range| &self.times[range])
     }
 
     /// A key's steps, each with its rows.
-    pub fn steps(&self, key: usize) -> impl Iterator<Item = (i64, &[u32])> + Clone {
+    pub(crate) fn steps(&self, key: usize) -> impl Iterator<Item = (i64, &[u32])> + Clone {
         let range = self.bounds[key]..self.bounds[key + 1];
         self.times[range.clone()].chunk_by(|a, b| a == b).scan(range.start, |start, same| {
             *start += same.len();
@@ -61,7 +61,7 @@ impl Timeline {
     }
 
     /// A sample of the different times that are neighbours within a key.
-    pub fn pairs(&self) -> Vec<(i64, i64)> {
+    pub(crate) fn pairs(&self) -> Vec<(i64, i64)> {
         let all = || {
             self.runs().flat_map(|run| run.windows(2)).filter(|pair| pair[0] != pair[1]).map(|pair| (pair[0], pair[1]))
         };
@@ -71,12 +71,12 @@ impl Timeline {
     }
 
     /// The same for all keys as one.
-    pub fn pooled_pairs(&self) -> Vec<(i64, i64)> {
+    pub(crate) fn pooled_pairs(&self) -> Vec<(i64, i64)> {
         Self::new(self.times.clone(), &[], 1).pairs()
     }
 
     /// Replaces each time, given its key. The order must not change.
-    pub fn replace(&mut self, mut step: impl FnMut(usize, i64) -> i64) {
+    pub(crate) fn replace(&mut self, mut step: impl FnMut(usize, i64) -> i64) {
         for (key, run) in self.bounds.windows(2).enumerate() {
             let mut previous = None;
             for at in run[0]..run[1] {
@@ -90,7 +90,7 @@ impl Timeline {
     }
 
     /// Replaces the times a key at a time.
-    pub fn replace_runs(&mut self, steps: impl FnMut(&[i64]) -> Vec<i64>) {
+    pub(crate) fn replace_runs(&mut self, steps: impl FnMut(&[i64]) -> Vec<i64>) {
         let mut steps = self.runs().filter(|run| !run.is_empty()).flat_map(steps).collect::<Vec<_>>().into_iter();
         self.replace(|_, time| steps.next().unwrap_or(time));
     }

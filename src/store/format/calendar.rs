@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::series::{Calendar, Covariate, Days, Frequency, MonthDay, StampStyle, TimeGrid, Zone};
+use crate::series::{BlankMeaning, Calendar, Covariate, Days, Frequency, MonthDay, StampStyle, TimeGrid, Zone};
 
 /// Converts each way between a frozen enum and a live one whose variants are alike.
 macro_rules! mirror {
@@ -24,6 +24,8 @@ macro_rules! mirror {
         }
     };
 }
+
+pub(super) use mirror;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct CalendarV1 {
@@ -142,8 +144,9 @@ impl From<&Covariate> for CovariateV1 {
     }
 }
 
+/// What a blank means is not part of it.
 impl From<CovariateV1> for Covariate {
     fn from(CovariateV1 { name, known_ahead, categories }: CovariateV1) -> Self {
-        Self { name, known_ahead, categories }
+        Self { name, known_ahead, categories, blank: BlankMeaning::default() }
     }
 }

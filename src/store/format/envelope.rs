@@ -120,11 +120,6 @@ impl Encoded {
             _ => Err(Unreadable::Newer),
         }
     }
-
-    /// `read`, without the reason.
-    pub(crate) fn decode<T: Storable>(&self) -> Option<T> {
-        self.read().ok()
-    }
 }
 
 #[cfg(test)]

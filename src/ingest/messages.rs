@@ -1,0 +1,24 @@
+//! Errors that every stage gives, and users' text inside them.
+
+use crate::error::{Error, Kind};
+
+pub(crate) fn malformed(detail: impl Into<String>) -> Error {
+    Error::new(Kind::Malformed, "malformed_body", detail)
+}
+
+pub(crate) fn too_large(what: &str, limit: usize, flag: &str) -> Error {
+    Error::new(Kind::TooLarge, "too_large", format!("{what}: the limit is {limit} (--{flag})"))
+}
+
+/// A user's text, short enough for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN_CHARS: usize = 60;
+    let shown: String = text.chars().take(SHOWN_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(SHOWN_CHARS).is_some() { "…" } else { "" })
+}
+
+pub(crate) fn listed(texts: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 16;
+    let shown: Vec<String> = texts.iter().take(SHOWN).map(|text| quoted(text.as_ref())).collect();
+    shown.join(", ") + if texts.len() > SHOWN { " and more" } else { "" }
+}

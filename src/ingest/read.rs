@@ -1,0 +1,149 @@
+//! The entry points.
+
+use bytes::Bytes;
+
+use super::build::{Records, append, removal, scenario, upload};
+use super::cells::{Class, composed, number};
+use super::columns::numbers::{self, NumberContext};
+use super::messages::too_large;
+use super::options::{
+    AppendOptions, FileOptions, Goal, MissingOptions, ReadOptions, RemovalOptions, RowOptions, SeriesOptions,
+};
+use super::roles::header;
+use super::source::{self, Body, Content, Purpose, inflate};
+use super::table::TextColumn;
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::options::{OptionGroup, Options};
+use crate::series::{Future, Patch, Series};
+use crate::tabular;
+
+/// Reads a file as it was saved: CSV, a workbook, JSON or a Prometheus reply, gzipped or not.
+///
+/// A file that can be read in two ways is refused, and the error's `choices` name the option that settles it.
+///
+/// ```
+/// use lagcast::ingest::{ReadOptions, read};
+/// use lagcast::limits::Limits;
+///
+/// let file = "day,shop,sold\n2024-01-01,north,12\n2024-01-02,north,15\n2024-01-01,south,7\n";
+/// let mut options = ReadOptions::default();
+/// options.series.rows.by = Some(vec!["shop".to_owned()]);
+/// let series = read(file, &options, &Limits::DEFAULT)?;
+/// assert_eq!(series.track("north").unwrap().values, [12.0, 15.0]);
+/// # Ok::<(), lagcast::error::Error>(())
+/// ```
+pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> Result<Series> {
+    options.check()?;
+    let mut fields = Options::default();
+    let content = source::read(&inflate(file.into(), limits)?, &options.file, Purpose::Series, &mut fields, limits)?;
+    fields.finish()?;
+    upload::series(records(content, &options.file, &options.series, Goal::New, limits)?, &options.series, limits)
+}
+
+/// [`read`], for a body that may bring options of its own. Moves a JSON object's other fields into `options`, and takes
+/// those that say how to read a series.
+pub fn read_series(body: &Body, options: &mut Options, limits: &Limits) -> Result<Series> {
+    let (content, file) = open(body, Purpose::Series, options, limits)?;
+    let options = SeriesOptions::take(options)?;
+    upload::series(records(content, &file, &options, Goal::New, limits)?, &options, limits)
+}
+
+/// Points to append, or to put in place of those that are there.
+pub fn read_patch(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Patch> {
+    let (content, file) = open(body, Purpose::Patch, options, limits)?;
+    let AppendOptions { key, rows } = AppendOptions::take(options)?;
+    let options = SeriesOptions::following(series, rows);
+    append::patch(records(content, &file, &options, Goal::Patch(series), limits)?, key, series, &options, limits)
+}
+
+/// The covariates of a scenario: `future` rows or a file of them. After [`read_series`], which leaves a body's `future`
+/// among the options, pass an empty body.
+pub fn read_future(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Future> {
+    let (content, file) = open(body, Purpose::Future, options, limits)?;
+    let table = match (content, options.raw("future")) {
+        (Content::Table(table), None) => table,
+        (Content::Nothing, Some(rows)) if rows.is_array() => Box::new(source::read_rows(&rows.to_string(), limits)?),
+        (_, Some(_)) => {
+            return Err(Error::invalid("invalid_option", "`future` must be a list of rows in the body, given once"));
+        }
+        (_, None) => return Ok(Future::default()),
+    };
+    if table.rows() == 0 {
+        return Ok(Future::default());
+    }
+    let options = SeriesOptions::following(series, RowOptions::take(options)?);
+    scenario::future(records(Content::Table(table), &file, &options, Goal::Future(series), limits)?, series, &options)
+}
+
+/// Deletes a key, a stretch of time, or that stretch of that key. A series that is refused may be partly changed.
+pub fn remove_points(series: &mut Series, options: &RemovalOptions) -> Result<()> {
+    removal::remove(series, options)
+}
+
+/// A JSON object of options, or an empty body.
+pub fn read_options(body: &Body, options: &mut Options) -> Result<()> {
+    source::read_fields(&body.bytes, options)
+}
+
+/// Rows of features for a network. A column is numbers if all its cells are.
+pub fn read_table(body: &Body, options: &mut Options, limits: &Limits) -> Result<tabular::Table> {
+    let (Content::Table(mut table), file) = open(body, Purpose::Table, options, limits)? else {
+        return Err(no_data("`rows`"));
+    };
+    header::trim(&mut table, file.header_row, &[], &mut Vec::new())?;
+    let missing = MissingOptions::take(options)?.missing.unwrap_or_default();
+    let (rows, context) = (table.rows(), NumberContext::of(&table, file.decimal, None, &missing));
+    if rows.saturating_mul(table.columns.len()) > limits.max_points {
+        return Err(too_large("the table has too many cells", limits.max_points, "max-points"));
+    }
+    let read = |column: TextColumn| {
+        // Classes such as "yes" and "x" are words here.
+        let is_number = |cell: &str| Class::of(cell) == Class::Number;
+        let numbers =
+            column.sample().any(is_number).then(|| numbers::read(&column, rows, &[], &context)).transpose()?;
+        let text = |row: usize| {
+            Some(column.get(row)).filter(|cell| !number::is_blank(cell) && !missing.iter().any(|mark| mark == cell))
+        };
+        let cells = match numbers.filter(|numbers| numbers.faults.is_empty()) {
+            Some(numbers) => tabular::Cells::Numbers(numbers.values),
+            None => {
+                tabular::Cells::Texts((0..rows).map(|row| composed(text(row).unwrap_or("")).into_owned()).collect())
+            }
+        };
+        Ok(tabular::Column { name: column.name, cells })
+    };
+    Ok(tabular::Table { columns: table.columns.into_iter().map(read).collect::<Result<_>>()? })
+}
+
+fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<(Content, FileOptions)> {
+    let mut file = FileOptions::take(options)?;
+    let content = source::read(&body.bytes, &file, purpose, options, limits)?;
+    // A JSON body may have brought these.
+    let late = FileOptions::take(options)?;
+    (file.decimal, file.header_row) = (file.decimal.or(late.decimal), file.header_row.or(late.header_row));
+    Ok((content, file))
+}
+
+fn records(
+    content: Content,
+    file: &FileOptions,
+    options: &SeriesOptions,
+    goal: Goal,
+    limits: &Limits,
+) -> Result<Records> {
+    match content {
+        Content::Values(values) => Records::of_values(values, options, goal),
+        Content::Table(mut table) => {
+            let mut warnings = Vec::new();
+            let known = goal.series().map_or(&[][..], |series| &series.reading.columns);
+            header::trim(&mut table, file.header_row, known, &mut warnings)?;
+            Records::read(*table, options, file.decimal, goal, warnings, limits)
+        }
+        Content::Nothing => Err(no_data("`values` or `rows`")),
+    }
+}
+
+fn no_data(fields: &str) -> Error {
+    Error::invalid("no_data", format!("the body has no data; send a CSV or .xlsx file, or JSON with {fields}"))
+}

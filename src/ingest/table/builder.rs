@@ -1,0 +1,113 @@
+//! Filling a table.
+
+use super::column::TextColumn;
+use super::text_table::TextTable;
+use crate::error::Result;
+use crate::ingest::messages::too_large;
+use crate::limits::Limits;
+use crate::series::{Container, ReadingRules};
+
+const MAX_COLUMNS: usize = 1 << 18;
+
+/// Fills a table row by row, within the limits.
+pub(crate) struct TableBuilder<'a> {
+    pub table: TextTable,
+    limits: &'a Limits,
+    /// A small body can describe a huge table, by leaving cells out or by sharing their text.
+    cells_left: usize,
+    bytes_left: usize,
+    row_is_filled: bool,
+}
+
+impl<'a> TableBuilder<'a> {
+    pub(crate) fn new(format: Container, body_bytes: usize, limits: &'a Limits) -> Self {
+        let reading = ReadingRules { format, ..ReadingRules::default() };
+        let most = body_bytes.saturating_mul(64).saturating_add(1 << 22);
+        Self {
+            table: TextTable { reading, ..TextTable::default() },
+            limits,
+            cells_left: most.min(limits.max_points.saturating_mul(5).saturating_add(1 << 16)),
+            bytes_left: most.min(limits.max_body_bytes.saturating_mul(2)).min(u32::MAX as usize / 2),
+            row_is_filled: false,
+        }
+    }
+
+    /// Sets a cell of the current row.
+    #[inline]
+    pub(crate) fn set(&mut self, at: usize, cell: &str) -> Result<()> {
+        let cell = trim(cell);
+        if cell.is_empty() {
+            return Ok(());
+        }
+        let row = self.table.rows();
+        self.column(at)?;
+        let column = &mut self.table.columns[at];
+        let Some(skipped) = row.checked_sub(column.ends.len()) else { return Ok(()) };
+        if skipped >= self.cells_left || cell.len() > self.bytes_left {
+            return Err(too_large("the table has too many cells", self.limits.max_points, "max-points"));
+        }
+        self.cells_left -= skipped + 1;
+        self.bytes_left -= cell.len();
+        column.ends.resize(row, column.text.len() as u32);
+        column.push(cell);
+        self.row_is_filled = true;
+        Ok(())
+    }
+
+    /// Sets a cell that the container held as a number.
+    pub(crate) fn set_number(&mut self, at: usize, cell: &str) -> Result<()> {
+        self.column(at)?.has_typed_fractions |= cell.contains('.');
+        self.set(at, cell)
+    }
+
+    #[inline]
+    pub(crate) fn column(&mut self, at: usize) -> Result<&mut TextColumn> {
+        if at >= self.table.columns.len() {
+            if at >= MAX_COLUMNS.max(self.limits.max_keys) {
+                return Err(too_large("the table has too many columns", self.limits.max_keys, "max-keys"));
+            }
+            self.table.columns.resize_with(at + 1, TextColumn::default);
+        }
+        Ok(&mut self.table.columns[at])
+    }
+
+    /// Drops the row if it is empty and a file's. Returns whether it was kept.
+    #[inline]
+    pub(crate) fn end_row(&mut self, line: usize) -> Result<bool> {
+        let kept = std::mem::take(&mut self.row_is_filled) || self.table.is_named;
+        if kept {
+            self.check_rows(self.table.rows())?;
+            self.table.lines.push(line as u32);
+        }
+        Ok(kept)
+    }
+
+    /// Makes room for the table to become this many times its size, which saves copying it as it grows.
+    pub(crate) fn reserve(&mut self, times: usize) {
+        self.table.lines.reserve(self.table.rows() * times);
+        for column in &mut self.table.columns {
+            column.text.reserve(column.text.len() * times);
+            column.ends.reserve(column.ends.len() * times);
+        }
+    }
+
+    pub(crate) fn check_rows(&self, rows: usize) -> Result<()> {
+        // Titles and footnotes are not points.
+        if rows > self.limits.max_points.saturating_add(1_000) {
+            return Err(too_large("the table has too many rows", self.limits.max_points, "max-points"));
+        }
+        Ok(())
+    }
+}
+
+/// Removes padding, the quotes that padding hid from the CSV reader, and the `="007"` that keeps zeros in Excel.
+#[inline]
+fn trim(cell: &str) -> &str {
+    let plain = |byte: &u8| matches!(byte, b'#'..=b'~');
+    if cell.as_bytes().first().is_some_and(plain) && cell.as_bytes().last().is_some_and(plain) {
+        return cell;
+    }
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let inner = cell.strip_prefix('=').unwrap_or(cell).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.filter(|inner| !inner.contains('"')).map_or(cell, str::trim)
+}
