@@ -127,14 +127,15 @@ fn what_a_later_method_made_or_queued_is_left_to_it(database: &Database) {
 
 fn a_later_format_asks_for_an_upgrade_and_not_for_an_upload(database: &Database) {
     let mut server = with_models(database, json!({"lags": 2}), &["model"]);
+    server.put("/v1/series/other", "[1, 2]").json(201);
     server.call("POST", "/v1/networks", &[WAIT], xor()).json(201);
     server.kill();
-    for (table, name) in [("models", "model"), ("models", "xor")] {
+    for (table, name) in [("series", "other"), ("models", "model"), ("models", "xor")] {
         database.rewrite(table, name, |bytes| bytes[0] += 1);
     }
 
     server.restart();
-    for path in ["/v1/models/model/forecast", "/v1/networks/xor/weights"] {
+    for path in ["/v1/series/other/points", "/v1/models/model/forecast", "/v1/networks/xor/weights"] {
         let detail = server.get(path).problem(409, "newer_release");
         assert!(detail.contains("upgrade") && !detail.contains("again"), "{detail}");
     }
