@@ -3,31 +3,10 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::mirror::{Mirror, frozen};
 use crate::series::{BlankMeaning, Calendar, Covariate, Days, Frequency, MonthDay, StampStyle, TimeGrid, Zone};
 
-/// Converts each way between a frozen enum and a live one whose variants are alike.
-macro_rules! mirror {
-    ($frozen:ty, $live:ty { $($variant:ident $(($($item:ident),+))? $({ $($field:ident),+ })?),+ $(,)? }) => {
-        mirror!(@from $frozen, $live { $($variant $(($($item),+))? $({ $($field),+ })?),+ });
-        mirror!(@from $live, $frozen { $($variant $(($($item),+))? $({ $($field),+ })?),+ });
-    };
-    (@from $from:ty, $to:ty { $($variant:ident $(($($item:ident),+))? $({ $($field:ident),+ })?),+ }) => {
-        impl From<$from> for $to {
-            fn from(value: $from) -> Self {
-                type Other = $from;
-                match value {
-                    $(Other::$variant $(($($item),+))? $({ $($field),+ })? => {
-                        Self::$variant $(($($item.into()),+))? $({ $($field: $field.into()),+ })?
-                    })+
-                }
-            }
-        }
-    };
-}
-
-pub(super) use mirror;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct CalendarV1 {
     grid: GridV1,
     origin: i64,
@@ -35,87 +14,64 @@ pub(super) struct CalendarV1 {
     style: StyleV1,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum GridV1 {
+frozen!(enum GridV1 = TimeGrid {
     Counted { first: i64, every: i64, frequency: Option<FrequencyV1> },
     Elapsed { anchor: i64, every: i64, earlier_every: i64 },
     Dated { days: DaysV1, time: i64 },
-}
+});
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum FrequencyV1 {
-    Elapsed(i64),
-    Days(i64),
+frozen!(enum FrequencyV1 = Frequency {
+    Elapsed(held: i64),
+    Days(held: i64),
     WorkingDays,
     HalfMonths,
-    Months(i64),
-}
+    Months(held: i64),
+});
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum DaysV1 {
+frozen!(enum DaysV1 = Days {
     Every { anchor: i64, every: i64 },
-    Weekdays(u8),
-    HalfMonths([u8; 2]),
+    Weekdays(held: u8),
+    HalfMonths(held: [u8; 2]),
     Months { anchor: i64, every: i64, day: MonthDayV1 },
-}
+});
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum MonthDayV1 {
-    Day(u8),
+frozen!(enum MonthDayV1 = MonthDay {
+    Day(held: u8),
     FirstWorking,
     LastWorking,
     Weekday { weekday: u8, nth: u8 },
-}
+});
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) enum ZoneV1 {
     Offsets(Vec<(i64, i32)>),
     /// Written as its IANA name.
     Named(#[serde(with = "jiff::fmt::serde::tz::required")] TimeZone),
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum StyleV1 {
+frozen!(enum StyleV1 = StampStyle {
     Date,
     Local,
     Rfc3339,
-}
+});
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct CovariateV1 {
     name: String,
     known_ahead: bool,
     categories: Option<Vec<String>>,
 }
 
-mirror!(FrequencyV1, Frequency { Elapsed(micros), Days(days), WorkingDays, HalfMonths, Months(months) });
-mirror!(DaysV1, Days { Every { anchor, every }, Weekdays(mask), HalfMonths(days), Months { anchor, every, day } });
-mirror!(MonthDayV1, MonthDay { Day(day), FirstWorking, LastWorking, Weekday { weekday, nth } });
-mirror!(StyleV1, StampStyle { Date, Local, Rfc3339 });
-
 impl From<&Calendar> for CalendarV1 {
     fn from(calendar: &Calendar) -> Self {
-        let grid = match calendar.grid {
-            TimeGrid::Counted { first, every, frequency } => {
-                GridV1::Counted { first, every, frequency: frequency.map(Into::into) }
-            }
-            TimeGrid::Elapsed { anchor, every, earlier_every } => GridV1::Elapsed { anchor, every, earlier_every },
-            TimeGrid::Dated { days, time } => GridV1::Dated { days: days.into(), time },
-        };
-        Self { grid, origin: calendar.origin, zone: (&calendar.zone).into(), style: calendar.style.into() }
+        let Calendar { grid, origin, zone, style } = calendar;
+        Self { grid: GridV1::of(grid), origin: *origin, zone: zone.into(), style: StyleV1::of(style) }
     }
 }
 
 impl From<CalendarV1> for Calendar {
     fn from(stored: CalendarV1) -> Self {
-        let grid = match stored.grid {
-            GridV1::Counted { first, every, frequency } => {
-                TimeGrid::Counted { first, every, frequency: frequency.map(Into::into) }
-            }
-            GridV1::Elapsed { anchor, every, earlier_every } => TimeGrid::Elapsed { anchor, every, earlier_every },
-            GridV1::Dated { days, time } => TimeGrid::Dated { days: days.into(), time },
-        };
-        Self { grid, origin: stored.origin, zone: stored.zone.into(), style: stored.style.into() }
+        Self { grid: stored.grid.live(), origin: stored.origin, zone: stored.zone.into(), style: stored.style.live() }
     }
 }
 

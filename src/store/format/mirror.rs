@@ -73,7 +73,7 @@ macro_rules! own_mirror {
         })+
     };
 }
-own_mirror!(bool, usize, u64, i64, f32, f64, String);
+own_mirror!(bool, u8, usize, u64, i64, f32, f64, String);
 
 impl Mirror<Arc<str>> for String {
     fn of(live: &Arc<str>) -> Self {

@@ -1,13 +1,14 @@
 //! Series and patches of format 1, which is read and no longer written.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::error::Warning;
 use crate::series::{
     BlankMeaning, Container, Covariate, DateFormat, DecimalMark, Duplicates, Gaps, Layout, Patch, ReadingRules,
     Separator, Series, Snap, StepValues, Track, TrackPatch,
 };
-use crate::store::format::calendar::{CalendarV1, CovariateV1, ZoneV1, mirror};
+use crate::store::format::calendar::{CalendarV1, CovariateV1, ZoneV1};
+use crate::store::format::mirror::{Mirror, frozen};
 
 #[derive(Deserialize)]
 pub(super) struct SeriesV1 {
@@ -55,19 +56,17 @@ struct ReadingV1 {
     gaps: GapsV1,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) enum LayoutV1 {
+frozen!(enum LayoutV1 = Layout {
     Long,
     Columns,
     Wide,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-pub(super) enum SnapV1 {
+frozen!(enum SnapV1 = Snap {
     Exact,
     Nearest,
     Period,
-}
+});
 
 #[derive(Deserialize)]
 enum DuplicatesV1 {
@@ -77,11 +76,10 @@ enum DuplicatesV1 {
     Last,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) enum GapsV1 {
+frozen!(enum GapsV1 = Gaps {
     Missing,
     Zero,
-}
+});
 
 #[derive(Deserialize)]
 pub(super) struct PatchV1 {
@@ -98,11 +96,6 @@ struct TrackPatchV1 {
     values: Vec<(i64, f64)>,
     covariates: Vec<Vec<(i64, f64)>>,
 }
-
-mirror!(LayoutV1, Layout { Long, Columns, Wide });
-mirror!(SnapV1, Snap { Exact, Nearest, Period });
-mirror!(GapsV1, Gaps { Missing, Zero });
-mirror!(@from DuplicatesV1, Duplicates { Error, Sum, Mean, Last });
 
 /// It kept no count of rows, so a stored mean counts as one. Nor did it keep a Prometheus reply's labels, so the next
 /// reply gives them.
@@ -169,7 +162,7 @@ impl From<ReadingV1> for ReadingRules {
             header_row: stored.header_row,
             rows: stored.rows,
             skipped_rows: stored.skipped_rows,
-            layout: stored.layout.into(),
+            layout: stored.layout.live(),
             columns: stored.columns,
             time: stored.time,
             value: stored.value,
@@ -177,9 +170,14 @@ impl From<ReadingV1> for ReadingRules {
             timezone: stored.timezone,
             decimal: stored.decimal.map(|word| if word == "comma" { DecimalMark::Comma } else { DecimalMark::Point }),
             missing: stored.missing,
-            snap: stored.snap.into(),
-            duplicates: stored.duplicates.into(),
-            gaps: stored.gaps.into(),
+            snap: stored.snap.live(),
+            duplicates: match stored.duplicates {
+                DuplicatesV1::Error => Duplicates::Error,
+                DuplicatesV1::Sum => Duplicates::Sum,
+                DuplicatesV1::Mean => Duplicates::Mean,
+                DuplicatesV1::Last => Duplicates::Last,
+            },
+            gaps: stored.gaps.live(),
             keep: None,
             source_labels: None,
         }

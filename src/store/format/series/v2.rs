@@ -15,7 +15,8 @@ use crate::series::{
     BlankMeaning, Container, Covariate, DateFormat, DateOrder, DecimalMark, Duplicates, Patch, ReadingRules, Separator,
     Series, StepValues, Tally, Track, TrackPatch,
 };
-use crate::store::format::calendar::{CalendarV1, CovariateV1, ZoneV1, mirror};
+use crate::store::format::calendar::{CalendarV1, CovariateV1, ZoneV1};
+use crate::store::format::mirror::{Mirror, frozen};
 
 /// A sum, and how many rows it is of.
 type TallyV2 = (f64, u32);
@@ -34,12 +35,11 @@ pub(super) struct SeriesV2<'a> {
     warnings: Vec<(String, String)>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum BlankV2 {
+frozen!(enum BlankV2 = BlankMeaning {
     Undecided,
     Missing,
     Off,
-}
+});
 
 #[derive(Serialize, Deserialize)]
 struct TrackV2<'a> {
@@ -54,8 +54,7 @@ struct TrackV2<'a> {
     last_null: Option<i64>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct ReadingV2 {
+frozen!(struct ReadingV2 = ReadingRules {
     format: ContainerV2,
     encoding: Option<String>,
     separator: Option<SeparatorV2>,
@@ -74,22 +73,19 @@ struct ReadingV2 {
     snap: SnapV1,
     duplicates: DuplicatesV2,
     gaps: GapsV1,
-    /// Written in ISO 8601.
-    keep: Option<Span>,
+    keep: KeepV2,
     source_labels: Option<LabelsV2>,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-enum ContainerV2 {
+frozen!(enum ContainerV2 = Container {
     Csv,
     Xlsx,
     Json,
     Jsonl,
     Prometheus,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-enum SeparatorV2 {
+frozen!(enum SeparatorV2 = Separator {
     Comma,
     Semicolon,
     Tab,
@@ -97,43 +93,39 @@ enum SeparatorV2 {
     Space,
     Colon,
     None,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-enum DateFormatV2 {
-    Order(DateOrderV2),
+frozen!(enum DateFormatV2 = DateFormat {
+    Order(held: DateOrderV2),
     YearWeek,
     YearQuarter,
     YearSpan,
     DecimalYear,
     Excel,
-    Epoch(i64),
+    Epoch(held: i64),
     Count,
-    Pattern(String),
-}
+    Pattern(held: String),
+});
 
-#[derive(Serialize, Deserialize)]
-enum DateOrderV2 {
+frozen!(enum DateOrderV2 = DateOrder {
     Ymd,
     Dmy,
     Mdy,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-enum DecimalV2 {
+frozen!(enum DecimalV2 = DecimalMark {
     Point,
     Comma,
-}
+});
 
-#[derive(Serialize, Deserialize)]
-enum DuplicatesV2 {
+frozen!(enum DuplicatesV2 = Duplicates {
     Error,
     Sum,
     Mean,
     Last,
     Max,
     Min,
-}
+});
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct PatchV2<'a> {
@@ -161,53 +153,27 @@ struct StepValuesV2<'a> {
     tallies: Vec<TallyV2>,
 }
 
-mirror!(BlankV2, BlankMeaning { Undecided, Missing, Off });
-mirror!(ContainerV2, Container { Csv, Xlsx, Json, Jsonl, Prometheus });
-mirror!(SeparatorV2, Separator { Comma, Semicolon, Tab, Pipe, Space, Colon, None });
-mirror!(DateFormatV2, DateFormat {
-    Order(order), YearWeek, YearQuarter, YearSpan, DecimalYear, Excel, Epoch(unit), Count, Pattern(pattern)
-});
-mirror!(DateOrderV2, DateOrder { Ymd, Dmy, Mdy });
-mirror!(DecimalV2, DecimalMark { Point, Comma });
-mirror!(DuplicatesV2, Duplicates { Error, Sum, Mean, Last, Max, Min });
+/// Written in ISO 8601.
+#[derive(Serialize, Deserialize)]
+pub(in crate::store::format) struct KeepV2(Option<Span>);
 
-/// Converts between the frozen rules and the live ones, whose fields have the same names.
-macro_rules! rules {
-    ($from:ident, $keep:expr) => {
-        Self {
-            format: $from.format.into(),
-            encoding: $from.encoding,
-            separator: $from.separator.map(Into::into),
-            sheet: $from.sheet,
-            header_row: $from.header_row,
-            rows: $from.rows,
-            skipped_rows: $from.skipped_rows,
-            layout: $from.layout.into(),
-            columns: $from.columns,
-            time: $from.time,
-            value: $from.value,
-            date_format: $from.date_format.map(Into::into),
-            timezone: $from.timezone,
-            decimal: $from.decimal.map(Into::into),
-            missing: $from.missing,
-            snap: $from.snap.into(),
-            duplicates: $from.duplicates.into(),
-            gaps: $from.gaps.into(),
-            keep: $keep,
-            source_labels: $from.source_labels,
-        }
-    };
-}
+impl Mirror<Option<TimeSpan>> for KeepV2 {
+    fn of(live: &Option<TimeSpan>) -> Self {
+        Self(live.map(TimeSpan::span))
+    }
 
-impl From<ReadingRules> for ReadingV2 {
-    fn from(rules: ReadingRules) -> Self {
-        rules!(rules, rules.keep.map(TimeSpan::span))
+    fn live(self) -> Option<TimeSpan> {
+        self.0.and_then(TimeSpan::new)
     }
 }
 
-impl From<ReadingV2> for ReadingRules {
-    fn from(stored: ReadingV2) -> Self {
-        rules!(stored, stored.keep.and_then(TimeSpan::new))
+impl Mirror<Self> for LabelsV2 {
+    fn of(live: &Self) -> Self {
+        live.clone()
+    }
+
+    fn live(self) -> Self {
+        self
     }
 }
 
@@ -237,9 +203,13 @@ impl<'a> From<&'a Series> for SeriesV2<'a> {
             value_name: series.value_name.clone(),
             unit: series.unit.clone(),
             by: series.by.clone(),
-            covariates: series.covariates.iter().map(|covariate| (covariate.into(), covariate.blank.into())).collect(),
+            covariates: series
+                .covariates
+                .iter()
+                .map(|covariate| (covariate.into(), BlankV2::of(&covariate.blank)))
+                .collect(),
             tracks: series.tracks.iter().map(track).collect(),
-            reading: series.reading.clone().into(),
+            reading: ReadingV2::of(&series.reading),
             warnings: series.warnings.iter().map(|it| (it.code.to_string(), it.message.clone())).collect(),
         }
     }
@@ -247,7 +217,7 @@ impl<'a> From<&'a Series> for SeriesV2<'a> {
 
 impl From<SeriesV2<'_>> for Series {
     fn from(stored: SeriesV2) -> Self {
-        let covariate = |(stored, blank): (CovariateV1, BlankV2)| Covariate { blank: blank.into(), ..stored.into() };
+        let covariate = |(stored, blank): (CovariateV1, BlankV2)| Covariate { blank: blank.live(), ..stored.into() };
         let track = |track: TrackV2| Track {
             key: track.key.into_owned(),
             labels: track.labels.into_owned(),
@@ -262,7 +232,7 @@ impl From<SeriesV2<'_>> for Series {
         let covariates = stored.covariates.into_iter().map(covariate).collect();
         let tracks = stored.tracks.into_iter().map(track).collect();
         let mut series = Self::new(stored.calendar.into(), stored.by, covariates, tracks);
-        (series.value_name, series.unit, series.reading) = (stored.value_name, stored.unit, stored.reading.into());
+        (series.value_name, series.unit, series.reading) = (stored.value_name, stored.unit, stored.reading.live());
         series.warnings =
             stored.warnings.into_iter().map(|(code, message)| Warning { code: code.into(), message }).collect();
         series
