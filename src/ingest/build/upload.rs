@@ -33,7 +33,7 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: &Lim
     let mut placement =
         time::place(&mut timeline, stamps.kind, stamps.period, zone, style, options, &mut records.warnings)?;
     let has_stamps = stamps.kind != StampKind::Rows;
-    if options.rows.start.is_some() || !has_stamps {
+    if options.rows.start.is_some() {
         placement.calendar = started(options)?;
     }
     if options.rows.by.is_none() && records.by.is_empty() && (!has_stamps || placement.is_jittered) {

@@ -43,7 +43,11 @@ pub(crate) fn place(
 ) -> Result<Placement> {
     let mut calendar = Calendar { zone, style, ..Calendar::unstamped() };
     let spacing = match kind {
-        StampKind::Rows => Spacing::On(TimeGrid::Counted { first: 1, every: 1, frequency: options.rows.frequency }),
+        StampKind::Rows => {
+            timeline.times.iter_mut().for_each(|number| *number -= 1);
+            let calendar = Calendar::counted(options.rows.frequency);
+            return Ok(Placement { calendar, snap: Snap::Exact, is_jittered: false });
+        }
         StampKind::Counts => Spacing::On(counted(timeline, options)?),
         _ => choose(timeline, period, &mut calendar.zone, options, warnings)?,
     };

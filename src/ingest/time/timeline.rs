@@ -24,6 +24,11 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// `keys` has the key of each row, or is empty if there is one.
     pub(crate) fn new(moments: Vec<i64>, keys: &[u32], key_count: usize) -> Self {
+        // The usual case: one series, in order. Unread rows would sort first.
+        if key_count == 1 && moments.first() != Some(&UNREAD) && moments.is_sorted() {
+            let (rows, bounds) = ((0..moments.len() as u32).collect(), vec![0, moments.len()]);
+            return Self { rows, times: moments, near: HashSet::default(), bounds };
+        }
         let key = |row: usize| keys.get(row).map_or(0, |&key| key as usize);
         let read = || (0..moments.len()).filter(|&row| moments[row] != UNREAD);
         let mut bounds = vec![0; key_count + 1];
