@@ -5,9 +5,9 @@ use std::hint::black_box;
 use cpu_time::ThreadTime;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
+use lagcast::Options;
+use lagcast::Progress;
 use lagcast::network::{Lm, LmSettings, Network, NetworkShape, Recipe, Samples};
-use lagcast::options::Options;
-use lagcast::progress::Progress;
 use ndarray::{Array2, s};
 
 const ROUNDS: usize = 60;

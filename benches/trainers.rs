@@ -5,9 +5,9 @@ use std::f32::consts::PI;
 
 use cpu_time::ThreadTime;
 use fastrand::Rng;
+use lagcast::Options;
+use lagcast::Progress;
 use lagcast::network::{Recipe, Samples, TrainedEnsemble};
-use lagcast::options::Options;
-use lagcast::progress::Progress;
 use ndarray::{Array1, Array2, Axis};
 
 const SEEDS: usize = 30;

@@ -1,10 +1,11 @@
 //! The one error type, and warnings.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
+/// The outcome of anything that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Whose fault it is, which decides the HTTP status and the exit code.
@@ -14,59 +15,78 @@ pub enum Kind {
     Malformed,
     /// Readable, but wrong or ambiguous.
     Invalid,
+    /// There is nothing by that name.
     NotFound,
+    /// It is in no state for this.
     Conflict,
     /// A conditional request found another state than it named.
     PreconditionFailed,
+    /// Past a limit.
     TooLarge,
+    /// There is no room for it now.
     Busy,
+    /// The database is full or out of reach.
     Unavailable,
+    /// Whoever asked for it no longer wants it.
     Canceled,
     /// Our fault. The detail goes to the log and not to the client.
     Internal,
 }
 
 /// One way to settle an ambiguity: set `option` to one of `values`.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Choice {
+    /// The option's name.
     pub option: String,
+    /// Each would get past this error.
     pub values: Vec<String>,
 }
 
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{detail}")]
+/// What went wrong, in words for the user.
+#[derive(Debug, Clone)]
 pub struct Error {
+    /// Whose fault it is.
     pub kind: Kind,
     /// Stable, for programs.
     pub code: &'static str,
     /// Names the field, row, column or limit, and says what to do.
     pub detail: String,
+    /// Options that would settle an ambiguity.
     pub choices: Vec<Choice>,
 }
 
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.detail)
+    }
+}
+
+impl std::error::Error for Error {}
+
 impl Error {
-    pub fn new(kind: Kind, code: &'static str, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: Kind, code: &'static str, detail: impl Into<String>) -> Self {
         Self { kind, code, detail: detail.into(), choices: Vec::new() }
     }
 
-    pub fn invalid(code: &'static str, detail: impl Into<String>) -> Self {
+    pub(crate) fn invalid(code: &'static str, detail: impl Into<String>) -> Self {
         Self::new(Kind::Invalid, code, detail)
     }
 
-    pub fn conflict(code: &'static str, detail: impl Into<String>) -> Self {
+    pub(crate) fn conflict(code: &'static str, detail: impl Into<String>) -> Self {
         Self::new(Kind::Conflict, code, detail)
     }
 
-    pub fn internal(detail: impl ToString) -> Self {
+    pub(crate) fn internal(detail: impl ToString) -> Self {
         Self::new(Kind::Internal, "internal", detail.to_string())
     }
 
-    pub fn canceled() -> Self {
+    pub(crate) fn canceled() -> Self {
         Self::new(Kind::Canceled, "canceled", "the training was canceled")
     }
 
     /// Offers the values of an option that would settle this error.
-    pub fn with_choice(mut self, option: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub(crate) fn with_choice(mut self, option: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let values = values.into_iter().map(Into::into).collect();
         self.choices.push(Choice { option: option.to_owned(), values });
         self
@@ -74,15 +94,18 @@ impl Error {
 }
 
 /// Something the user should know about an answer that was still given.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Warning {
-    #[schema(value_type = String)]
+    /// Stable, for programs.
+    #[cfg_attr(feature = "server", schema(value_type = String))]
     pub code: Cow<'static, str>,
+    /// For people.
     pub message: String,
 }
 
 impl Warning {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code: code.into(), message: message.into() }
     }
 }

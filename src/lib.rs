@@ -1,19 +1,66 @@
 //! Time-series forecasting with back-propagation networks, as a library and an HTTP service.
 //!
-//! Imports point down this list only: `cli`, `http`, `service`, `store`, `ingest`, `forecast`,
-//! `tabular`, `series`, `network`. Any of them may use `error`, `limits`, `options` and `progress`.
+//! With `default-features = false` it is the library alone, which reads a file as it was saved and forecasts it:
+//!
+//! ```
+//! use lagcast::{ForecastOptions, Future, Limits, ModelOptions, Plan, Progress, ReadOptions, Request};
+//!
+//! let rows = (1..=28).map(|day| format!("{day:02}.02.2025;{},5\n", 100 + 10 * (day % 7)));
+//! let file = format!("Tag;Umsatz\n{}", rows.collect::<String>());
+//! let limits = Limits::DEFAULT;
+//!
+//! let series = lagcast::read(file, &ReadOptions::default(), &limits)?;
+//! let plan = Plan::new(&ModelOptions { horizon: Some(7), ..Default::default() }, &series, &limits)?;
+//! let (model, _summary) = plan.fit(&series, &Progress::default())?;
+//! let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits)?;
+//! let forecast = model.forecast(&series, &request, &Future::default(), &limits)?;
+//!
+//! let week = &forecast.rows.paths[0];
+//! assert_eq!(series.calendar.stamp(week.first_step).as_deref(), Some("2025-03-01"));
+//! assert!((week.values[0] - 110.5).abs() < 1.0);
+//! # Ok::<(), lagcast::Error>(())
+//! ```
 
-pub mod cli;
-pub mod error;
-pub mod forecast;
-pub mod http;
-pub mod ingest;
-pub mod limits;
+#![warn(missing_docs, unreachable_pub, unnameable_types)]
+// Appends, stored forms and the like serve only the server.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "server")]
+mod cli;
+mod error;
+mod forecast;
+#[cfg(feature = "server")]
+mod http;
+mod ingest;
+mod limits;
 pub mod network;
-pub mod options;
-pub mod progress;
-pub mod render;
-pub mod series;
-pub mod service;
-pub mod store;
-pub mod tabular;
+mod options;
+mod progress;
+#[cfg(feature = "server")]
+mod render;
+mod series;
+#[cfg(feature = "server")]
+mod service;
+#[cfg(feature = "server")]
+mod store;
+mod tabular;
+
+#[cfg(feature = "server")]
+pub use cli::run as run_command_line;
+pub use error::{Choice, Error, Kind, Result, Warning};
+pub use forecast::{
+    AnomalyOptions, Backtest, BacktestOptions, BacktestReport, BacktestScores, BacktestWindows, Band, BaselineMetrics,
+    ErrorMetrics, Forecast, ForecastOptions, KeyError, KeyList, KeyOptions, KeyScores, Lags, Model, ModelOptions,
+    ModelPart, ModelSummary, ModelTraining, ModelWeights, Path, PerKeyTraining, Plan, Request, Rows, Seasonality,
+    Total,
+};
+#[cfg(feature = "fuzzing")]
+pub use ingest::fuzzing;
+pub use ingest::{FileOptions, MissingOptions, ReadOptions, RowOptions, SeriesOptions, read};
+pub use limits::Limits;
+pub use options::{OptionGroup, OptionShape, OptionSpec, OptionValue, Options, OrNone, TimeSpan};
+pub use progress::{Progress, Task};
+pub use series::{
+    BlankMeaning, Calendar, Container, Covariate, DateFormat, DateOrder, DecimalMark, Duplicates, Frequency, Future,
+    Gaps, Layout, ReadingRules, Separator, Series, SeriesSummary, SlidingVec, Snap, StampStyle, Track, Zone,
+};

@@ -1,35 +1,38 @@
 //! Sizes past which a request is refused before the memory is spent.
 
-#[derive(Debug, Clone, Copy, clap::Args)]
-#[command(next_help_heading = "Limits")]
+/// Sizes past which a request is refused.
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "server", derive(clap::Args))]
+#[cfg_attr(feature = "server", command(next_help_heading = "Limits"))]
 pub struct Limits {
     /// Bytes in a request body or workbook, once inflated
-    #[arg(long, env = "LAGCAST_MAX_BODY_BYTES", default_value_t = Self::DEFAULT.max_body_bytes)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_BODY_BYTES", default_value_t = Self::DEFAULT.max_body_bytes))]
     pub max_body_bytes: usize,
     /// Points in one series, gaps included
-    #[arg(long, env = "LAGCAST_MAX_POINTS", default_value_t = Self::DEFAULT.max_points)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_POINTS", default_value_t = Self::DEFAULT.max_points))]
     pub max_points: usize,
     /// Keys in one series
-    #[arg(long, env = "LAGCAST_MAX_KEYS", default_value_t = Self::DEFAULT.max_keys)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_KEYS", default_value_t = Self::DEFAULT.max_keys))]
     pub max_keys: usize,
     /// Steps in a forecast
-    #[arg(long, env = "LAGCAST_MAX_HORIZON", default_value_t = Self::DEFAULT.max_horizon)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_HORIZON", default_value_t = Self::DEFAULT.max_horizon))]
     pub max_horizon: usize,
     /// Rows in one reply
-    #[arg(long, env = "LAGCAST_MAX_REPLY_ROWS", default_value_t = Self::DEFAULT.max_reply_rows)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_REPLY_ROWS", default_value_t = Self::DEFAULT.max_reply_rows))]
     pub max_reply_rows: usize,
     /// Weights in one network
-    #[arg(long, env = "LAGCAST_MAX_WEIGHTS", default_value_t = Self::DEFAULT.max_weights)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_WEIGHTS", default_value_t = Self::DEFAULT.max_weights))]
     pub max_weights: usize,
     /// Weights in one network trained by Levenberg–Marquardt, whose memory is their square
-    #[arg(long, env = "LAGCAST_MAX_LM_WEIGHTS", default_value_t = Self::DEFAULT.max_lm_weights)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_LM_WEIGHTS", default_value_t = Self::DEFAULT.max_lm_weights))]
     pub max_lm_weights: usize,
     /// Trainings waiting in the queue
-    #[arg(long, env = "LAGCAST_MAX_QUEUED", default_value_t = Self::DEFAULT.max_queued)]
+    #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_QUEUED", default_value_t = Self::DEFAULT.max_queued))]
     pub max_queued: usize,
 }
 
 impl Limits {
+    /// What the server has unless its flags say otherwise.
     pub const DEFAULT: Self = Self {
         max_body_bytes: 256 << 20,
         max_points: 20_000_000,

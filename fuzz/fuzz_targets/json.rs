@@ -4,6 +4,6 @@
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if matches!(input.first(), Some(b'{' | b'[')) {
-        lagcast_fuzz::request(&[b"\n", input].concat());
+        lagcast::fuzzing::request(&[b"\n", input].concat());
     }
 });

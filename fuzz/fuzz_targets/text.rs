@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| lagcast_fuzz::request(input));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| lagcast::fuzzing::request(input));

@@ -12,19 +12,18 @@ use clap::{Arg, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::{Choice, Error, Kind, Result};
-use crate::http::openapi::options::ONE_CALL;
 use crate::ingest::{self, Body};
 use crate::limits::Limits;
-use crate::options::{OptionShape, OptionSpec, Options};
+use crate::options::{OptionGroup, OptionShape, OptionSpec, Options, spellings};
 use crate::progress::Progress;
 use crate::render::{Content, Reply, ReplyFormat, printable};
-use crate::service::OneCall;
+use crate::service::{OneCall, OneCallOptions};
 
 const SOME_KEYS_FAILED: u8 = 3;
 const MOST_KEYS_NAMED: usize = 20;
 
 #[derive(clap::Args)]
-pub struct ForecastArgs {
+pub(crate) struct ForecastArgs {
     /// CSV, TSV, xlsx or JSON; `-` for standard input
     file: PathBuf,
     /// Options, written as in a URL
@@ -39,7 +38,7 @@ pub struct ForecastArgs {
     limits: Limits,
 }
 
-pub fn run(args: ForecastArgs) -> Result<ExitCode> {
+pub(crate) fn run(args: ForecastArgs) -> Result<ExitCode> {
     if let Some(threads) = args.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global().map_err(Error::internal)?;
     }
@@ -156,7 +155,7 @@ fn flag(option: &OptionSpec) -> Arg {
     // Without its `string` feature clap takes only static names, and these live as long as the process does.
     let long: &str = flag_name(option.name).leak();
     let flag = Arg::new(option.name).long(long).help(option.help).allow_negative_numbers(true);
-    let flag = flag.aliases(crate::options::spellings(option.name).filter(|&name| name != long));
+    let flag = flag.aliases(spellings(option.name).filter(|&name| name != long));
     match option.shape {
         OptionShape::Flag => flag.value_name("true|false").num_args(0..=1).default_missing_value("true"),
         OptionShape::OneOf(words) => flag.value_name("WORD").value_parser(words.to_vec()).ignore_case(true),
@@ -168,7 +167,7 @@ fn flag(option: &OptionSpec) -> Arg {
 
 impl clap::Args for Flags {
     fn augment_args(command: Command) -> Command {
-        command.args(ONE_CALL.iter().flat_map(|group| group.options).map(flag))
+        command.args(OneCallOptions::specs().iter().map(flag))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -179,7 +178,7 @@ impl clap::Args for Flags {
 impl clap::FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = |option: &OptionSpec| Some((option.name, matches.get_one::<String>(option.name)?.clone()));
-        Ok(Self(ONE_CALL.iter().flat_map(|group| group.options).filter_map(given).collect()))
+        Ok(Self(OneCallOptions::specs().iter().filter_map(given).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

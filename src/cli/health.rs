@@ -10,12 +10,12 @@ use crate::error::{Error, Kind, Result};
 const PATIENCE: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
-pub struct HealthArgs {
+pub(crate) struct HealthArgs {
     #[command(flatten)]
     listen: Listen,
 }
 
-pub fn run(args: &HealthArgs) -> Result<()> {
+pub(crate) fn run(args: &HealthArgs) -> Result<()> {
     let mut address = args.listen.address;
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });

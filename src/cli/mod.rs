@@ -33,6 +33,7 @@ enum Command {
     Health(health::HealthArgs),
 }
 
+/// Runs the `lagcast` command.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let mut success = ExitCode::SUCCESS;

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::forecast::{Pretraining, pretrain};
 
 #[derive(clap::Args)]
-pub struct PretrainArgs {
+pub(crate) struct PretrainArgs {
     /// Where to write the weights. A build embeds assets/prior.safetensors
     #[arg(long, default_value = "prior.safetensors")]
     out: PathBuf,
@@ -17,7 +17,7 @@ pub struct PretrainArgs {
     settings: Pretraining,
 }
 
-pub fn run(args: &PretrainArgs) -> Result<()> {
+pub(crate) fn run(args: &PretrainArgs) -> Result<()> {
     let unwritable = |error| Error::invalid("unwritable", format!("cannot write {}: {error}", args.out.display()));
     // Opened first, so that a wrong path costs no training, and emptied last, so that an interrupt costs no file.
     let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(&args.out).map_err(unwritable)?;

@@ -17,7 +17,7 @@ use crate::service::{Service, ServiceSettings};
 const DRAIN: Duration = Duration::from_secs(25);
 
 #[derive(clap::Args)]
-pub struct ServeArgs {
+pub(crate) struct ServeArgs {
     #[command(flatten)]
     listen: Listen,
     /// What to log: error, warn, info (changes and failures) or debug (every request)
@@ -32,7 +32,7 @@ pub struct ServeArgs {
 }
 
 #[derive(clap::Args)]
-pub struct Listen {
+pub(crate) struct Listen {
     /// The server's address. Any other than a loopback address needs a key
     #[arg(long = "listen", env = "LAGCAST_LISTEN", default_value = "127.0.0.1:8080", value_parser = resolve)]
     pub address: SocketAddr,
@@ -44,7 +44,7 @@ enum LogFormat {
     Json,
 }
 
-pub fn run(args: ServeArgs) -> Result<()> {
+pub(crate) fn run(args: ServeArgs) -> Result<()> {
     args.access.validate(args.listen.address.ip())?;
     start_log(args.log, args.log_format);
     #[cfg(target_os = "linux")]

@@ -18,14 +18,13 @@ pub use evaluate::backtest::{Backtest, BacktestReport, BacktestScores, BaselineM
 pub use evaluate::metrics::ErrorMetrics;
 pub use evaluate::windows::BacktestWindows;
 pub(crate) use fit::learned::{METHOD_VERSION, method_warning};
-pub use incidents::anomalies::{ANOMALY_LEVEL, AnomalyOptions, AnomalyRule};
+pub use incidents::anomalies::AnomalyOptions;
+pub(crate) use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule, LEAST_ANOMALY_POINTS};
 pub use model::Model;
 pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};
 pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};
 pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
 pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};
-pub use prior::{Pretraining, pretrain};
+pub(crate) use prior::{Pretraining, pretrain};
 pub use request::{ForecastOptions, KeyList, KeyOptions, Request};
-
-pub use self::{ModelSummary as Summary, ModelWeights as Weights};

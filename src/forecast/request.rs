@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
-use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, Options, option_group};
+use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, option_group};
 
 const MOST_LEVELS: usize = 20;
 
@@ -65,13 +65,8 @@ pub struct Request {
 }
 
 impl Request {
-    /// [`Self::check`], on options as they were given.
-    pub fn new(options: &mut Options, default_horizon: usize, limits: &Limits) -> Result<Self> {
-        Self::check(&ForecastOptions::take(options)?, default_horizon, limits)
-    }
-
     /// Checks the options against the limits. `default_horizon` is the plan's or the model's.
-    pub fn check(options: &ForecastOptions, default_horizon: usize, limits: &Limits) -> Result<Self> {
+    pub fn new(options: &ForecastOptions, default_horizon: usize, limits: &Limits) -> Result<Self> {
         options.check()?;
         options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
         let horizon = options.horizon.unwrap_or(default_horizon);

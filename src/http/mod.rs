@@ -2,7 +2,7 @@
 
 mod extract;
 mod middleware;
-pub(crate) mod openapi;
+mod openapi;
 mod problem;
 mod prometheus;
 mod respond;

@@ -9,11 +9,11 @@ use utoipa::ToSchema;
 use crate::error::{Choice, Error, Kind};
 use crate::service::public_detail;
 
-pub const CONTENT_TYPE: &str = "application/problem+json";
+pub(crate) const CONTENT_TYPE: &str = "application/problem+json";
 const RETRY_AFTER_SECONDS: u16 = 5;
 
 #[derive(Debug, Serialize, ToSchema)]
-pub struct Problem {
+pub(crate) struct Problem {
     /// Always `about:blank`; `code` tells problems apart.
     r#type: &'static str,
     title: &'static str,
@@ -29,16 +29,16 @@ pub struct Problem {
 
 /// Left on a response for the log, which has no use for the body.
 #[derive(Clone, Copy)]
-pub struct Code(pub &'static str);
+pub(crate) struct Code(pub &'static str);
 
 impl Problem {
-    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+    pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
         Self { r#type: "about:blank", title, status: status.as_u16(), code, detail: detail.into(), choices: Vec::new() }
     }
 }
 
-pub fn status(kind: Kind) -> StatusCode {
+pub(crate) fn status(kind: Kind) -> StatusCode {
     match kind {
         Kind::Malformed => StatusCode::BAD_REQUEST,
         Kind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,

@@ -30,7 +30,7 @@ fn routes() -> Routes {
         .merge(health::routes())
 }
 
-pub fn router(service: Arc<Service>, access: Access) -> Router {
+pub(crate) fn router(service: Arc<Service>, access: Access) -> Router {
     let cors = access.cors();
     // From the outside in.
     let layers = (

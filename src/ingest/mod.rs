@@ -7,6 +7,8 @@
 mod build;
 mod cells;
 mod columns;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod messages;
 mod options;
 mod read;
@@ -17,8 +19,8 @@ mod table;
 mod tests;
 mod time;
 
-pub use self::options::{
-    AppendOptions, FileOptions, MissingOptions, ReadOptions, RemovalOptions, RowOptions, SeriesOptions,
-};
-pub use self::read::{read, read_future, read_options, read_patch, read_series, read_table, remove_points};
-pub use self::source::{Body, inflate};
+pub(crate) use self::options::{AppendOptions, RemovalOptions};
+pub use self::options::{FileOptions, MissingOptions, ReadOptions, RowOptions, SeriesOptions};
+pub use self::read::read;
+pub(crate) use self::read::{read_future, read_options, read_patch, read_series, read_table, remove_points};
+pub(crate) use self::source::{Body, inflate};

@@ -87,7 +87,7 @@ option_group! {
 
 option_group! {
     /// How rows are added to a series.
-    pub struct AppendOptions {
+    pub(crate) struct AppendOptions {
         /// The key that the points belong to, if their rows do not say
         key: String,
     } with {
@@ -97,7 +97,7 @@ option_group! {
 
 option_group! {
     /// Which points to delete.
-    pub struct RemovalOptions {
+    pub(crate) struct RemovalOptions {
         /// Only this key's; with no range, the key itself
         key: String,
         /// The first stamp to delete, or the first `index` if the series has no stamps

@@ -10,7 +10,7 @@ use super::options::{
     AppendOptions, FileOptions, Goal, MissingOptions, ReadOptions, RemovalOptions, RowOptions, SeriesOptions,
 };
 use super::roles::header;
-use super::source::{self, Body, Content, Purpose, inflate};
+use super::source::{self, Body, BodyContent, Purpose, inflate};
 use super::table::TextColumn;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
@@ -23,15 +23,15 @@ use crate::tabular;
 /// A file that can be read in two ways is refused, and the error's `choices` name the option that settles it.
 ///
 /// ```
-/// use lagcast::ingest::{ReadOptions, read};
-/// use lagcast::limits::Limits;
+/// use lagcast::{ReadOptions, read};
+/// use lagcast::Limits;
 ///
 /// let file = "day,shop,sold\n2024-01-01,north,12\n2024-01-02,north,15\n2024-01-01,south,7\n";
 /// let mut options = ReadOptions::default();
 /// options.series.rows.by = Some(vec!["shop".to_owned()]);
 /// let series = read(file, &options, &Limits::DEFAULT)?;
 /// assert_eq!(series.track("north").unwrap().values, [12.0, 15.0]);
-/// # Ok::<(), lagcast::error::Error>(())
+/// # Ok::<(), lagcast::Error>(())
 /// ```
 pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> Result<Series> {
     options.check()?;
@@ -43,14 +43,14 @@ pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> R
 
 /// [`read`], for a body that may bring options of its own. Moves a JSON object's other fields into `options`, and takes
 /// those that say how to read a series.
-pub fn read_series(body: &Body, options: &mut Options, limits: &Limits) -> Result<Series> {
+pub(crate) fn read_series(body: &Body, options: &mut Options, limits: &Limits) -> Result<Series> {
     let (content, file) = open(body, Purpose::Series, options, limits)?;
     let options = SeriesOptions::take(options)?;
     upload::series(records(content, &file, &options, Goal::New, limits)?, &options, limits)
 }
 
 /// Points to append, or to put in place of those that are there.
-pub fn read_patch(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Patch> {
+pub(crate) fn read_patch(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Patch> {
     let (content, file) = open(body, Purpose::Patch, options, limits)?;
     let AppendOptions { key, rows } = AppendOptions::take(options)?;
     let options = SeriesOptions::following(series, rows);
@@ -59,11 +59,13 @@ pub fn read_patch(body: &Body, options: &mut Options, series: &Series, limits: &
 
 /// The covariates of a scenario: `future` rows or a file of them. After [`read_series`], which leaves a body's `future`
 /// among the options, pass an empty body.
-pub fn read_future(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Future> {
+pub(crate) fn read_future(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Future> {
     let (content, file) = open(body, Purpose::Future, options, limits)?;
     let table = match (content, options.raw("future")) {
-        (Content::Table(table), None) => table,
-        (Content::Nothing, Some(rows)) if rows.is_array() => Box::new(source::read_rows(&rows.to_string(), limits)?),
+        (BodyContent::Table(table), None) => table,
+        (BodyContent::Nothing, Some(rows)) if rows.is_array() => {
+            Box::new(source::read_rows(&rows.to_string(), limits)?)
+        }
         (_, Some(_)) => {
             return Err(Error::invalid("invalid_option", "`future` must be a list of rows in the body, given once"));
         }
@@ -73,22 +75,26 @@ pub fn read_future(body: &Body, options: &mut Options, series: &Series, limits: 
         return Ok(Future::default());
     }
     let options = SeriesOptions::following(series, RowOptions::take(options)?);
-    scenario::future(records(Content::Table(table), &file, &options, Goal::Future(series), limits)?, series, &options)
+    scenario::future(
+        records(BodyContent::Table(table), &file, &options, Goal::Future(series), limits)?,
+        series,
+        &options,
+    )
 }
 
 /// Deletes a key, a stretch of time, or that stretch of that key. A series that is refused may be partly changed.
-pub fn remove_points(series: &mut Series, options: &RemovalOptions) -> Result<()> {
+pub(crate) fn remove_points(series: &mut Series, options: &RemovalOptions) -> Result<()> {
     removal::remove(series, options)
 }
 
 /// A JSON object of options, or an empty body.
-pub fn read_options(body: &Body, options: &mut Options) -> Result<()> {
+pub(crate) fn read_options(body: &Body, options: &mut Options) -> Result<()> {
     source::read_fields(&body.bytes, options)
 }
 
 /// Rows of features for a network. A column is numbers if all its cells are.
-pub fn read_table(body: &Body, options: &mut Options, limits: &Limits) -> Result<tabular::Table> {
-    let (Content::Table(mut table), file) = open(body, Purpose::Table, options, limits)? else {
+pub(crate) fn read_table(body: &Body, options: &mut Options, limits: &Limits) -> Result<tabular::DataTable> {
+    let (BodyContent::Table(mut table), file) = open(body, Purpose::Table, options, limits)? else {
         return Err(no_data("`rows`"));
     };
     header::trim(&mut table, file.header_row, &[], &mut Vec::new())?;
@@ -106,17 +112,17 @@ pub fn read_table(body: &Body, options: &mut Options, limits: &Limits) -> Result
             Some(column.get(row)).filter(|cell| !number::is_blank(cell) && !missing.iter().any(|mark| mark == cell))
         };
         let cells = match numbers.filter(|numbers| numbers.faults.is_empty()) {
-            Some(numbers) => tabular::Cells::Numbers(numbers.values),
-            None => {
-                tabular::Cells::Texts((0..rows).map(|row| composed(text(row).unwrap_or("")).into_owned()).collect())
-            }
+            Some(numbers) => tabular::ColumnCells::Numbers(numbers.values),
+            None => tabular::ColumnCells::Texts(
+                (0..rows).map(|row| composed(text(row).unwrap_or("")).into_owned()).collect(),
+            ),
         };
-        Ok(tabular::Column { name: column.name, cells })
+        Ok(tabular::TableColumn { name: column.name, cells })
     };
-    Ok(tabular::Table { columns: table.columns.into_iter().map(read).collect::<Result<_>>()? })
+    Ok(tabular::DataTable { columns: table.columns.into_iter().map(read).collect::<Result<_>>()? })
 }
 
-fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<(Content, FileOptions)> {
+fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<(BodyContent, FileOptions)> {
     let mut file = FileOptions::take(options)?;
     let content = source::read(&body.bytes, &file, purpose, options, limits)?;
     // A JSON body may have brought these.
@@ -126,21 +132,21 @@ fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -
 }
 
 fn records(
-    content: Content,
+    content: BodyContent,
     file: &FileOptions,
     options: &SeriesOptions,
     goal: Goal,
     limits: &Limits,
 ) -> Result<Records> {
     match content {
-        Content::Values(values) => Records::of_values(values, options, goal),
-        Content::Table(mut table) => {
+        BodyContent::Values(values) => Records::of_values(values, options, goal),
+        BodyContent::Table(mut table) => {
             let mut warnings = Vec::new();
             let known = goal.series().map_or(&[][..], |series| &series.reading.columns);
             header::trim(&mut table, file.header_row, known, &mut warnings)?;
             Records::read(*table, options, file.decimal, goal, warnings, limits)
         }
-        Content::Nothing => Err(no_data("`values` or `rows`")),
+        BodyContent::Nothing => Err(no_data("`values` or `rows`")),
     }
 }
 

@@ -1,12 +1,11 @@
 //! A request's options as they were given.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::value::{InRange, OptionValue, SHOWN_CHARS, brief, is_list, one_of};
+use super::value::{OptionValue, SHOWN_CHARS, brief};
 use crate::error::{Error, Result};
 
 /// An option that holds others may also be given alone, for the chief of them.
@@ -77,54 +76,6 @@ impl Options {
         let known = if self.known.is_empty() { "none".to_owned() } else { self.known.join(", ") };
         let name: String = name.chars().take(SHOWN_CHARS).collect();
         Err(Error::invalid("unknown_option", format!("`{name}` is not an option here; the options are: {known}")))
-    }
-}
-
-// Untyped access, until each caller has a group.
-#[allow(dead_code)]
-impl Options {
-    pub(crate) fn has(&self, name: &str) -> bool {
-        self.given.keys().any(|key| key.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
-    }
-
-    pub(crate) fn is_word(&mut self, name: &'static str, word: &str) -> bool {
-        self.given.get(name).is_some_and(|value| value == word) && self.raw(name).is_some()
-    }
-
-    pub(crate) fn is_list(&self, name: &str) -> bool {
-        self.given.get(name).is_some_and(is_list)
-    }
-
-    pub(crate) fn text(&mut self, name: &'static str) -> Result<Option<String>> {
-        self.take(name)
-    }
-
-    pub(crate) fn flag(&mut self, name: &'static str) -> Result<Option<bool>> {
-        self.take(name)
-    }
-
-    pub(crate) fn choice<T: Copy>(&mut self, name: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
-        self.raw(name).map(|value| one_of(name, value, choices)).transpose()
-    }
-
-    pub(crate) fn number<T: OptionValue + InRange<Number = T>>(
-        &mut self,
-        name: &'static str,
-        range: RangeInclusive<T>,
-    ) -> Result<Option<T>> {
-        self.take(name).and_then(|value: Option<T>| value.check_range(name, &range).map(|()| value))
-    }
-
-    pub(crate) fn texts(&mut self, name: &'static str) -> Result<Option<Vec<String>>> {
-        self.take(name)
-    }
-
-    pub(crate) fn numbers<T: OptionValue + InRange<Number = T>>(
-        &mut self,
-        name: &'static str,
-        range: RangeInclusive<T>,
-    ) -> Result<Option<Vec<T>>> {
-        self.take(name).and_then(|value: Option<Vec<T>>| value.check_range(name, &range).map(|()| value))
     }
 }
 

@@ -15,7 +15,7 @@ pub trait OptionGroup: Sized {
     /// Whether none of its options is set.
     fn is_empty(&self) -> bool;
 
-    /// Its own options, and then those of the groups that it holds.
+    /// Its own options, and then those of the groups that it holds. Of two with one name, the first takes it.
     fn specs() -> Vec<OptionSpec>;
 }
 
@@ -61,7 +61,6 @@ impl OptionGroup for () {
     }
 }
 
-#[allow(unused_macros)]
 macro_rules! option_group {
     ($(#[$meta:meta])* $visibility:vis struct $group:ident { $($fields:tt)* } $(with { $($held:tt)* })?) => {
         $crate::options::option_group! {
@@ -114,14 +113,15 @@ macro_rules! option_group {
                     }))?,
                     help: concat!($($help),+).trim_ascii(),
                 }),*];
-                [own $($(, <$held_group as $crate::options::OptionGroup>::specs())+)?].concat()
+                let mut names = std::collections::HashSet::new();
+                let all = [own $($(, <$held_group as $crate::options::OptionGroup>::specs())+)?].concat();
+                all.into_iter().filter(|option| names.insert(option.name)).collect()
             }
         }
     };
 }
 
 /// Makes an enum of plain variants an option that is one of some words.
-#[allow(unused_macros)]
 macro_rules! option_words {
     ($choice:ty { $($word:literal => $variant:ident),+ $(,)? }) => {
         impl $crate::options::OptionValue for $choice {

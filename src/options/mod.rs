@@ -30,9 +30,7 @@ mod value;
 pub use given::Options;
 pub(crate) use given::spellings;
 pub use group::{OptionGroup, OptionSpec};
-#[allow(unused_imports)]
 pub(crate) use group::{option_group, option_words};
 pub use span::TimeSpan;
-#[allow(unused_imports)]
-pub(crate) use value::{InRange, is_list, one_of, single, wrong};
-pub use value::{OptionShape, OptionValue, OrNone, RawValue};
+pub(crate) use value::{InRange, is_list, one_of, single};
+pub use value::{OptionShape, OptionValue, OrNone};

@@ -45,9 +45,6 @@ pub enum OptionShape {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct OrNone<T>(pub Option<T>);
 
-/// An option as it was given, for one that is read only once the data is known.
-pub type RawValue = Value;
-
 impl OptionValue for String {
     const SHAPE: OptionShape = OptionShape::Text;
 

@@ -44,7 +44,7 @@ impl Envelope for AnomaliesReply {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct ForecastReply {
+pub(crate) struct ForecastReply {
     #[serde(flatten)]
     pub source: ModelVersion,
     #[serde(flatten)]
@@ -52,17 +52,17 @@ pub struct ForecastReply {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct OneCallReply {
+pub(crate) struct OneCallReply {
     /// How the body was read.
     pub series: series::SeriesSummary,
     /// The model that was fitted for this reply.
-    pub model: forecast::Summary,
+    pub model: forecast::ModelSummary,
     #[serde(flatten)]
     pub outlook: Outlook,
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct BacktestReply {
+pub(crate) struct BacktestReply {
     #[serde(flatten)]
     pub source: ModelVersion,
     #[serde(flatten)]
@@ -70,20 +70,20 @@ pub struct BacktestReply {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct AnomaliesReply {
+pub(crate) struct AnomaliesReply {
     #[serde(flatten)]
     pub source: ModelVersion,
 }
 
 /// The stored model that answered.
 #[derive(Serialize, ToSchema)]
-pub struct ModelVersion {
+pub(crate) struct ModelVersion {
     pub model: String,
     pub version: i64,
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Outlook {
+pub(crate) struct Outlook {
     /// An ISO 8601 duration, or null for a series with no timestamps.
     frequency: Option<String>,
     pub warnings: Vec<Warning>,
@@ -96,7 +96,7 @@ pub struct Outlook {
 
 impl Outlook {
     /// Parts a forecast from its rows.
-    pub fn of(forecast: Forecast) -> (Self, forecast::Rows) {
+    pub(crate) fn of(forecast: Forecast) -> (Self, forecast::Rows) {
         let Forecast { rows, totals, errors, warnings } = forecast;
         let totals = Totals { totals, keyed: rows.keyed, band_names: band_names(&rows.levels).collect() };
         (Self { frequency: rows.calendar.frequency(), warnings, errors, totals }, rows)
@@ -136,7 +136,7 @@ impl Serialize for Named<'_> {
 /// Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "the schema of what the row writers produce")]
-pub struct ForecastRow {
+pub(crate) struct ForecastRow {
     /// In a keyed series.
     key: Option<String>,
     /// The position in the series, from 1.

@@ -9,7 +9,7 @@ use crate::limits::Limits;
 use crate::series::Series;
 
 /// Paths in key order. A path of past points has `actuals` and no `values`.
-pub struct Sheet {
+pub(crate) struct Sheet {
     pub(super) rows: Rows,
     has_actual: bool,
     /// In a backtest, the step that each path was forecast from.
@@ -27,7 +27,7 @@ pub(super) enum Cell<'a> {
 
 impl Sheet {
     /// Each key's forecast, after the past points that the view asks for.
-    pub fn forecast(mut rows: Rows, series: &Series, view: &View, limits: &Limits) -> Result<Self> {
+    pub(crate) fn forecast(mut rows: Rows, series: &Series, view: &View, limits: &Limits) -> Result<Self> {
         if view.history > 0 {
             let mut count = 0;
             for ahead in std::mem::take(&mut rows.paths) {
@@ -46,15 +46,15 @@ impl Sheet {
     }
 
     /// How many rows the sheet of this forecast can have.
-    pub fn most_rows(rows: &Rows, view: &View) -> usize {
+    pub(crate) fn most_rows(rows: &Rows, view: &View) -> usize {
         rows.paths.iter().map(|path| length(path) + path.first_index.min(view.history)).sum()
     }
 
-    pub fn backtest(rows: Rows, view: &View) -> Self {
+    pub(crate) fn backtest(rows: Rows, view: &View) -> Self {
         Self::within(rows, view, true, true)
     }
 
-    pub fn anomalies(rows: Rows, view: &View) -> Self {
+    pub(crate) fn anomalies(rows: Rows, view: &View) -> Self {
         Self::within(rows, view, true, false)
     }
 
@@ -66,7 +66,7 @@ impl Sheet {
         Self { rows, has_actual, origins }
     }
 
-    pub fn row_count(&self) -> usize {
+    pub(crate) fn row_count(&self) -> usize {
         self.rows.paths.iter().map(length).sum()
     }
 
@@ -146,7 +146,7 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    pub fn new(sheet: Sheet) -> Self {
+    pub(crate) fn new(sheet: Sheet) -> Self {
         let mut waiting: Vec<_> = (0..sheet.rows.paths.len()).collect();
         waiting.sort_by_key(|&path| sheet.rows.paths[path].first_step);
         waiting.reverse();
@@ -155,7 +155,7 @@ impl Walk {
 
     /// Hands `cell` the next row, or returns false after the last.
     #[inline]
-    pub fn next_row(&mut self, mut cell: impl FnMut(Cell)) -> bool {
+    pub(crate) fn next_row(&mut self, mut cell: impl FnMut(Cell)) -> bool {
         if self.given == self.active.len() && !self.next_step() {
             return false;
         }

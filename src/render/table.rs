@@ -15,7 +15,7 @@ pub(super) struct AlignedText {
 
 impl AlignedText {
     /// The syntax, and its heading.
-    pub fn new(sheet: &Sheet, columns: &[String]) -> (Self, Vec<u8>) {
+    pub(crate) fn new(sheet: &Sheet, columns: &[String]) -> (Self, Vec<u8>) {
         let paths = &sheet.rows.paths;
         let numbers = paths.iter().flat_map(numbers);
         let (least, most) = numbers.fold((0.0, 0.0), |(least, most), number| (number.min(least), number.max(most)));
@@ -62,7 +62,7 @@ impl Syntax for AlignedText {
 }
 
 /// Users' text without the control characters that a terminal would obey and XML forbids.
-pub fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
 

@@ -92,7 +92,7 @@ pub(super) struct Json {
 }
 
 impl Json {
-    pub fn new(columns: &[String]) -> Self {
+    pub(crate) fn new(columns: &[String]) -> Self {
         let label = |(column, name)| format!("{}\"{name}\":", if column == 0 { '{' } else { ',' });
         Self { labels: columns.iter().enumerate().map(label).collect() }
     }

@@ -11,7 +11,7 @@ use crate::options::{option_group, option_words};
 use crate::series::Calendar;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ReplyFormat {
+pub(crate) enum ReplyFormat {
     Json,
     Rows,
     Csv,
@@ -42,7 +42,7 @@ option_group! {
 }
 
 impl ReplyFormat {
-    pub fn content_type(self) -> &'static str {
+    pub(crate) fn content_type(self) -> &'static str {
         match self {
             Self::Json | Self::Rows => "application/json",
             Self::Csv => "text/csv; charset=utf-8",
@@ -53,7 +53,7 @@ impl ReplyFormat {
 }
 
 #[derive(Debug, Clone)]
-pub struct View {
+pub(crate) struct View {
     pub format: ReplyFormat,
     /// Whether CSV starts with the mark without which Excel and Power Query do not see UTF-8.
     pub byte_order_mark: bool,
@@ -64,7 +64,7 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(options: &ViewOptions, default: ReplyFormat, calendar: &Calendar) -> Result<Self> {
+    pub(crate) fn new(options: &ViewOptions, default: ReplyFormat, calendar: &Calendar) -> Result<Self> {
         let format = options.format.unwrap_or(default);
         let (from, to) = (instant("from", &options.from, calendar)?, instant("to", &options.to, calendar)?);
         if from.zip(to).is_some_and(|(from, to)| from > to) {
@@ -76,7 +76,7 @@ impl View {
     }
 
     /// Without `history`, `from` shows every past point since, and a chart enough for context.
-    pub fn of_forecast(
+    pub(crate) fn of_forecast(
         options: &ForecastViewOptions,
         default: ReplyFormat,
         calendar: &Calendar,

@@ -38,9 +38,14 @@ impl Covariate {
 }
 
 impl BlankMeaning {
+    /// Whether a column has too many blanks for them to be accidents.
+    pub(crate) fn is_common(blanks: usize, cells: usize) -> bool {
+        4 * blanks > cells
+    }
+
     /// For a column that holds names, or one mark.
     pub(crate) fn of_marks(blanks: usize, cells: usize) -> Self {
-        if 4 * blanks > cells { Self::Off } else { Self::Missing }
+        if Self::is_common(blanks, cells) { Self::Off } else { Self::Missing }
     }
 
     /// For a column of numbers, each with its key. They are marks if each key has one at most, besides zero.

@@ -107,7 +107,7 @@ impl Series {
     }
 
     /// Costs what is appended, unless the patch reaches back before a track's start.
-    pub fn apply(&mut self, patch: &Patch) {
+    pub(crate) fn apply(&mut self, patch: &Patch) {
         if let Some(zone) = &patch.zone {
             self.calendar.zone = zone.clone();
         }

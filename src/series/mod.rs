@@ -17,7 +17,7 @@ pub(crate) use self::calendar::{Days, Instants, MONDAY_TO_FRIDAY, MonthDay, Time
 pub use self::covariate::{BlankMeaning, Covariate};
 pub use self::data::Series;
 pub use self::future::Future;
-pub use self::patch::Patch;
+pub(crate) use self::patch::Patch;
 pub(crate) use self::patch::{StepValues, Tally, TrackPatch};
 pub(crate) use self::rules::SourceLabels;
 pub use self::rules::{Container, DecimalMark, Duplicates, Gaps, Layout, ReadingRules, Separator, Snap};

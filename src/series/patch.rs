@@ -6,7 +6,7 @@ use crate::error::Warning;
 
 /// A checked change to the series that it was read against, in the state that the series then had.
 #[derive(Debug, Clone, Default)]
-pub struct Patch {
+pub(crate) struct Patch {
     pub(crate) tracks: Vec<TrackPatch>,
     /// For each covariate, the categories to add.
     pub(crate) categories: Vec<Vec<String>>,

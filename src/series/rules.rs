@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
-use utoipa::ToSchema;
 
 use super::calendar::DateFormat;
 use crate::options::TimeSpan;
@@ -12,8 +11,9 @@ use crate::options::TimeSpan;
 pub(crate) type SourceLabels = BTreeMap<String, Option<String>>;
 
 /// How the upload was read. An append is read the same way where it leaves something open.
-#[derive(Debug, Clone, Default, Serialize, ToSchema)]
-#[schema(as = Reading)]
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Reading))]
 pub struct ReadingRules {
     /// The kind of file.
     pub format: Container,
@@ -39,7 +39,7 @@ pub struct ReadingRules {
     pub value: Option<String>,
     /// `ymd`, `dmy`, `mdy`, `epoch_s`, `excel` and so on: a value for the option of that name.
     #[serde(serialize_with = "format_name")]
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub date_format: Option<DateFormat>,
     /// The zone, if it has a name.
     pub timezone: Option<String>,
@@ -55,7 +55,7 @@ pub struct ReadingRules {
     pub gaps: Gaps,
     /// An ISO 8601 duration: points this much older than the latest are dropped. Absent unless the option was given.
     #[serde(serialize_with = "iso_duration", skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
+    #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub keep: Option<TimeSpan>,
     #[serde(skip)]
     pub(crate) source_labels: Option<SourceLabels>,
@@ -70,7 +70,8 @@ fn iso_duration<S: Serializer>(keep: &Option<TimeSpan>, serializer: S) -> Result
 }
 
 /// The kind of file that rows came in.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Container {
     /// Delimited text.
@@ -87,7 +88,8 @@ pub enum Container {
 }
 
 /// What stands between the fields of delimited text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Separator {
     /// `,`
@@ -107,7 +109,8 @@ pub enum Separator {
 }
 
 /// What stands before a number's fraction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum DecimalMark {
     /// `1.5`
@@ -117,7 +120,8 @@ pub enum DecimalMark {
 }
 
 /// How a table holds keys and periods.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// A value a row.
@@ -130,7 +134,8 @@ pub enum Layout {
 }
 
 /// How stamps were put on the calendar's steps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Snap {
     /// They were on them.
@@ -143,7 +148,8 @@ pub enum Snap {
 }
 
 /// What becomes of rows that share a step.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Duplicates {
     /// They must agree, but a later write corrects an earlier one.
@@ -169,7 +175,8 @@ impl Duplicates {
 }
 
 /// What a step with no row means.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Gaps {
     /// Its value is not known.

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::data::Series;
 use super::rules::ReadingRules;
 use crate::error::Warning;
 
 /// A series' extent, and how it was read.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct SeriesSummary {
     /// Steps from the first row to the last value, gaps included.
     pub length: u64,

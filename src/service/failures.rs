@@ -11,7 +11,7 @@ pub(super) fn to_json(value: &impl serde::Serialize) -> Result<String> {
 }
 
 /// What a client may be told. The cause of an internal error goes to the log instead.
-pub fn public_detail(error: &Error) -> &str {
+pub(crate) fn public_detail(error: &Error) -> &str {
     if error.kind != Kind::Internal {
         return &error.detail;
     }

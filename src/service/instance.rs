@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::store::Store;
 
 #[derive(Debug, Clone, clap::Args)]
-pub struct ServiceSettings {
+pub(crate) struct ServiceSettings {
     /// sqlite://FILE, or postgres://USER:PASSWORD@HOST/DATABASE, which any number of replicas may share
     #[arg(long, env = "LAGCAST_DATABASE", default_value = "sqlite://lagcast.db", hide_env_values = true)]
     pub database: String,
@@ -37,7 +37,7 @@ pub struct ServiceSettings {
     pub limits: Limits,
 }
 
-pub struct Service {
+pub(crate) struct Service {
     pub metrics: ServerMetrics,
     pub uploads: Uploads,
     pub(super) limits: Limits,
@@ -51,7 +51,7 @@ pub struct Service {
 
 impl Service {
     /// Opens the database. Nothing is trained until `work` runs.
-    pub async fn open(settings: &ServiceSettings) -> Result<Arc<Self>> {
+    pub(crate) async fn open(settings: &ServiceSettings) -> Result<Arc<Self>> {
         let threads = settings.threads.or_else(|| std::thread::available_parallelism().ok());
         Ok(Arc::new(Self {
             metrics: ServerMetrics::default(),
@@ -66,13 +66,13 @@ impl Service {
         }))
     }
 
-    pub fn limits(&self) -> &Limits {
+    pub(crate) fn limits(&self) -> &Limits {
         &self.limits
     }
 
     /// Runs `work`, which costs roughly `cost` CPU seconds, without holding up other requests. Its progress is
     /// canceled if the future is dropped, as it is when a client leaves.
-    pub async fn compute<T: Send + 'static>(
+    pub(crate) async fn compute<T: Send + 'static>(
         &self,
         cost: f64,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
@@ -81,7 +81,7 @@ impl Service {
     }
 
     /// In the OpenMetrics text format. It answers without the database too, when it is needed most.
-    pub async fn render_metrics(&self) -> Result<String> {
+    pub(crate) async fn render_metrics(&self) -> Result<String> {
         let queued = self.store.queue_lengths().await.ok().map(|lanes| lanes.iter().map(|(_, length)| length).sum());
         let (registry_entries, registry_bytes) = self.registry.size();
         self.metrics.render(Gauges {
@@ -94,7 +94,7 @@ impl Service {
         })
     }
 
-    pub async fn check_ready(&self) -> Result<()> {
+    pub(crate) async fn check_ready(&self) -> Result<()> {
         if *self.stopping.borrow() {
             return Err(Error::new(Kind::Unavailable, "stopping", "the server is stopping"));
         }
@@ -102,16 +102,16 @@ impl Service {
     }
 
     /// Ends every wait, and makes `work` hand back its trainings and return.
-    pub fn stop(&self) {
+    pub(crate) fn stop(&self) {
         self.stopping.send_replace(true);
     }
 
     /// Returns once `stop` has been called.
-    pub async fn stopped(&self) {
+    pub(crate) async fn stopped(&self) {
         drop(self.stopping.subscribe().wait_for(|&stopping| stopping).await);
     }
 
-    pub async fn close(&self) {
+    pub(crate) async fn close(&self) {
         self.store.close().await;
     }
 }

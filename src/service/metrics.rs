@@ -20,7 +20,7 @@ struct RequestLabels {
 
 type OutcomeLabel = [(&'static str, &'static str); 1];
 
-pub struct ServerMetrics {
+pub(crate) struct ServerMetrics {
     requests: Family<RequestLabels, Counter>,
     request_seconds: Family<RequestLabels, Histogram>,
     training_seconds: Family<OutcomeLabel, Histogram>,
@@ -40,7 +40,7 @@ impl Default for ServerMetrics {
 
 impl ServerMetrics {
     /// `route` is a pattern and never a path, so that clients cannot multiply the labels.
-    pub fn count_request(&self, method: &'static str, route: &str, status: u16, took: Duration) {
+    pub(crate) fn count_request(&self, method: &'static str, route: &str, status: u16, took: Duration) {
         let labels = RequestLabels { method, route: route.to_owned(), status };
         self.requests.get_or_create(&labels).inc();
         self.request_seconds.get_or_create(&labels).observe(took.as_secs_f64());

@@ -12,17 +12,19 @@ mod precondition;
 mod receipts;
 mod registry;
 mod series;
-mod serving;
 
 pub(crate) use compute::{Reservation, cost};
 pub(crate) use failures::public_detail;
-pub(crate) use forecasts::{OneCall, Predictions, Question};
+pub(crate) use forecasts::{
+    AnomalyQuery, BacktestQuery, ForecastReplyOptions, OneCall, OneCallOptions, Predictions, Question,
+};
 pub(crate) use instance::{Service, ServiceSettings};
 pub(crate) use jobs::ModelState;
+pub(crate) use models::orders::{ResetOptions, SourceOptions, TrainingOptions};
+pub(crate) use models::serving::{ReadyModel, Served};
 pub(crate) use names::NameOptions;
 pub(crate) use names::{NAME_RULE, is_name, metric_name};
 pub(crate) use precondition::{Precondition, States};
 pub(crate) use series::{RevisedSeries, SeriesInfo, Stored};
-pub(crate) use serving::{ReadyModel, Served};
 
 pub(crate) use crate::store::{Family, Ticket};

@@ -6,17 +6,17 @@ use crate::error::{Error, Result};
 use crate::options::{OptionShape, OptionValue, option_group};
 
 const MAX_NAME_LENGTH: usize = 128;
-pub const NAME_RULE: &str = "1 to 128 ASCII letters, digits, `_`, `-` and `.`";
+pub(crate) const NAME_RULE: &str = "1 to 128 ASCII letters, digits, `_`, `-` and `.`";
 
 /// Dots alone are not a name, since clients would resolve `/v1/series/..` to another URL.
-pub fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     text.len() <= MAX_NAME_LENGTH
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
         && text.bytes().any(|byte| byte != b'.')
 }
 
 /// A model's name as Prometheus can spell it.
-pub fn metric_name(name: &str) -> String {
+pub(crate) fn metric_name(name: &str) -> String {
     let fits = |position, c: char| c.is_ascii_alphabetic() || (position > 0 && c.is_ascii_digit());
     name.char_indices().map(|(position, c)| if fits(position, c) { c } else { '_' }).collect()
 }

@@ -27,7 +27,7 @@ pub(crate) struct LoadedSeries {
 #[derive(Clone)]
 pub(crate) enum Fitted {
     Model(Arc<forecast::Model>),
-    Network(Arc<tabular::Model>),
+    Network(Arc<tabular::TableModel>),
 }
 
 #[derive(PartialEq, Eq, Hash, Clone)]

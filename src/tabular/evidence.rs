@@ -4,7 +4,6 @@
 
 use ndarray::Array2;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::features::{FeatureEncoding, FeatureValues};
 use crate::error::Result;
@@ -15,17 +14,18 @@ const SMOOTHING: f64 = 0.5;
 /// A number is cut at one of this many quantiles.
 const CUTS: usize = 20;
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-
-pub struct WeightsOfEvidence {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct WeightsOfEvidence {
     /// The class that the weights speak for.
     pub class: String,
     pub prior_log_odds: f64,
     pub patterns: Vec<EvidencePattern>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct EvidencePattern {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct EvidencePattern {
     pub column: String,
     /// A number shows the pattern when it is above this. The cut is the one of the largest studentised contrast.
     pub above: Option<f64>,

@@ -2,7 +2,6 @@
 
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::table::{DataTable, TableColumn, brief};
 use crate::error::{Result, Warning};
@@ -30,8 +29,9 @@ pub(crate) enum FeatureEncoding {
 }
 
 /// One of a network's inputs. It is 0 for a missing cell unless it is the one that marks those.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct TableInput {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct TableInput {
     pub column: String,
     /// For a number.
     pub scaling: Option<ColumnScaling>,

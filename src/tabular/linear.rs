@@ -2,7 +2,6 @@
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::features::Feature;
 use super::target::TargetEncoding;
@@ -15,16 +14,18 @@ use crate::progress::Task;
 pub(crate) const MOST_INPUTS: usize = 1000;
 
 /// A fitted line in the columns' own units.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct LinearEquation {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct LinearEquation {
     /// For classes, the one whose score this gives.
     pub class: Option<String>,
     pub intercept: f64,
     pub coefficients: Vec<Coefficient>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct Coefficient {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Coefficient {
     pub column: String,
     /// For a category: the weight is added where the cell is this text. The empty text is a missing cell.
     pub equals: Option<String>,

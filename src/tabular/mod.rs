@@ -12,13 +12,7 @@ pub(crate) mod target;
 #[cfg(test)]
 mod tests;
 
-pub use model::{TableModel, TablePrediction, TableSummary, TableWeights};
-pub use options::TableOptions;
-pub use plan::TablePlan;
-pub use table::{ColumnCells, DataTable, TableColumn};
-pub use target::TableTask;
-
-pub use self::{
-    ColumnCells as Cells, DataTable as Table, TableColumn as Column, TableModel as Model, TablePlan as Plan,
-    TablePrediction as Prediction, TableSummary as Summary, TableWeights as Weights,
-};
+pub(crate) use model::{TableModel, TablePrediction, TableSummary, TableWeights};
+pub(crate) use options::TableOptions;
+pub(crate) use plan::TablePlan;
+pub(crate) use table::{ColumnCells, DataTable, TableColumn};

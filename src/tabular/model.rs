@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
-use utoipa::ToSchema;
 
 use super::evidence::WeightsOfEvidence;
 use super::features::{Feature, FeatureValues, ROWS_AT_ONCE, TableInput};
@@ -18,7 +17,7 @@ use crate::network::{ColumnScaling, Ensemble, NetworkWeights, TrainingReport};
 
 /// A network trained on a table.
 #[derive(Debug, Clone, PartialEq)]
-pub struct TableModel {
+pub(crate) struct TableModel {
     pub(crate) target_name: String,
     pub(crate) target: TargetEncoding,
     pub(crate) features: Vec<Feature>,
@@ -26,16 +25,18 @@ pub struct TableModel {
 }
 
 /// How the network does beside a second method: on the held-out rows, or with none of those on the training rows.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct TableReport {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct TableReport {
     pub training_rows: usize,
     pub held_out_rows: usize,
     pub scores: TableScores,
     pub second_method: Option<SecondMethod>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-pub struct SecondMethod {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct SecondMethod {
     pub method: SecondMethodName,
     pub scores: TableScores,
     /// For linear regression: one, or one for each class.
@@ -43,16 +44,18 @@ pub struct SecondMethod {
     pub evidence: Option<WeightsOfEvidence>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-pub enum SecondMethodName {
+pub(crate) enum SecondMethodName {
     LinearRegression,
     WeightsOfEvidence,
 }
 
 /// What a network on a table says about itself.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct TableSummary {
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct TableSummary {
     /// The column that it predicts.
     pub target: String,
     /// Whether it gives classes or numbers.
@@ -71,9 +74,10 @@ pub struct TableSummary {
 }
 
 /// What a network gives for one row.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
-#[schema(as = Prediction)]
-pub struct TablePrediction {
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Prediction))]
+pub(crate) struct TablePrediction {
     /// A number, or the likeliest class as the target column gave it.
     pub value: Value,
     /// By class. They sum to 1.
@@ -81,13 +85,14 @@ pub struct TablePrediction {
     pub scores: Option<BTreeMap<String, f64>>,
     /// Cells that training never saw the like of.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(required = false)]
+    #[cfg_attr(feature = "server", schema(required = false))]
     pub warnings: Vec<Warning>,
 }
 
 /// All that a prediction is computed from: the mean of the networks' outputs on `inputs`.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct TableWeights {
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct TableWeights {
     /// In the order that the networks read them.
     pub inputs: Vec<TableInput>,
     /// Their outputs are averaged.
@@ -118,7 +123,7 @@ impl TableModel {
     }
 
     /// All that its predictions are computed from.
-    pub fn weights(&self) -> TableWeights {
+    pub(crate) fn weights(&self) -> TableWeights {
         TableWeights {
             inputs: self.features.iter().flat_map(Feature::inputs).collect(),
             networks: self.ensemble.export(),
@@ -128,7 +133,7 @@ impl TableModel {
     }
 
     /// Roughly the memory that it takes.
-    pub fn heap_bytes(&self) -> usize {
+    pub(crate) fn heap_bytes(&self) -> usize {
         // A name or two for each input and output.
         const BYTES_OF_DESCRIPTION: usize = 128;
         let shape = self.ensemble.shape();
@@ -136,7 +141,7 @@ impl TableModel {
     }
 
     /// Columns that are not features are ignored.
-    pub fn predict(&self, table: &DataTable, limits: &Limits) -> Result<Vec<TablePrediction>> {
+    pub(crate) fn predict(&self, table: &DataTable, limits: &Limits) -> Result<Vec<TablePrediction>> {
         let most = limits.max_reply_rows / self.target.outputs();
         if table.rows() > most {
             let detail = format!(

@@ -6,7 +6,7 @@ use crate::options::{option_group, option_words};
 
 option_group! {
     /// What to predict from a table, and with what network.
-    pub struct TableOptions {
+    pub(crate) struct TableOptions {
         /// The column to predict
         target: String,
         /// The columns to predict it from; all the others by default

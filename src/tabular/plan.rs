@@ -14,7 +14,7 @@ use super::target::{TableTask, TargetEncoding};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::limits::Limits;
 use crate::network::{Loss, Recipe, Samples, TrainedEnsemble};
-use crate::options::{OptionGroup, Options};
+use crate::options::OptionGroup;
 use crate::progress::{Progress, Task};
 
 const USUAL_TEST_FRACTION: f64 = 0.2;
@@ -25,7 +25,7 @@ const INPUTS_PER_POINT: usize = 5;
 
 /// A table network's options, checked against the table and with their defaults.
 #[derive(Debug, Clone)]
-pub struct TablePlan {
+pub(crate) struct TablePlan {
     target_name: String,
     target: TargetEncoding,
     features: Vec<Feature>,
@@ -37,13 +37,8 @@ pub struct TablePlan {
 }
 
 impl TablePlan {
-    /// [`Self::check`], on options as they were given.
-    pub fn new(options: &mut Options, table: &DataTable, limits: &Limits) -> Result<Self> {
-        Self::check(&TableOptions::take(options)?, table, limits)
-    }
-
     /// Checks the options against the table and the limits, and chooses the rows to hold out.
-    pub fn check(options: &TableOptions, table: &DataTable, limits: &Limits) -> Result<Self> {
+    pub(crate) fn new(options: &TableOptions, table: &DataTable, limits: &Limits) -> Result<Self> {
         options.check()?;
         let column = find_target(options.target.as_deref(), table)?;
         let mut warnings = Vec::new();
@@ -104,12 +99,12 @@ impl TablePlan {
     }
 
     /// Rough CPU seconds.
-    pub fn cost(&self) -> f64 {
+    pub(crate) fn cost(&self) -> f64 {
         self.recipe.cost(self.training.len(), self.inputs(), self.target.outputs())
     }
 
     /// `table` is the one that the plan was made for.
-    pub fn fit(&self, table: &DataTable, progress: &Progress) -> Result<(TableModel, TableSummary)> {
+    pub(crate) fn fit(&self, table: &DataTable, progress: &Progress) -> Result<(TableModel, TableSummary)> {
         let task = progress.whole();
         let readings = FeatureValues::new(&self.features, table)?;
         let truth = self.target.read(table.find([self.target_name.as_str()], "the target")?[0])?;

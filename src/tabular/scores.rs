@@ -2,14 +2,14 @@
 
 use ndarray::ArrayView2;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::target::{TargetEncoding, decide};
 use crate::network::ColumnScaling;
 
 /// The first three are for classes and the rest for a number; the others are null.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, ToSchema)]
-pub struct TableScores {
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct TableScores {
     pub accuracy: Option<f64>,
     /// Counts, with a row for each true class and a column for each predicted one, in the order of `classes`.
     pub confusion: Option<Vec<Vec<usize>>>,

@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 
 /// Rows of features, held by column.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct DataTable {
+pub(crate) struct DataTable {
     /// All of one length.
     pub columns: Vec<TableColumn>,
 }
 
 /// One column of a table.
 #[derive(Debug, Clone, PartialEq)]
-pub struct TableColumn {
+pub(crate) struct TableColumn {
     /// Its header.
     pub name: String,
     /// One for each row.
@@ -24,7 +24,7 @@ pub struct TableColumn {
 
 /// A column's cells, which are all numbers or all texts.
 #[derive(Debug, Clone, PartialEq)]
-pub enum ColumnCells {
+pub(crate) enum ColumnCells {
     /// NaN is missing.
     Numbers(Vec<f64>),
     /// The empty text is missing.
@@ -33,7 +33,7 @@ pub enum ColumnCells {
 
 impl DataTable {
     /// How many there are.
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, TableColumn::rows)
     }
 

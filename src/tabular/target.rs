@@ -2,7 +2,6 @@
 
 use ndarray::Array2;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::table::{ColumnCells, TableColumn, brief};
 use crate::error::{Error, Result};
@@ -12,10 +11,11 @@ const MOST_CLASSES: usize = 256;
 const MOST_PATTERNS: usize = 40;
 
 /// What a network on a table gives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[schema(as = Task)]
-pub enum TableTask {
+#[cfg_attr(feature = "server", schema(as = Task))]
+pub(crate) enum TableTask {
     /// One of the target's values.
     Classify,
     /// A number.

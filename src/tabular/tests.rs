@@ -25,7 +25,7 @@ fn uniform(rows: usize, seed: u64) -> Vec<f64> {
 
 fn train(query: &str, columns: &[TableColumn]) -> Result<(TableModel, TableSummary)> {
     let table = DataTable { columns: columns.to_vec() };
-    let plan = TablePlan::check(&Options::from_query(query)?.into_group()?, &table, &Limits::DEFAULT)?;
+    let plan = TablePlan::new(&Options::from_query(query)?.into_group()?, &table, &Limits::DEFAULT)?;
     plan.fit(&table, &Progress::default())
 }
 

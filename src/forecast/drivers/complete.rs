@@ -1,6 +1,5 @@
 //! Fills a covariate's gaps, and its unknown future.
 
-use super::blanks::blanks_mean_off;
 use crate::forecast::automatic::blend::Blend;
 use crate::forecast::prepare::history::History;
 use crate::forecast::prepare::plain::plain_rule;
@@ -12,9 +11,7 @@ use crate::series::Covariate;
 pub(crate) fn complete_covariates(history: &mut History, covariates: &[Covariate], hints: &SeasonHints) {
     let (count, steps) = (history.values.len(), history.steps());
     for (column, covariate) in history.covariates.iter_mut().zip(covariates) {
-        if blanks_mean_off(&column[..count], covariate) {
-            // No category has a negative code.
-            let off = if covariate.categories.is_some() { -1.0 } else { 0.0 };
+        if let Some(off) = covariate.off() {
             column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = off);
         }
         let mut held = column.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::baselines::Baselines;
 use super::metrics::{ErrorMetrics, ErrorTally};
@@ -40,7 +39,8 @@ pub struct Backtest {
 }
 
 /// A backtest's errors, beside those of simple forecasts.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct BacktestReport {
     /// Where the backtest lies.
     #[serde(flatten)]
@@ -54,7 +54,8 @@ pub struct BacktestReport {
 }
 
 /// One key's errors in a backtest.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct KeyScores {
     /// The key that they belong to.
     pub key: String,
@@ -64,7 +65,8 @@ pub struct KeyScores {
 }
 
 /// The errors of the model and of the baselines on the same points.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct BacktestScores {
     /// The model's.
     pub metrics: ErrorMetrics,
@@ -73,7 +75,8 @@ pub struct BacktestScores {
 }
 
 /// The errors of simple forecasts.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct BaselineMetrics {
     /// The last value, repeated.
     pub naive: ErrorMetrics,

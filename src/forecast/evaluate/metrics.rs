@@ -1,7 +1,6 @@
 //! Sums of errors, and the usual measures made from them.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::forecast::output::rows::Band;
 
@@ -42,8 +41,9 @@ impl RunningMean {
 }
 
 /// Each is null where it is undefined.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = Metrics)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Metrics))]
 pub struct ErrorMetrics {
     /// The mean absolute error.
     pub mae: Option<f64>,

@@ -1,7 +1,6 @@
 //! Where a backtest's windows lie.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
 use crate::forecast::plan::options::BacktestOptions;
@@ -11,7 +10,8 @@ use crate::options::InRange;
 const USUAL_WINDOWS: usize = 4;
 
 /// Consecutive windows that end at each key's last point.
-#[derive(Debug, Clone, Copy, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct BacktestWindows {
     /// Steps in each window.
     pub horizon: usize,

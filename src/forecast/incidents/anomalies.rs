@@ -7,13 +7,15 @@ use crate::forecast::prepare::history::end_of;
 use crate::forecast::request::{KeyOptions, LEVEL_RANGE, Request, sorted_levels};
 use crate::limits::Limits;
 use crate::network::extent;
-use crate::options::{InRange, OptionGroup, Options, option_group};
+use crate::options::{InRange, OptionGroup, option_group};
 use crate::series::Series;
 
 /// The level, in per cent, of the band that a point must leave to be an anomaly.
-pub const ANOMALY_LEVEL: f64 = 99.5;
+pub(crate) const ANOMALY_LEVEL: f64 = 99.5;
 
-/// By default this many of the latest points are judged, shared among the keys.
+/// By default at least this many of each key's latest points are judged, if they fit in the share below.
+pub(crate) const LEAST_ANOMALY_POINTS: usize = 500;
+/// By default at most this many are judged, shared among the keys.
 const USUAL_ANOMALY_POINTS: usize = 20_000;
 
 option_group! {
@@ -29,13 +31,8 @@ option_group! {
 }
 
 impl Model {
-    /// [`Self::find_anomalies`], on options as they were given.
-    pub fn anomalies(&self, series: &Series, options: &mut Options, limits: &Limits) -> Result<Rows> {
-        self.find_anomalies(series, &AnomalyOptions::take(options)?, limits)
-    }
-
     /// The points that fell outside the band forecast for them.
-    pub fn find_anomalies(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<Rows> {
+    pub fn anomalies(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<Rows> {
         options.check()?;
         options.last.check_range("last", &(1..=limits.max_points))?;
         let levels =
@@ -43,7 +40,7 @@ impl Model {
         let request = Request { horizon: 1, levels, keys: options.keys.asked().to_vec() };
         let keys = if request.keys.is_empty() { series.tracks.len() } else { request.keys.len() };
         let since_training = usize::try_from(end_of(series) + self.shift(series) - self.end).unwrap_or(0);
-        let usual = since_training.max(500).min(USUAL_ANOMALY_POINTS.div_ceil(keys.max(1)));
+        let usual = since_training.max(LEAST_ANOMALY_POINTS).min(USUAL_ANOMALY_POINTS.div_ceil(keys.max(1)));
         let last = options.last.unwrap_or(usual);
         let mut rows = self.hindcast(series, &request, last)?;
         rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
@@ -53,20 +50,20 @@ impl Model {
 
 /// The one rule for whether a point of a hindcast is an anomaly.
 #[derive(Debug, Clone, Copy)]
-pub struct AnomalyRule {
+pub(crate) struct AnomalyRule {
     slack: f64,
 }
 
 impl AnomalyRule {
     /// For the rows of `path`.
-    pub fn new(path: &Path) -> Self {
+    pub(crate) fn new(path: &Path) -> Self {
         // The networks' own rounding must not make an anomaly of a series that repeats exactly.
         let (low, high) = extent(&path.values);
         Self { slack: 1e-4 * (high - low) }
     }
 
     /// Whether `actual` is outside the band that was forecast for it. A missing value is not.
-    pub fn flags(self, actual: f64, band: Band) -> bool {
+    pub(crate) fn flags(self, actual: f64, band: Band) -> bool {
         actual < band.lo - self.slack || actual > band.hi + self.slack
     }
 }

@@ -11,7 +11,6 @@ use crate::forecast::model::Model;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::request::{KeyOptions, Request, choose_keys};
 use crate::limits::Limits;
-use crate::options::{OptionGroup, Options};
 use crate::series::{Covariate, Future, Series};
 
 impl Model {
@@ -27,13 +26,8 @@ impl Model {
         answer::hindcast(&self.fit, self.query(series, &Future::default(), 1)?, request, last)
     }
 
-    /// [`Self::backtest_of`], on options as they were given.
-    pub fn backtest(&self, options: &mut Options) -> Result<Backtest> {
-        self.backtest_of(&KeyOptions::take(options)?)
-    }
-
     /// The forecasts that training made of the series' past, and their errors.
-    pub fn backtest_of(&self, keys: &KeyOptions) -> Result<Backtest> {
+    pub fn backtest(&self, keys: &KeyOptions) -> Result<Backtest> {
         let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
         let chosen = choose_keys(keys.asked(), self.backtest.len(), find)?;
         let rows = Rows {
@@ -45,13 +39,8 @@ impl Model {
         Ok(Backtest::new(self.windows, rows, chosen.into_iter().map(|index| &self.backtest[index])))
     }
 
-    /// [`Self::weights_of`], on options as they were given.
-    pub fn weights(&self, options: &mut Options) -> Result<ModelWeights> {
-        self.weights_of(&KeyOptions::take(options)?)
-    }
-
     /// One key's networks and scaling.
-    pub fn weights_of(&self, keys: &KeyOptions) -> Result<ModelWeights> {
+    pub fn weights(&self, keys: &KeyOptions) -> Result<ModelWeights> {
         let find = |key: &str| self.fit.keys.binary_search_by(|fit| (*fit.key).cmp(key)).ok();
         match choose_keys(keys.asked(), self.fit.keys.len(), find)?[..] {
             [index] => Ok(ModelWeights::new(&self.fit.keys[index], self.fit.shared.as_ref(), &self.covariates)),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::error::Warning;
 use crate::series::Calendar;
@@ -35,7 +34,8 @@ pub struct Total {
 }
 
 /// Why one key has no forecast.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct KeyError {
     /// The key that failed.
     pub key: String,

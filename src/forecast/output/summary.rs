@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::method;
 use crate::error::Warning;
-use crate::forecast::drivers::blanks::{blanks_mean_off, is_largely_blank};
 use crate::forecast::evaluate::windows::BacktestWindows;
 use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::predict::Fit;
@@ -20,7 +18,7 @@ use crate::forecast::prepare::prepared::survey;
 use crate::forecast::prepare::stats;
 use crate::forecast::prior;
 use crate::network::{GradientCheck, StopReason, TrainingReport, extent};
-use crate::series::Series;
+use crate::series::{BlankMeaning, Series};
 
 /// What is known only while training.
 #[derive(Debug, Clone)]
@@ -34,8 +32,9 @@ pub(crate) struct TrainingNotes {
 }
 
 /// The training of the automatic model's own networks.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = OwnTraining)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = OwnTraining))]
 pub struct PerKeyTraining {
     /// What the first weights were drawn from.
     pub seed: u64,
@@ -50,7 +49,8 @@ pub struct PerKeyTraining {
 }
 
 /// How a model's training went.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(untagged)]
 pub enum ModelTraining {
     /// That of a network that the options specify.
@@ -61,7 +61,8 @@ pub enum ModelTraining {
 
 /// The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
 /// training are those of its first key.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ModelSummary {
     /// `automatic` or `network`, or the fallback that most keys took: `prior`, `constant` or `last_value`.
     pub method: String,
@@ -91,7 +92,8 @@ pub struct ModelSummary {
 }
 
 /// One of the networks whose forecasts a model averages.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ModelPart {
     /// `prior`, `own_networks`, `shared_network` or `network`.
     pub name: &'static str,
@@ -150,11 +152,13 @@ fn doubtful_covariates(series: &Series) -> impl Iterator<Item = Warning> {
                 .iter()
                 .map(|track| &track.covariates[column][..track.values.len().min(track.covariates[column].len())])
         };
-        let (code, fault) = if pasts().any(|past| blanks_mean_off(past, covariate)) {
+        let (code, fault) = if covariate.blank == BlankMeaning::Off {
             ("blank_covariate", "is often blank, and a blank was taken to mean none")
         } else if pasts().all(|past| extent(past).0 >= extent(past).1) {
             ("constant_covariate", "never varies in the history, so it has no effect on the forecast")
-        } else if pasts().any(is_largely_blank) {
+        } else if pasts()
+            .any(|past| BlankMeaning::is_common(past.iter().filter(|value| value.is_nan()).count(), past.len()))
+        {
             (
                 "blank_covariate",
                 "is often blank, and a blank was taken to repeat the value before; write 0 where it means none",

@@ -1,7 +1,6 @@
 //! A key's networks and scaling as JSON, enough to compute a user's network's forecast by hand.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::forecast::automatic::shared_net::SharedNet;
 use crate::forecast::fit::forecaster::Forecaster;
@@ -13,86 +12,93 @@ use crate::network::NetworkWeights;
 use crate::series::Covariate;
 
 /// One key's networks and scaling: enough to compute a specified network's forecast by hand.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ModelWeights {
     /// Empty unless the series has keys.
-    pub key: String,
+    key: String,
     /// Null for the automatic model, which scales and adjusts the series afresh for each forecast.
-    pub scaling: Option<ScalingWeights>,
+    scaling: Option<ScalingWeights>,
     /// Each seasonal profile, scaled, from the phase of the first value trained on.
-    pub seasons: Vec<Vec<f32>>,
+    seasons: Vec<Vec<f32>>,
     /// The inputs that follow the lags.
-    pub covariates: Vec<CovariateWeights>,
+    covariates: Vec<CovariateWeights>,
     /// A user's network, or the automatic model's own networks. Absent if the key has none.
     #[serde(flatten)]
-    pub per_key: Option<RecursiveWeights>,
+    per_key: Option<RecursiveWeights>,
     /// The network for all keys, if the automatic model has one.
-    pub shared: Option<RecursiveWeights>,
+    shared: Option<RecursiveWeights>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct RecursiveWeights {
-    pub window: WindowWeights,
-    pub guard: GuardWeights,
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+struct RecursiveWeights {
+    window: WindowWeights,
+    guard: GuardWeights,
     /// Their outputs are averaged.
-    pub networks: Vec<NetworkWeights>,
+    networks: Vec<NetworkWeights>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-pub struct CovariateWeights {
-    pub name: String,
-    pub lag: usize,
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+struct CovariateWeights {
+    name: String,
+    lag: usize,
     /// If set, the input is 1 for this category and otherwise 0; if not, it is `(value − centre) / unit`.
-    pub category: Option<String>,
-    pub centre: f64,
-    pub unit: f64,
+    category: Option<String>,
+    centre: f64,
+    unit: f64,
 }
 
 /// Which past values a network reads. Each is given less the level, divided by the unit.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = LagWindow)]
-pub struct WindowWeights {
-    pub lags: Vec<usize>,
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = LagWindow))]
+struct WindowWeights {
+    lags: Vec<usize>,
     /// Widths of recent means, read after the lags.
-    pub means: Vec<usize>,
+    means: Vec<usize>,
     /// The level is how far the mean of this many recent values lies outside `anchor`.
-    pub level_span: usize,
+    level_span: usize,
     /// `[0, 0]` for a series that wanders, so that only its shape is read. For one that stays in a range it is
     /// that range, so that values are read as they are until the series leaves it.
-    pub anchor: [f32; 2],
+    anchor: [f32; 2],
     /// How many further inputs follow: covariates, the season, or neighbouring cells.
-    pub extras: usize,
+    extras: usize,
 }
 
 /// The scale of the training rows, and their range. Outside it a network's answer is arbitrary, and fed back
 /// it can explode, so inputs and outputs are held inside.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = Guard)]
-pub struct GuardWeights {
-    pub unit: f32,
-    pub input_limits: Vec<[f32; 2]>,
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Guard))]
+struct GuardWeights {
+    unit: f32,
+    input_limits: Vec<[f32; 2]>,
     /// Applied to `output_offset + output_gain × output`.
-    pub output_limits: [f32; 2],
-    pub output_offset: f32,
-    pub output_gain: f32,
+    output_limits: [f32; 2],
+    output_offset: f32,
+    output_gain: f32,
 }
 
 /// Maps values to the scale on which they are modelled, and back.
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = Scaling)]
-pub struct ScalingWeights {
-    pub log: Option<LogWeights>,
-    pub centre: f64,
-    pub unit: f64,
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Scaling))]
+struct ScalingWeights {
+    log: Option<LogWeights>,
+    centre: f64,
+    unit: f64,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
-#[schema(as = Log)]
-pub struct LogWeights {
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "server", schema(as = Log))]
+struct LogWeights {
     /// Added first, so that values near zero do not become outliers.
-    pub offset: f64,
+    offset: f64,
     /// The logarithm is of the ratio to this, and goes on as a line above it so that no horizon overflows.
-    pub knee: f64,
+    knee: f64,
 }
 
 impl From<Scaling> for ScalingWeights {

@@ -14,7 +14,7 @@ use crate::forecast::prepare::prepared::SeasonHints;
 use crate::forecast::request::check_rows;
 use crate::limits::Limits;
 use crate::network::Recipe;
-use crate::options::{InRange, OptionGroup, Options};
+use crate::options::{InRange, OptionGroup};
 use crate::series::Series;
 
 /// A model's options, checked against a series and with their defaults.
@@ -31,13 +31,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// [`Self::check`], on options as they were given.
-    pub fn new(options: &mut Options, series: &Series, limits: &Limits) -> Result<Self> {
-        Self::check(&ModelOptions::take(options)?, series, limits)
-    }
-
     /// Checks the options against the series and the limits, and chooses those that are not set.
-    pub fn check(options: &ModelOptions, series: &Series, limits: &Limits) -> Result<Self> {
+    pub fn new(options: &ModelOptions, series: &Series, limits: &Limits) -> Result<Self> {
         options.check()?;
         options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
         let calendar = &series.calendar;

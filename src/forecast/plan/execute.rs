@@ -80,8 +80,8 @@ mod tests {
     fn typed_options_lead_to_a_forecast() {
         let (series, limits) = (line(), Limits::DEFAULT);
         let options = ModelOptions { horizon: Some(3), cap: Some(OrNone(Some(41.5))), ..Default::default() };
-        let (model, _) = Plan::check(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
-        let request = Request::check(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
+        let (model, _) = Plan::new(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
+        let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
         let values = &model.forecast(&series, &request, &Future::default(), &limits).unwrap().rows.paths[0].values;
         assert!(values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && values[2] == 41.5, "{values:?}");
     }
@@ -98,10 +98,10 @@ mod tests {
             ("`floor`", ModelOptions { floor: Some(OrNone(Some(f64::NAN))), ..usual() }),
             ("`backtest.horizon`", ModelOptions { backtest, ..usual() }),
         ] {
-            let error = Plan::check(&options, &line(), &Limits::DEFAULT).unwrap_err();
+            let error = Plan::new(&options, &line(), &Limits::DEFAULT).unwrap_err();
             assert!(error.code == "invalid_option" && error.detail.starts_with(name), "{error}");
         }
         let levels = ForecastOptions { level: Some(vec![0.95]), ..Default::default() };
-        assert!(Request::check(&levels, 1, &Limits::DEFAULT).unwrap_err().detail.starts_with("`level`"));
+        assert!(Request::new(&levels, 1, &Limits::DEFAULT).unwrap_err().detail.starts_with("`level`"));
     }
 }

@@ -15,16 +15,17 @@ pub(crate) static FILE: &[u8] = include_bytes!("../../../assets/prior.safetensor
 pub(crate) static NETWORK: LazyLock<Network> = LazyLock::new(|| decode(FILE).expect("the embedded prior is valid"));
 
 /// The same settings give the same weights on one class of CPU, whatever the thread count.
-#[derive(Debug, Clone, Serialize, Deserialize, clap::Args)]
-pub struct Pretraining {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "server", derive(clap::Args))]
+pub(crate) struct Pretraining {
     /// Seeds the series and the first weights
-    #[arg(long, default_value_t = 1)]
+    #[cfg_attr(feature = "server", arg(long, default_value_t = 1))]
     pub seed: u64,
     /// Rounds of fresh series, each of 65,536 examples
-    #[arg(long, default_value_t = 500)]
+    #[cfg_attr(feature = "server", arg(long, default_value_t = 500))]
     pub rounds: usize,
     /// Sizes of the hidden layers
-    #[arg(long, value_delimiter = ',', default_value = "192,192,192")]
+    #[cfg_attr(feature = "server", arg(long, value_delimiter = ',', default_value = "192,192,192"))]
     pub hidden: Vec<usize>,
 }
 

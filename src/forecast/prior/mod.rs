@@ -13,8 +13,8 @@ mod tails;
 
 #[cfg(test)]
 pub(crate) use embedded::FILE;
-pub use embedded::Pretraining;
+pub(crate) use embedded::Pretraining;
 pub(crate) use embedded::hidden;
 pub(crate) use inputs::RECENT_LAGS;
 pub(crate) use predict::{PriorStep, forecast};
-pub use pretrain::pretrain;
+pub(crate) use pretrain::pretrain;

@@ -40,7 +40,7 @@ struct Shard {
 }
 
 /// The weights as a safetensors file. The loss shown is the median's error beside the best simple rule's.
-pub fn pretrain(settings: &Pretraining, task: Task) -> Result<Vec<u8>> {
+pub(crate) fn pretrain(settings: &Pretraining, task: Task) -> Result<Vec<u8>> {
     let mut network = Network::seeded(embedded::shape(&settings.hidden), settings.seed, 0.5);
     // With the outputs at zero, training starts from the simple rules weighted by their errors.
     let into_outputs = head::OUTPUTS * (settings.hidden.last().map_or(0, |width| width + 1) + inputs::COUNT);

@@ -17,7 +17,7 @@ use crate::service::{NAME_RULE, Service, Ticket, is_name};
 const LONGEST_IDEMPOTENCY_KEY: usize = 255;
 
 /// The `{name}` of the path.
-pub struct Name(pub String);
+pub(crate) struct Name(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Name {
     type Rejection = Error;
@@ -35,7 +35,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Name {
 }
 
 /// The options in the query string.
-pub struct Params(pub Options);
+pub(crate) struct Params(pub Options);
 
 impl Params {
     fn of(uri: &Uri) -> Result<Options> {
@@ -58,7 +58,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Params {
 }
 
 /// A body, with the options of the query string and of a multipart form's text fields.
-pub struct Input {
+pub(crate) struct Input {
     pub options: Options,
     pub upload: Upload,
 }
@@ -75,7 +75,7 @@ impl FromRequest<Arc<Service>> for Input {
 
 impl Input {
     /// For a body that is empty or a JSON object of further options.
-    pub async fn into_options(self, service: &Service) -> Result<Options> {
+    pub(crate) async fn into_options(self, service: &Service) -> Result<Options> {
         let Self { mut options, upload } = self;
         service
             .compute(upload.cost(), move |_| ingest::read_options(&upload.body, &mut options).map(|()| options))
@@ -84,7 +84,7 @@ impl Input {
 }
 
 /// The `Idempotency-Key` header, with the method and path that it was sent to.
-pub struct Retry(Option<(String, String)>);
+pub(crate) struct Retry(Option<(String, String)>);
 
 impl<S: Send + Sync> FromRequestParts<S> for Retry {
     type Rejection = Error;
@@ -100,7 +100,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Retry {
 }
 
 impl Retry {
-    pub fn ticket(self, input: &Input) -> Option<Ticket> {
+    pub(crate) fn ticket(self, input: &Input) -> Option<Ticket> {
         let (key, target) = self.0?;
         let mut fingerprint = Xxh3Default::new();
         fingerprint.update(&serde_json::to_vec(&(target, &input.options)).unwrap_or_default());

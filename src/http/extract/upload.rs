@@ -29,10 +29,10 @@ const ZIP: &[u8] = b"PK\x03\x04";
 
 /// Left on a request that has a body, and set once all of it has been read.
 #[derive(Clone, Default)]
-pub struct BodyRead(pub Arc<AtomicBool>);
+pub(crate) struct BodyRead(pub Arc<AtomicBool>);
 
 /// Holds its share of the budget until it is dropped.
-pub struct Upload {
+pub(crate) struct Upload {
     pub body: ingest::Body,
     _reservation: Option<Reservation>,
 }
@@ -47,12 +47,12 @@ impl FromRequest<Arc<Service>> for Upload {
 
 impl Upload {
     /// Rough CPU seconds to parse it.
-    pub fn cost(&self) -> f64 {
+    pub(crate) fn cost(&self) -> f64 {
         cost::reading(&self.body)
     }
 
     /// Takes the body out, so that it is freed as soon as it is parsed, while its share of the budget stays held.
-    pub fn take_body(&mut self) -> ingest::Body {
+    pub(crate) fn take_body(&mut self) -> ingest::Body {
         std::mem::take(&mut self.body)
     }
 

@@ -27,7 +27,7 @@ const EXPOSED_HEADERS: [&str; 7] = [
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Access")]
-pub struct Access {
+pub(crate) struct Access {
     /// The key for full access
     #[arg(long, env = "LAGCAST_API_KEY", hide_env_values = true)]
     api_key: Option<String>,
@@ -41,7 +41,7 @@ pub struct Access {
 
 /// What a route needs, or a key grants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Right {
+pub(crate) enum Right {
     None,
     Read,
     Write,
@@ -49,7 +49,7 @@ pub enum Right {
 
 impl Right {
     /// `route` is the pattern that matched. A route that is not named here needs a key.
-    pub fn needed(method: &Method, route: &str) -> Self {
+    pub(crate) fn needed(method: &Method, route: &str) -> Self {
         let reads = matches!(*method, Method::GET | Method::HEAD);
         let is_public = matches!(route, "/" | "/healthz" | "/readyz" | "/openapi.yaml" | "/docs")
             || route.starts_with("/assets/")
@@ -66,7 +66,7 @@ impl Right {
 
 impl Access {
     /// Refuses settings that would leave the data open.
-    pub fn validate(&self, listens_on: IpAddr) -> Result<()> {
+    pub(crate) fn validate(&self, listens_on: IpAddr) -> Result<()> {
         let keys = || self.api_key.iter().chain(&self.read_key);
         let fault = if keys().any(|key| key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             "a key must be printable ASCII with no spaces, and not empty"
@@ -82,7 +82,7 @@ impl Access {
         Err(Error::invalid("invalid_option", fault))
     }
 
-    pub fn cors(&self) -> Option<CorsLayer> {
+    pub(crate) fn cors(&self) -> Option<CorsLayer> {
         self.cors_origins.first()?;
         let layer = CorsLayer::new()
             .allow_origin(if self.allows_any_origin() { AllowOrigin::any() } else { self.cors_origins.clone().into() })

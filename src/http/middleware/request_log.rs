@@ -19,12 +19,12 @@ use crate::service::Service;
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_REQUEST_ID: usize = 128;
 
-pub struct Admission {
+pub(crate) struct Admission {
     pub service: Arc<Service>,
     pub access: Access,
 }
 
-pub async fn pass(State(admission): State<Arc<Admission>>, mut request: Request, next: Next) -> Response {
+pub(crate) async fn pass(State(admission): State<Arc<Admission>>, mut request: Request, next: Next) -> Response {
     let began = Instant::now();
     let id = request_id(&request);
     let matched = request.extensions().get::<MatchedPath>().cloned();

@@ -39,11 +39,11 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
 ];
 
 #[derive(OpenApi)]
-#[openapi(components(schemas(Problem, ForecastRow, ModelState, forecast::Summary, tabular::Summary)))]
+#[openapi(components(schemas(Problem, ForecastRow, ModelState, forecast::ModelSummary, tabular::TableSummary)))]
 struct SharedSchemas;
 
 /// The routes that show the spec of `described`, which is written when it is first asked for.
-pub fn reference(described: fn() -> Routes) -> Router<Arc<Service>> {
+pub(crate) fn reference(described: fn() -> Routes) -> Router<Arc<Service>> {
     static YAML: OnceLock<String> = OnceLock::new();
     let yaml =
         move || YAML.get_or_init(|| yaml_serde::to_string(&document(described())).expect("JSON is YAML")).as_str();
@@ -65,7 +65,9 @@ fn document(Routes { router, inputs }: Routes) -> Value {
         let content = json!({problem::CONTENT_TYPE: {"schema": schema("Problem")}});
         components["responses"][name] = json!({"description": description, "content": content});
     }
-    for (name, summary) in [("Model", name_of::<forecast::Summary>()), ("Network", name_of::<tabular::Summary>())] {
+    for (name, summary) in
+        [("Model", name_of::<forecast::ModelSummary>()), ("Network", name_of::<tabular::TableSummary>())]
+    {
         let untrained = json!({"type": "object", "properties": {"version": {"type": "null"}}});
         let version = json!({"anyOf": [schema(&summary), untrained]});
         components["schemas"][name] = json!({"allOf": [schema("ModelState"), version]});

@@ -1,10 +1,10 @@
-//! Which options and which body each route takes.
+//! The parameters and the body of each operation, from the options that its route takes.
 
 use axum::http::Method;
 use serde_json::{Map, Value, json};
 
-use super::options::{self as groups, Group};
-use crate::options::{OptionShape, OptionSpec};
+use crate::ingest::FileOptions;
+use crate::options::{OptionGroup, OptionShape, OptionSpec};
 
 /// What one route takes.
 pub(super) struct Inputs {
@@ -23,42 +23,17 @@ pub(crate) enum Payload {
     Table,
 }
 
-fn inputs(method: &Method, path: &str) -> (&'static [&'static Group], Payload) {
-    use groups::*;
-    match (method.as_str(), path.trim_start_matches("/v1/")) {
-        ("POST", "forecast") => (&ONE_CALL, Payload::Series),
-        ("POST", "series") => (&[&NAME, &ROWS, &SERIES, &MISSING, &FILE], Payload::Series),
-        ("PUT", "series/{name}") => (&[&ROWS, &SERIES, &MISSING, &FILE], Payload::Series),
-        ("DELETE", "series/{name}") => (&[&CASCADE], Payload::NoBody),
-        ("POST", "series/{name}/points") => (&[&APPEND, &ROWS, &MISSING, &FILE], Payload::Points),
-        ("GET", "series/{name}/points") => (&[&POINTS], Payload::NoBody),
-        ("POST", "models") => (&[&OF_SERIES, &NAME, &HORIZON, &MODEL, &NETWORK, &RETRAIN], Payload::OptionsOnly),
-        ("POST", "models/{name}/train") => (&[&HORIZON, &MODEL, &NETWORK, &RETRAIN, &RESET], Payload::OptionsOnly),
-        ("GET", "models/{name}/forecast") => (&[&HORIZON, &FORECAST, &KEY, &VIEW], Payload::NoBody),
-        ("POST", "models/{name}/forecast") => {
-            (&[&HORIZON, &FORECAST, &KEY, &VIEW, &ROWS, &MISSING, &FILE], Payload::Future)
-        }
-        ("GET", "models/{name}/backtest") => (&[&KEY, &VIEW], Payload::NoBody),
-        ("GET", "models/{name}/anomalies") => (&[&ANOMALIES, &KEY, &VIEW], Payload::NoBody),
-        ("GET", "models/{name}/weights") => (&[&KEY], Payload::NoBody),
-        ("POST", "networks") => (&[&NAME, &TABLE, &NETWORK, &MISSING, &FILE], Payload::Table),
-        ("POST", "networks/{name}/train") => (&[&TABLE, &NETWORK, &RESET], Payload::OptionsOnly),
-        ("POST", "networks/{name}/predict") => (&[&MISSING, &FILE], Payload::Table),
-        _ => (&[], Payload::NoBody),
-    }
-}
-
 pub(super) fn schema(name: &str) -> Value {
     json!({"$ref": format!("#/components/schemas/{name}")})
 }
 
-pub fn starts_training(method: &Method, path: &str) -> bool {
+pub(crate) fn starts_training(method: &Method, path: &str) -> bool {
     method == Method::POST && (matches!(path, "/v1/models" | "/v1/networks") || path.ends_with("/train"))
 }
 
 /// Each option stands once as a parameter and once in its group's schema, and operations refer to those.
-pub fn add_components(components: &mut Value, options: impl Iterator<Item = OptionSpec>) {
-    for option in options.chain(groups::ALL.iter().flat_map(|group| group.options).copied()) {
+pub(crate) fn add_components(components: &mut Value, options: impl Iterator<Item = OptionSpec>) {
+    for option in options {
         let mut parameter = json!({"name": option.name, "in": "query", "description": option.help});
         parameter["schema"] = in_query(option.shape, option.least);
         components["parameters"][format!("{}.{}", option.group, option.name)] = parameter;
@@ -88,10 +63,8 @@ pub fn add_components(components: &mut Value, options: impl Iterator<Item = Opti
         json!({"name": "name", "in": "path", "required": true, "schema": in_query(OptionShape::Name, None)});
 }
 
-pub fn describe(operation: &mut Value, method: &Method, path: &str, declared: Option<&Inputs>) {
-    let (groups, data) = inputs(method, path);
-    let tabled = || (groups.iter().flat_map(|group| group.options).copied().collect(), data);
-    let (options, data) = declared.map_or_else(tabled, |inputs| ((inputs.options)(), inputs.payload));
+pub(crate) fn describe(operation: &mut Value, method: &Method, path: &str, declared: Option<&Inputs>) {
+    let (options, data) = declared.map_or((Vec::new(), Payload::NoBody), |inputs| ((inputs.options)(), inputs.payload));
     let mut names = Vec::new();
     if path.contains("{name}") {
         names.push("PathName".to_owned());
@@ -134,7 +107,7 @@ fn body(options: &[OptionSpec], data: Payload, path: &str) -> Value {
         _ => (json!({}), json!({"series": "sales", "lags": 2, "horizon": 20})),
     };
     // How to read a body cannot be told inside it.
-    let in_json = options.iter().filter(|option| option.group != "FileOptions");
+    let in_json = options.iter().filter(|option| option.group != FileOptions::specs()[0].group);
     let mut parts: Vec<_> = in_json.map(|option| schema(option.group)).collect();
     parts.dedup();
     let mut content = Map::new();

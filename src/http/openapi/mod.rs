@@ -2,7 +2,6 @@
 
 mod document;
 mod inputs;
-pub(crate) mod options;
 mod routes;
 
 pub(super) use document::reference;

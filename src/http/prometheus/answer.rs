@@ -18,7 +18,7 @@ use crate::service::public_detail;
 /// As in Prometheus's HTTP API.
 #[derive(Serialize, ToSchema)]
 #[schema(as = PrometheusSuccess)]
-pub struct Success {
+pub(crate) struct Success {
     status: &'static str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
@@ -27,14 +27,14 @@ pub struct Success {
     data: Value,
 }
 
-pub fn success(data: impl Into<Value>) -> Response {
+pub(crate) fn success(data: impl Into<Value>) -> Response {
     Json(Success { status: "success", warnings: Vec::new(), data: data.into() }).into_response()
 }
 
 /// As in Prometheus's HTTP API.
 #[derive(Serialize, ToSchema)]
 #[schema(as = PrometheusError)]
-pub struct Refusal {
+pub(crate) struct Refusal {
     #[serde(skip)]
     code: StatusCode,
     status: &'static str,
@@ -64,7 +64,7 @@ impl IntoResponse for Refusal {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ResultType {
+pub(crate) enum ResultType {
     /// The answer to an instant query.
     Vector,
     /// The answer to a range query.
@@ -72,14 +72,19 @@ pub enum ResultType {
 }
 
 /// One series of a result.
-pub struct Sampled {
+pub(crate) struct Sampled {
     pub labels: Value,
     /// One for each of the times, and None where the series has no sample.
     pub values: Vec<Option<f64>>,
 }
 
 /// Streams the series one at a time.
-pub fn result(shape: ResultType, times: SampleTimes, series: Vec<Sampled>, warnings: Vec<String>) -> Result<Response> {
+pub(crate) fn result(
+    shape: ResultType,
+    times: SampleTimes,
+    series: Vec<Sampled>,
+    warnings: Vec<String>,
+) -> Result<Response> {
     let (result_type, open, close) = match shape {
         ResultType::Vector => ("vector", "\"value\":", "}"),
         ResultType::Matrix => ("matrix", "\"values\":[", "]}"),
@@ -105,7 +110,7 @@ pub fn result(shape: ResultType, times: SampleTimes, series: Vec<Sampled>, warni
     Ok(respond::json(Content::new(Box::new(chunks), samples <= SMALL_SAMPLES)))
 }
 
-pub fn scalar(time: i64, value: f64) -> Response {
+pub(crate) fn scalar(time: i64, value: f64) -> Response {
     let mut sample = Vec::new();
     write_sample(time, value, &mut sample);
     let sample: Value = serde_json::from_slice(&sample).expect("a sample is JSON");

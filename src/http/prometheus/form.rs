@@ -18,7 +18,7 @@ const MAX_GRID_STEPS: i64 = 11_000;
 const MAX_FORM_BYTES: usize = 128 << 10;
 
 /// Parameters that mean nothing here, such as `timeout`, are ignored, as Prometheus ignores those it does not know.
-pub struct QueryForm(Vec<(String, String)>);
+pub(crate) struct QueryForm(Vec<(String, String)>);
 
 impl FromRequest<Arc<Service>> for QueryForm {
     type Rejection = Problem;
@@ -41,20 +41,20 @@ impl QueryForm {
         self.0.iter().filter(move |(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
     }
 
-    pub fn get(&self, name: &str) -> Option<&str> {
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
         self.all(name).next()
     }
 
-    pub fn required(&self, name: &str) -> Result<&str> {
+    pub(crate) fn required(&self, name: &str) -> Result<&str> {
         self.get(name).ok_or_else(|| bad_data(format!("the parameter `{name}` is missing")))
     }
 
-    pub fn query(&self) -> Result<PromQuery> {
+    pub(crate) fn query(&self) -> Result<PromQuery> {
         PromQuery::parse(self.required("query")?)
     }
 
     /// With no `match[]`, everything matches.
-    pub fn selectors(&self) -> Result<Vec<Selector>> {
+    pub(crate) fn selectors(&self) -> Result<Vec<Selector>> {
         if self.get("match[]").is_none() {
             return Ok(vec![Selector::EVERYTHING]);
         }
@@ -62,17 +62,17 @@ impl QueryForm {
     }
 
     /// How many results to give at most. Zero is no limit.
-    pub fn limit(&self) -> Result<usize> {
+    pub(crate) fn limit(&self) -> Result<usize> {
         let limit = self.get("limit").unwrap_or("0").parse().map_err(|_| bad_data("`limit` must be a whole number"))?;
         Ok(if limit == 0 { usize::MAX } else { limit })
     }
 
-    pub fn instant(&self) -> Result<SampleTimes> {
+    pub(crate) fn instant(&self) -> Result<SampleTimes> {
         let start = if self.get("time").is_some() { self.time("time")? } else { Timestamp::now().as_millisecond() };
         Ok(SampleTimes { start, step: 1, count: 1 })
     }
 
-    pub fn range(&self) -> Result<SampleTimes> {
+    pub(crate) fn range(&self) -> Result<SampleTimes> {
         let (start, end, text) = (self.time("start")?, self.time("end")?, self.required("step")?);
         let step = match text.parse() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

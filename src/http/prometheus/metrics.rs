@@ -10,7 +10,7 @@ const KEY: &str = "key";
 const PART: &str = "ml_forecast";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Curve {
+pub(crate) enum Curve {
     Actual,
     Anomalous,
     Value,
@@ -34,24 +34,24 @@ impl Curve {
 }
 
 /// The ending of each of a model's metrics, and its help.
-pub const KINDS: [(&str, &str); 3] = [
+pub(crate) const KINDS: [(&str, &str); 3] = [
     ("actual", "The series as it is stored."),
     ("anomalous", "1 where a point fell outside the 99.5% band forecast for it, and 0 where it did not."),
     ("predicted", "The forecast, and the bounds of its 95% band."),
 ];
 
-pub fn names(stem: &str) -> [String; 3] {
+pub(crate) fn names(stem: &str) -> [String; 3] {
     KINDS.map(|(kind, _)| format!("{stem}:{kind}"))
 }
 
 /// One Prometheus series.
 #[derive(Debug, Clone, Copy)]
-pub struct MetricLine {
+pub(crate) struct MetricLine {
     pub track: usize,
     pub curve: Curve,
 }
 
-pub struct ModelMetrics<'a> {
+pub(crate) struct ModelMetrics<'a> {
     series: &'a Series,
     names: [String; 3],
     /// One for each `by` column.
@@ -59,12 +59,12 @@ pub struct ModelMetrics<'a> {
 }
 
 impl<'a> ModelMetrics<'a> {
-    pub fn new(stem: &str, series: &'a Series) -> Self {
+    pub(crate) fn new(stem: &str, series: &'a Series) -> Self {
         Self { series, names: names(stem), label_names: label_names(&series.by) }
     }
 
     /// The lines that any of the selectors matches.
-    pub fn matching(&self, selectors: &[Selector]) -> Vec<MetricLine> {
+    pub(crate) fn matching(&self, selectors: &[Selector]) -> Vec<MetricLine> {
         let is_named = |curve: &Curve| selectors.iter().any(|one| one.admits_name(&self.names[curve.identity().0]));
         let tracks = 0..self.series.tracks.len();
         let lines = Curve::ALL
@@ -80,7 +80,7 @@ impl<'a> ModelMetrics<'a> {
     }
 
     /// Sorted by name. Prometheus has no empty labels.
-    pub fn labels(&self, line: MetricLine) -> Vec<(&str, &str)> {
+    pub(crate) fn labels(&self, line: MetricLine) -> Vec<(&str, &str)> {
         let track = &self.series.tracks[line.track];
         let (kind, part) = line.curve.identity();
         let own = [(METRIC_NAME, self.names[kind].as_str()), (KEY, &track.key), (PART, part)];

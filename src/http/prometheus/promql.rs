@@ -13,16 +13,16 @@ const MAX_SYNTAX_BYTES: usize = 1000;
 const MAX_QUERY_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
-pub enum PromQuery {
+pub(crate) enum PromQuery {
     Scalar(f64),
     Selector(Selector),
 }
 
 #[derive(Debug)]
-pub struct Selector(Vec<Matcher>);
+pub(crate) struct Selector(Vec<Matcher>);
 
 impl PromQuery {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         static STRINGS_AND_COMMENTS: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#[^\r\n]*"#).expect("a valid pattern")
         });
@@ -72,9 +72,9 @@ impl PromQuery {
 }
 
 impl Selector {
-    pub const EVERYTHING: Self = Self(Vec::new());
+    pub(crate) const EVERYTHING: Self = Self(Vec::new());
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         match PromQuery::parse(text)? {
             PromQuery::Selector(selector) => Ok(selector),
             PromQuery::Scalar(_) => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
@@ -82,25 +82,25 @@ impl Selector {
     }
 
     /// The one metric that it names, if it does.
-    pub fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         let exact = self.0.iter().find(|matcher| matcher.name == METRIC_NAME && matcher.op == MatchOp::Equal);
         exact.map(|matcher| matcher.value.as_str())
     }
 
     /// Whether series of this name could match, whatever their other labels.
-    pub fn admits_name(&self, name: &str) -> bool {
+    pub(crate) fn admits_name(&self, name: &str) -> bool {
         self.0.iter().all(|matcher| matcher.name != METRIC_NAME || matcher.is_match(name))
     }
 
     /// A label that is absent counts as empty, as it does in Prometheus.
-    pub fn matches(&self, labels: &[(&str, &str)]) -> bool {
+    pub(crate) fn matches(&self, labels: &[(&str, &str)]) -> bool {
         self.0.iter().all(|matcher| {
             matcher.is_match(labels.iter().find(|(name, _)| *name == matcher.name).map_or("", |(_, value)| value))
         })
     }
 }
 
-pub fn bad_data(detail: impl Into<String>) -> Error {
+pub(crate) fn bad_data(detail: impl Into<String>) -> Error {
     Error::new(Kind::Malformed, "bad_data", detail)
 }
 

@@ -27,7 +27,7 @@ type Answer = Result<Response, Refusal>;
 #[openapi(components(schemas(Success, Refusal)))]
 struct Schemas;
 
-pub fn routes() -> Routes {
+pub(crate) fn routes() -> Routes {
     Routes::with_openapi(<Schemas as utoipa::OpenApi>::openapi())
         .routes(routes!(query_instant))
         .routes(routes!(query_range))

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::metrics::{Curve, MetricLine};
 use crate::error::{Kind, Result};
-use crate::forecast::{ANOMALY_LEVEL, Forecast, Path, Request};
+use crate::forecast::{ANOMALY_LEVEL, AnomalyRule, Forecast, Path, Request};
 use crate::series::{Future, Series};
 use crate::service::{Served, Service, public_detail};
 
@@ -19,28 +19,28 @@ const MAX_CHECKED: usize = 1 << 14;
 
 /// `count` times in epoch milliseconds, `step` apart.
 #[derive(Debug, Clone, Copy)]
-pub struct SampleTimes {
+pub(crate) struct SampleTimes {
     pub start: i64,
     pub step: i64,
     pub count: usize,
 }
 
 impl SampleTimes {
-    pub fn times(self) -> impl Iterator<Item = i64> {
+    pub(crate) fn times(self) -> impl Iterator<Item = i64> {
         (0..self.count as i64).map(move |place| self.start + place * self.step)
     }
 }
 
 /// What has been forecast for some lines: for their latest points, and for the horizon after them.
 #[derive(Default)]
-pub struct Forecasts {
+pub(crate) struct Forecasts {
     past: Option<Arc<Forecast>>,
     ahead: Option<Arc<Forecast>>,
 }
 
 impl Forecasts {
     /// Computes only what the times reach. A part that cannot be forecast is left out, with a warning.
-    pub async fn load(
+    pub(crate) async fn load(
         service: &Service,
         served: &Served,
         lines: &[MetricLine],
@@ -82,13 +82,13 @@ impl Forecasts {
     /// Each line's numbers at the times.
     ///
     /// A point holds until the next is due, so hourly and daily curves have no holes between their points.
-    pub fn sample(&self, series: &Series, lines: &[MetricLine], times: SampleTimes) -> Vec<Vec<Option<f64>>> {
+    pub(crate) fn sample(&self, series: &Series, lines: &[MetricLine], times: SampleTimes) -> Vec<Vec<Option<f64>>> {
         let calendar = &series.calendar;
         let steps: Vec<_> = times.times().map(|time| (time, calendar.step_at_or_before(time))).collect();
-        let mut paths: HashMap<&str, Vec<(&Path, usize)>> = HashMap::default();
+        let mut paths: HashMap<&str, Vec<(&Path, usize, AnomalyRule)>> = HashMap::default();
         for Forecast { rows, .. } in self.past.iter().chain(&self.ahead).map(|forecast| &**forecast) {
             for path in &rows.paths {
-                paths.entry(&path.key).or_default().push((path, rows.levels.len()));
+                paths.entry(&path.key).or_default().push((path, rows.levels.len(), AnomalyRule::new(path)));
             }
         }
         let sample_line = |&MetricLine { track, curve }: &MetricLine| {
@@ -98,12 +98,13 @@ impl Forecasts {
                 if curve == Curve::Actual {
                     return track.values.get(usize::try_from(step - track.start).ok()?).copied();
                 }
-                let &(path, levels) = paths[..paths.partition_point(|(path, _)| path.first_step <= step)].last()?;
-                point(path, levels, (step - path.first_step) as usize, curve)
+                let &(path, levels, rule) =
+                    paths[..paths.partition_point(|(path, ..)| path.first_step <= step)].last()?;
+                point(path, levels, rule, (step - path.first_step) as usize, curve)
             };
             let end = match (curve, paths.last()) {
                 (Curve::Actual | Curve::Anomalous, _) | (_, None) => track.start + track.values.len() as i64,
-                (_, Some((path, _))) => path.first_step + path.values.len() as i64,
+                (_, Some((path, ..))) => path.first_step + path.values.len() as i64,
             };
             let lingers_until = calendar.epoch_ms(end - 1).map_or(i64::MIN, |last| last + LOOKBACK_MS);
             let held = |time, step: i64| if time <= lingers_until { step.min(end - 1) } else { step };
@@ -113,7 +114,7 @@ impl Forecasts {
     }
 }
 
-fn point(path: &Path, levels: usize, row: usize, curve: Curve) -> Option<f64> {
+fn point(path: &Path, levels: usize, rule: AnomalyRule, row: usize, curve: Curve) -> Option<f64> {
     let bands = path.bands.get(row * levels..(row + 1) * levels)?;
     let actual = path.actuals.get(row).copied().filter(|actual| actual.is_finite());
     match curve {
@@ -121,7 +122,7 @@ fn point(path: &Path, levels: usize, row: usize, curve: Curve) -> Option<f64> {
         Curve::Value => Some(path.values[row]),
         Curve::Lower => Some(bands[0].lo),
         Curve::Upper => Some(bands[0].hi),
-        Curve::Anomalous => Some(f64::from(!bands.last()?.holds(actual?))),
+        Curve::Anomalous => Some(f64::from(rule.flags(actual?, *bands.last()?))),
     }
 }
 

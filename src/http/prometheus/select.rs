@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::service::{ReadyModel, Served, Service, cost, metric_name};
 
 /// The models with timestamps whose metrics' names could match.
-pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
+pub(crate) async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<ReadyModel>> {
     let is_admitted = |name: &String| selectors.iter().any(|selector| selector.admits_name(name));
     // A panel names one metric, so its cost does not grow with the models that are stored.
     let named = if let [only] = selectors { only.name().and_then(|name| name.split_once(':')) } else { None };
@@ -23,7 +23,7 @@ pub async fn models(service: &Service, selectors: &[Selector]) -> Result<Vec<Rea
 }
 
 /// Folds the labels of each matching series into `found`.
-pub async fn fold_labels<T: Send + 'static>(
+pub(crate) async fn fold_labels<T: Send + 'static>(
     service: &Service,
     selectors: Vec<Selector>,
     mut found: T,
@@ -45,7 +45,11 @@ pub async fn fold_labels<T: Send + 'static>(
 }
 
 /// The matching series that have a sample at the times, and warnings about the models that could not answer.
-pub async fn samples(service: &Service, selector: Selector, times: SampleTimes) -> Result<(Vec<Sampled>, Vec<String>)> {
+pub(crate) async fn samples(
+    service: &Service,
+    selector: Selector,
+    times: SampleTimes,
+) -> Result<(Vec<Sampled>, Vec<String>)> {
     let selectors = Arc::new([selector]);
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
     for ReadyModel { name, metric_name: stem, .. } in models(service, &*selectors).await? {
@@ -70,12 +74,12 @@ pub async fn samples(service: &Service, selector: Selector, times: SampleTimes) 
     Ok((found, warnings))
 }
 
-pub fn object(labels: &[(&str, &str)]) -> Value {
+pub(crate) fn object(labels: &[(&str, &str)]) -> Value {
     labels.iter().copied().collect()
 }
 
 /// Refuses a result past the limit on a reply's rows. A series' labels take as much memory as many samples.
-pub fn check_size(series: usize, samples_each: usize, limit: usize) -> Result<()> {
+pub(crate) fn check_size(series: usize, samples_each: usize, limit: usize) -> Result<()> {
     const SAMPLES_A_LABEL_SET: usize = 30;
     if series * (samples_each + SAMPLES_A_LABEL_SET) > limit {
         let detail = format!("{series} series are too many for one reply; narrow the selector or use a longer `step`");

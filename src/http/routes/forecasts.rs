@@ -8,17 +8,28 @@ use utoipa_axum::routes;
 
 use crate::error::Result;
 use crate::http::extract::{Conditional, Input, Name};
-use crate::http::openapi::Routes;
+use crate::http::openapi::{Payload, Routes};
+use crate::ingest::{FileOptions, RowOptions};
+use crate::options::option_group;
 use crate::render::{AnomaliesReply, BacktestReply, ForecastReply, OneCallReply, Reply};
 use crate::series::Future;
-use crate::service::Service;
+use crate::service::{AnomalyQuery, BacktestQuery, ForecastReplyOptions, OneCallOptions, Service};
 
-pub fn routes() -> Routes {
+option_group! {
+    struct ScenarioOptions {} with {
+        reply: ForecastReplyOptions,
+        rows: RowOptions,
+        file: FileOptions,
+    }
+}
+
+pub(crate) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(forecast_once))
-        .routes(routes!(get_forecast, forecast_scenario))
-        .routes(routes!(get_backtest))
-        .routes(routes!(get_anomalies))
+        .taking::<OneCallOptions>(Payload::Series, routes!(forecast_once))
+        .taking::<ForecastReplyOptions>(Payload::NoBody, routes!(get_forecast))
+        .taking::<ScenarioOptions>(Payload::Future, routes!(forecast_scenario))
+        .taking::<BacktestQuery>(Payload::NoBody, routes!(get_backtest))
+        .taking::<AnomalyQuery>(Payload::NoBody, routes!(get_anomalies))
 }
 
 /// Forecast a series in one call

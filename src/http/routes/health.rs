@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::http::openapi::Routes;
 use crate::service::Service;
 
-pub fn routes() -> Routes {
+pub(crate) fn routes() -> Routes {
     Routes::new().routes(routes!(check_health)).routes(routes!(check_readiness)).routes(routes!(get_metrics))
 }
 

@@ -13,21 +13,37 @@ use utoipa_axum::routes;
 use super::paging::PageOptions;
 use super::training::{self, Wait};
 use crate::error::Result;
-use crate::forecast::Weights;
+use crate::forecast::{KeyOptions, ModelWeights};
 use crate::http::extract::{Input, Name, Params, Retry};
 use crate::http::openapi::{Payload, Routes};
 use crate::http::respond;
+use crate::options::option_group;
 use crate::service::Family::Model;
-use crate::service::{ModelState, Service};
+use crate::service::{ModelState, NameOptions, ResetOptions, Service, SourceOptions, TrainingOptions};
 
-pub fn routes() -> Routes {
+option_group! {
+    struct NewModelOptions {} with {
+        source: SourceOptions,
+        name: NameOptions,
+        training: TrainingOptions,
+    }
+}
+
+option_group! {
+    struct RetrainModelOptions {} with {
+        reset: ResetOptions,
+        training: TrainingOptions,
+    }
+}
+
+pub(crate) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(create_model))
+        .taking::<NewModelOptions>(Payload::OptionsOnly, routes!(create_model))
         .taking::<PageOptions>(Payload::NoBody, routes!(list_models))
         .routes(routes!(get_model, delete_model))
-        .routes(routes!(train_model))
+        .taking::<RetrainModelOptions>(Payload::OptionsOnly, routes!(train_model))
         .routes(routes!(cancel_model))
-        .routes(routes!(get_model_weights))
+        .taking::<KeyOptions>(Payload::NoBody, routes!(get_model_weights))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -106,12 +122,12 @@ async fn cancel_model(
 
 /// Read a model's weights and scaling
 #[utoipa::path(get, path = "/v1/models/{name}/weights", tag = "Models", responses(
-    (status = 200, description = "Enough to compute a forecast by hand", body = Weights),
+    (status = 200, description = "Enough to compute a forecast by hand", body = ModelWeights),
 ))]
 async fn get_model_weights(
     State(service): State<Arc<Service>>,
     Name(name): Name,
     Params(options): Params,
 ) -> Result<Response> {
-    service.model_weights(&name, options).await.map(respond::json)
+    service.model_weights(&name, options.into_group()?).await.map(respond::json)
 }

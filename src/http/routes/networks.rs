@@ -16,18 +16,42 @@ use crate::error::Result;
 use crate::http::extract::{Input, Name, Params, Retry};
 use crate::http::openapi::{Payload, Routes};
 use crate::http::respond;
+use crate::ingest::{FileOptions, MissingOptions};
+use crate::options::option_group;
 use crate::service::Family::Network;
-use crate::service::{ModelState, Predictions, Service};
-use crate::tabular::Weights;
+use crate::service::{ModelState, NameOptions, Predictions, ResetOptions, Service};
+use crate::tabular::{TableOptions, TableWeights};
 
-pub fn routes() -> Routes {
+option_group! {
+    struct TableFileOptions {} with {
+        file: FileOptions,
+        marks: MissingOptions,
+    }
+}
+
+option_group! {
+    struct NewNetworkOptions {} with {
+        name: NameOptions,
+        table: TableOptions,
+        read: TableFileOptions,
+    }
+}
+
+option_group! {
+    struct RetrainNetworkOptions {} with {
+        reset: ResetOptions,
+        table: TableOptions,
+    }
+}
+
+pub(crate) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(create_network))
+        .taking::<NewNetworkOptions>(Payload::Table, routes!(create_network))
         .taking::<PageOptions>(Payload::NoBody, routes!(list_networks))
         .routes(routes!(get_network, delete_network))
-        .routes(routes!(train_network))
+        .taking::<RetrainNetworkOptions>(Payload::OptionsOnly, routes!(train_network))
         .routes(routes!(cancel_network))
-        .routes(routes!(predict))
+        .taking::<TableFileOptions>(Payload::Table, routes!(predict))
         .routes(routes!(get_network_weights))
 }
 
@@ -121,7 +145,7 @@ async fn predict(State(service): State<Arc<Service>>, Name(name): Name, input: I
 
 /// Read a network's weights and scaling
 #[utoipa::path(get, path = "/v1/networks/{name}/weights", tag = "Networks", responses(
-    (status = 200, description = "Enough to compute a prediction by hand", body = Weights),
+    (status = 200, description = "Enough to compute a prediction by hand", body = TableWeights),
 ))]
 async fn get_network_weights(
     State(service): State<Arc<Service>>,

@@ -18,7 +18,7 @@ macro_rules! assets {
     };
 }
 
-pub fn routes() -> Routes {
+pub(crate) fn routes() -> Routes {
     let index = ("/", "text/html; charset=utf-8", include_str!("../../../assets/page/index.html"));
     let assets = assets! {
         "image/svg+xml": "icon.svg";

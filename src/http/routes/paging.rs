@@ -16,32 +16,32 @@ option_group! {
     }
 }
 
-pub struct Page {
+pub(crate) struct Page {
     pub after: String,
     limit: usize,
 }
 
 impl Page {
     /// Takes `limit` and `after`, and refuses anything else.
-    pub fn new(options: Options) -> Result<Self> {
+    pub(crate) fn new(options: Options) -> Result<Self> {
         let PageOptions { limit, after } = options.into_group()?;
         let (limit, after) = (limit.unwrap_or(DEFAULT_LIMIT), after.unwrap_or_default());
         if after.is_empty() || is_name(&after) { Ok(Self { after, limit }) } else { Err(wrong_cursor()) }
     }
 
     /// One more than the page holds, to learn whether another page follows.
-    pub fn wanted(&self) -> usize {
+    pub(crate) fn wanted(&self) -> usize {
         self.limit + 1
     }
 
     /// Cuts what was fetched to the page, and gives the cursor of the next.
-    pub fn cut<T>(&self, items: &mut Vec<T>, name: impl Fn(&T) -> &str) -> Option<String> {
+    pub(crate) fn cut<T>(&self, items: &mut Vec<T>, name: impl Fn(&T) -> &str) -> Option<String> {
         items.get(self.limit)?;
         items.truncate(self.limit);
         items.last().map(|last| name(last).to_owned())
     }
 }
 
-pub fn wrong_cursor() -> Error {
+pub(crate) fn wrong_cursor() -> Error {
     Error::invalid("invalid_option", "`after` must be the `next` of an earlier page")
 }

@@ -20,7 +20,7 @@ const LONGEST_WAIT_SECONDS: u64 = 55;
 
 /// The seconds of `Prefer: wait=N` (RFC 7240), by which a preference that cannot be read is ignored.
 #[derive(Clone, Copy)]
-pub struct Wait(Option<u64>);
+pub(crate) struct Wait(Option<u64>);
 
 impl<S: Send + Sync> FromRequestParts<S> for Wait {
     type Rejection = Infallible;
@@ -35,13 +35,19 @@ impl<S: Send + Sync> FromRequestParts<S> for Wait {
 }
 
 /// The reply to a poll.
-pub async fn poll(service: &Service, family: Family, name: &str, options: Options, wait: Wait) -> Result<Response> {
+pub(crate) async fn poll(
+    service: &Service,
+    family: Family,
+    name: &str,
+    options: Options,
+    wait: Wait,
+) -> Result<Response> {
     options.finish()?;
     Ok(reply(service.model_state(family, name, wait.duration()).await?, wait))
 }
 
 /// The reply to a request that queued a training.
-pub async fn started(service: &Service, family: Family, name: &str, wait: Wait) -> Result<Response> {
+pub(crate) async fn started(service: &Service, family: Family, name: &str, wait: Wait) -> Result<Response> {
     let state = service.model_state(family, name, wait.duration()).await?;
     let status = if wait.0.is_some() && state.status.has_ended() { StatusCode::CREATED } else { StatusCode::ACCEPTED };
     let mut response =
@@ -52,7 +58,7 @@ pub async fn started(service: &Service, family: Family, name: &str, wait: Wait) 
     Ok(response)
 }
 
-pub async fn train(
+pub(crate) async fn train(
     service: &Service,
     family: Family,
     name: &str,
@@ -65,18 +71,27 @@ pub async fn train(
     started(service, family, name, wait).await
 }
 
-pub async fn cancel(service: &Service, family: Family, name: &str, options: Options) -> Result<Json<ModelState>> {
+pub(crate) async fn cancel(
+    service: &Service,
+    family: Family,
+    name: &str,
+    options: Options,
+) -> Result<Json<ModelState>> {
     options.finish()?;
     service.cancel(family, name).await.map(Json)
 }
 
-pub async fn delete(service: &Service, family: Family, name: &str, options: Options) -> Result<StatusCode> {
+pub(crate) async fn delete(service: &Service, family: Family, name: &str, options: Options) -> Result<StatusCode> {
     options.finish()?;
     service.delete_model(family, name).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// A page, and the cursor of the next.
-pub async fn list(service: &Service, family: Family, options: Options) -> Result<(Vec<ModelState>, Option<String>)> {
+pub(crate) async fn list(
+    service: &Service,
+    family: Family,
+    options: Options,
+) -> Result<(Vec<ModelState>, Option<String>)> {
     let page = Page::new(options)?;
     let mut states = service.list_models(family, &page.after, page.wanted()).await?;
     let next = page.cut(&mut states, |state| &state.name);

@@ -11,7 +11,7 @@ use super::connection::converse;
 use crate::service::Service;
 
 /// Returns once the service has stopped and every request in flight has been answered.
-pub async fn serve(listener: TcpListener, router: Router, service: Arc<Service>) {
+pub(crate) async fn serve(listener: TcpListener, router: Router, service: Arc<Service>) {
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {

@@ -66,7 +66,7 @@ impl StallWatch {
     }
 }
 
-pub async fn converse(mut stream: TcpStream, router: Router, service: &Service) {
+pub(crate) async fn converse(mut stream: TcpStream, router: Router, service: &Service) {
     drop(stream.set_nodelay(true));
     let watch = Arc::new(StallWatch(Mutex::new((Phase::AwaitingHead, Instant::now()))));
     let answer = service_fn(|request| {

@@ -11,12 +11,12 @@ use crate::limits::Limits;
 
 /// A request's body or a file: inflated, and out of any multipart form.
 #[derive(Debug, Clone, Default)]
-pub struct Body {
+pub(crate) struct Body {
     /// Empty if there is none.
     pub bytes: Bytes,
 }
 
-pub(crate) enum Content {
+pub(crate) enum BodyContent {
     /// A JSON list of numbers. NaN is null.
     Values(Vec<f64>),
     Table(Box<TextTable>),
@@ -34,7 +34,7 @@ pub(crate) enum Purpose {
 }
 
 /// Inflates gzip, within the limit, and leaves anything else as it is.
-pub fn inflate(bytes: Bytes, limits: &Limits) -> Result<Bytes> {
+pub(crate) fn inflate(bytes: Bytes, limits: &Limits) -> Result<Bytes> {
     if !bytes.starts_with(&[0x1f, 0x8b]) {
         return Ok(bytes);
     }

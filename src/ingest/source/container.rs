@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::body::{Content, Purpose};
+use super::body::{BodyContent, Purpose};
 use super::{delimited, json, workbook};
 use crate::error::{Error, Result};
 use crate::ingest::options::FileOptions;
@@ -21,9 +21,9 @@ pub(crate) fn read(
     purpose: Purpose,
     options: &mut Options,
     limits: &Limits,
-) -> Result<Content> {
+) -> Result<BodyContent> {
     if bytes.starts_with(b"PK\x03\x04") {
-        return Ok(Content::Table(Box::new(workbook::read(bytes, file.sheet.as_deref(), limits)?)));
+        return Ok(BodyContent::Table(Box::new(workbook::read(bytes, file.sheet.as_deref(), limits)?)));
     }
     if bytes.starts_with(&[0xD0, 0xCF, 0x11, 0xE0]) {
         return Err(unsupported("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV"));
@@ -34,7 +34,7 @@ pub(crate) fn read(
     let (text, encoding) = decode(bytes, file.encoding);
     let start = text.trim_start();
     if start.is_empty() {
-        return Ok(Content::Nothing);
+        return Ok(BodyContent::Nothing);
     }
     if is_json(start) {
         return json::read(start, purpose, options, limits);
@@ -47,7 +47,7 @@ pub(crate) fn read(
     }
     let mut table = delimited::read(&text, file, purpose, limits)?;
     table.reading.encoding = Some(encoding.name().to_owned());
-    Ok(Content::Table(Box::new(table)))
+    Ok(BodyContent::Table(Box::new(table)))
 }
 
 fn unsupported(detail: &str) -> Error {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::body::{Content, Purpose};
+use super::body::{BodyContent, Purpose};
 use super::json_items::{for_each, syntax};
 use super::prometheus;
 use crate::error::{Error, Result};
@@ -29,7 +29,7 @@ struct JsonText<'a>(#[serde(borrow)] Cow<'a, str>);
 /// An object's fields, in order and not yet parsed.
 struct JsonFields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
-pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<Content> {
+pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<BodyContent> {
     if text.starts_with('[') && !is_lines(text) {
         return read_list(text, purpose, limits);
     }
@@ -42,7 +42,7 @@ pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: 
     let position =
         |names: &[&str]| fields.iter().position(|(name, raw)| names.contains(&&**name) && raw.get() != "null");
     if position(&["status"]).is_some() && position(&["data", "errorType"]).is_some_and(|at| !is_list(fields[at].1)) {
-        return Ok(Content::Table(Box::new(prometheus::read(text, limits)?)));
+        return Ok(BodyContent::Table(Box::new(prometheus::read(text, limits)?)));
     }
     let named = position(if purpose == Purpose::Future { &["future", "rows"] } else { &["values", "rows", "points"] });
     let is_rows =
@@ -75,10 +75,10 @@ pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: 
                 set_cell(&mut builder, 1, value)?;
                 builder.end_row(at + 1)?;
             }
-            Content::Table(Box::new(builder.table))
+            BodyContent::Table(Box::new(builder.table))
         }
         (None, None) if purpose == Purpose::Patch && !fields.is_empty() => return read_lines(text, limits),
-        (None, None) => Content::Nothing,
+        (None, None) => BodyContent::Nothing,
     };
     set_options(fields, options)?;
     Ok(source)
@@ -128,7 +128,7 @@ fn count(raw: &RawValue) -> usize {
     .map_or(0, |()| items)
 }
 
-fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<Content> {
+fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<BodyContent> {
     if matches!(purpose, Purpose::Series | Purpose::Patch) {
         let mut values = Vec::with_capacity((text.len() / 4).min(1 << 12));
         let numbers = for_each(text, |value: Option<f64>| {
@@ -140,10 +140,10 @@ fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<Content> {
             }
         });
         if numbers.is_ok() || values.len() > limits.max_points {
-            return numbers.map(|()| Content::Values(values));
+            return numbers.map(|()| BodyContent::Values(values));
         }
     }
-    Ok(Content::Table(Box::new(read_rows(text, limits)?)))
+    Ok(BodyContent::Table(Box::new(read_rows(text, limits)?)))
 }
 
 /// A list of objects, of lists or of single cells.
@@ -153,16 +153,16 @@ pub(crate) fn read_rows(text: &str, limits: &Limits) -> Result<TextTable> {
     Ok(rows.builder.table)
 }
 
-fn read_lines(text: &str, limits: &Limits) -> Result<Content> {
+fn read_lines(text: &str, limits: &Limits) -> Result<BodyContent> {
     let mut rows = JsonRows::new(Container::Jsonl, text, limits);
     for row in serde_json::Deserializer::from_str(text).into_iter() {
         rows.add(row.map_err(|error| syntax(text, error))?)?;
     }
-    Ok(Content::Table(Box::new(rows.builder.table)))
+    Ok(BodyContent::Table(Box::new(rows.builder.table)))
 }
 
 /// A list for each column.
-fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits) -> Result<Content> {
+fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits) -> Result<BodyContent> {
     let mut table = TableBuilder::new(Container::Json, bytes, limits).table;
     for (name, raw) in fields {
         let mut one = read_rows(raw.get(), limits)?;
@@ -174,7 +174,7 @@ fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits)
         table.columns.append(&mut one.columns);
         (table.lines, table.is_named) = (one.lines, true);
     }
-    Ok(Content::Table(Box::new(table)))
+    Ok(BodyContent::Table(Box::new(table)))
 }
 
 struct JsonRows<'a> {

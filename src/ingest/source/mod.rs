@@ -8,7 +8,7 @@ mod json_items;
 mod prometheus;
 mod workbook;
 
-pub use self::body::{Body, inflate};
-pub(crate) use self::body::{Content, Purpose};
+pub(crate) use self::body::{Body, inflate};
+pub(crate) use self::body::{BodyContent, Purpose};
 pub(crate) use self::container::read;
 pub(crate) use self::json::{read_fields, read_rows};

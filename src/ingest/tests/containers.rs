@@ -170,11 +170,11 @@ fn limits_count_gaps_and_keys() {
 #[test]
 fn a_table_keeps_words_as_text_and_reads_numbers() {
     let table = |text: &str| read_table(&body(text), &mut Options::default(), &Limits::DEFAULT).unwrap().columns;
-    let words = |words: &[&str]| tabular::Cells::Texts(words.iter().map(|&word| word.to_owned()).collect());
+    let words = |words: &[&str]| tabular::ColumnCells::Texts(words.iter().map(|&word| word.to_owned()).collect());
     let columns = table("size;class\n1,5;x\n2,5;mean\n3,5;NA\n4;mean\n");
     assert_eq!(
         (&columns[0].cells, &columns[1].cells),
-        (&tabular::Cells::Numbers(vec![1.5, 2.5, 3.5, 4.0]), &words(&["x", "mean", "", "mean"]))
+        (&tabular::ColumnCells::Numbers(vec![1.5, 2.5, 3.5, 4.0]), &words(&["x", "mean", "", "mean"]))
     );
     assert_eq!(table("x,y\n0,p0\n1,p1\n")[0].name, "x");
     assert_eq!(table("colour,class\nred,yes\nblue,no\n")[1].cells, words(&["yes", "no"]));

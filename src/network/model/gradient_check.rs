@@ -1,7 +1,6 @@
 //! Back-propagation checked against central differences of a plain forward pass in f64.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::pass::Workspace;
 use super::samples::Samples;
@@ -11,7 +10,8 @@ use crate::error::Result;
 use crate::progress::Task;
 
 /// How far back-propagation is from central differences.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct GradientCheck {
     /// Relative to each weight's gradient, or to a hundredth of the largest if that is more.
     pub max_relative_error: f64,

@@ -1,13 +1,13 @@
 //! Brings a column of numbers to the size that a network's inputs and targets should have.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 /// Keeps a wild value at prediction from overflowing.
 const LARGEST_INPUT: f64 = 1e12;
 
 /// The network sees `(value - center) / scale`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct ColumnScaling {
     /// The value that becomes 0.
     pub center: f64,

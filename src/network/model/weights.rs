@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::shape::{Activation, NetworkShape};
 use crate::error::{Error, Result};
@@ -17,7 +16,8 @@ pub struct Network {
 }
 
 /// A network's weights. A layer gives `activation(weights · x + biases)`, where `x` is the layer before it.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct NetworkWeights {
     /// The hidden layers, then the output layer.
     pub layers: Vec<LayerWeights>,
@@ -27,7 +27,8 @@ pub struct NetworkWeights {
 }
 
 /// One layer of a network.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct LayerWeights {
     /// A row for each unit, with a weight for each input.
     pub weights: Vec<Vec<f32>>,

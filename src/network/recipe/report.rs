@@ -1,7 +1,6 @@
 //! What a training tells of itself.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::search::SearchCandidate;
 use crate::network::model::gradient_check::GradientCheck;
@@ -10,7 +9,8 @@ use crate::network::train::stopping::StopReason;
 use crate::network::train::trainer::Trainer;
 
 /// The settings that a training resolved to, and how it went for the first of its networks.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct TrainingReport {
     /// The units in each hidden layer.
     pub hidden: Vec<usize>,

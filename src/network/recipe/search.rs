@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use super::trainer_defaults::{MOST_WEIGHTS_FOR_LM, TrainerDraft};
 use crate::error::{Error, Result};
@@ -18,7 +17,8 @@ use crate::network::train::trainer::Trainer;
 use crate::progress::Task;
 
 /// A structure that the search tried.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct SearchCandidate {
     /// The units in each hidden layer.
     pub hidden: Vec<usize>,

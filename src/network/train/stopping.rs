@@ -1,7 +1,6 @@
 //! What every trainer does after an epoch: record the loss, report progress and decide whether to stop.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
 use crate::network::model::pass::Workspace;
@@ -10,7 +9,8 @@ use crate::network::model::weights::Network;
 use crate::progress::Task;
 
 /// Why a training stopped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum StopReason {
     /// The loss reached `goal`.

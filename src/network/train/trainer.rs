@@ -1,10 +1,10 @@
 //! A trainer with every setting decided.
 
 use serde::Serialize;
-use utoipa::ToSchema;
 
 /// A way to find a network's weights.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Algorithm {
     /// Levenberg–Marquardt.
@@ -30,7 +30,8 @@ impl Algorithm {
 }
 
 /// A trainer's settings, given or chosen. Those that the algorithm does not use are null.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Trainer {
     /// How the weights are found.
     pub algorithm: Algorithm,
@@ -57,9 +58,10 @@ pub struct Trainer {
 }
 
 /// How evolution takes turns with back-propagation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
-#[schema(as = Schedule)]
+#[cfg_attr(feature = "server", schema(as = Schedule))]
 pub enum GeneticSchedule {
     /// Evolves a start, and back-propagates from it.
     GaThenBp,
@@ -72,7 +74,8 @@ pub enum GeneticSchedule {
 }
 
 /// The genetic trainer's settings.
-#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct Genetic {
     /// How it takes turns with back-propagation.
     pub schedule: GeneticSchedule,

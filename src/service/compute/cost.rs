@@ -50,7 +50,7 @@ pub(crate) fn reporting_backtest(keys: usize) -> f64 {
     0.01 + keys as f64 * 1e-5
 }
 
-pub(crate) fn predicting(network: &tabular::Model, rows: usize) -> f64 {
+pub(crate) fn predicting(network: &tabular::TableModel, rows: usize) -> f64 {
     (rows * network.heap_bytes()) as f64 * 5e-11
 }
 

@@ -17,15 +17,15 @@ const INLINE_SECONDS: f64 = 0.002;
 
 /// The most CPU seconds that each lane but the last takes.
 const LANE_SECONDS: [f64; 3] = [0.1, 3.0, 100.0];
-pub const LANES: usize = LANE_SECONDS.len() + 1;
+pub(crate) const LANES: usize = LANE_SECONDS.len() + 1;
 /// The lanes whose work is short enough to share one pool.
 const SHARED_LANES: usize = 2;
 
-pub fn lane_of(cost: f64) -> usize {
+pub(crate) fn lane_of(cost: f64) -> usize {
     LANE_SECONDS.iter().position(|&most| cost <= most).unwrap_or(LANES - 1)
 }
 
-pub struct Lanes {
+pub(crate) struct Lanes {
     pub threads: usize,
     lanes: [Lane; LANES],
 }
@@ -40,18 +40,18 @@ struct Lane {
 }
 
 impl Lanes {
-    pub fn new(threads: usize) -> Self {
+    pub(crate) fn new(threads: usize) -> Self {
         let lane = |_| Lane { pool: OnceLock::new(), running: Arc::default(), turns: Semaphore::new(threads) };
         Self { threads, lanes: std::array::from_fn(lane) }
     }
 
     /// Pieces of work that have a lane's thread or wait for one.
-    pub fn running(&self) -> usize {
+    pub(crate) fn running(&self) -> usize {
         self.lanes.iter().map(|lane| Arc::strong_count(&lane.running) - 1).sum()
     }
 
     /// Dropping the future cancels `progress`.
-    pub async fn run<T: Send + 'static>(
+    pub(crate) async fn run<T: Send + 'static>(
         &self,
         lane: usize,
         progress: Arc<Progress>,
@@ -76,7 +76,7 @@ impl Lanes {
     }
 
     /// Runs a request's work on its own thread if it is slight, and else in its turn in the lane for its cost.
-    pub async fn run_request<T: Send + 'static>(
+    pub(crate) async fn run_request<T: Send + 'static>(
         &self,
         cost: f64,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
@@ -91,7 +91,7 @@ impl Lanes {
 }
 
 /// For work inside a transaction, which keeps other writers waiting: it takes no turn and keeps its priority.
-pub async fn compute_urgently<T: Send + 'static>(
+pub(crate) async fn compute_urgently<T: Send + 'static>(
     cost: f64,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {

@@ -11,7 +11,7 @@ use crate::error::{Error, Kind, Result};
 const UNIT: usize = 1024;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
-pub struct Uploads {
+pub(crate) struct Uploads {
     free: Arc<Semaphore>,
     units: usize,
     /// How long a client may send or read nothing in the middle of a request.
@@ -19,20 +19,20 @@ pub struct Uploads {
 }
 
 /// Returns to the budget when dropped.
-pub struct Reservation(OwnedSemaphorePermit);
+pub(crate) struct Reservation(OwnedSemaphorePermit);
 
 impl Uploads {
-    pub fn new(bytes: usize, client_timeout: Duration) -> Self {
+    pub(crate) fn new(bytes: usize, client_timeout: Duration) -> Self {
         let units = bytes.div_ceil(UNIT).min(u32::MAX as usize);
         Self { free: Arc::new(Semaphore::new(units)), units, client_timeout }
     }
 
-    pub fn held_bytes(&self) -> usize {
+    pub(crate) fn held_bytes(&self) -> usize {
         (self.units - self.free.available_permits()) * UNIT
     }
 
     /// Waits its turn. Ask once, for the most that may be needed: two who each waited for more would deadlock.
-    pub async fn reserve(&self, bytes: usize) -> Result<Reservation> {
+    pub(crate) async fn reserve(&self, bytes: usize) -> Result<Reservation> {
         let units = bytes.div_ceil(UNIT).min(self.units) as u32;
         match tokio::time::timeout(LONGEST_WAIT, self.free.clone().acquire_many_owned(units)).await {
             Ok(Ok(permit)) => Ok(Reservation(permit)),
@@ -45,7 +45,7 @@ impl Uploads {
 }
 
 impl Reservation {
-    pub fn shrink_to(&mut self, bytes: usize) {
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
         drop(self.0.split(self.0.num_permits().saturating_sub(bytes.div_ceil(UNIT))));
     }
 }

@@ -6,5 +6,5 @@ mod one_call;
 mod stored;
 
 pub(crate) use networks::Predictions;
-pub(crate) use one_call::OneCall;
-pub(crate) use stored::Question;
+pub(crate) use one_call::{OneCall, OneCallOptions};
+pub(crate) use stored::{AnomalyQuery, BacktestQuery, ForecastReplyOptions, Question};

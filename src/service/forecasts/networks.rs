@@ -9,14 +9,14 @@ use crate::options::Options;
 use crate::service::compute::cost;
 use crate::service::failures::to_json;
 use crate::service::instance::Service;
-use crate::tabular::Prediction;
+use crate::tabular::TablePrediction;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Predictions {
     network: String,
     version: i64,
     /// One for each row, in order.
-    predictions: Vec<Prediction>,
+    predictions: Vec<TablePrediction>,
 }
 
 impl Service {

@@ -1,18 +1,36 @@
 //! A series in and a forecast out, with nothing stored.
 
+use super::stored::ForecastReplyOptions;
 use crate::error::Result;
-use crate::forecast::{Plan, Request};
-use crate::ingest::{self, Body};
+use crate::forecast::{ModelOptions, Plan, Request};
+use crate::ingest::{self, Body, ReadOptions};
 use crate::limits::Limits;
-use crate::options::Options;
+use crate::options::{Options, option_group};
 use crate::progress::Progress;
 use crate::render::{OneCallReply, Outlook, Reply, ReplyFormat, Sheet, View};
 use crate::series::{Future, Series};
 use crate::service::compute::cost;
 use crate::service::instance::Service;
 
+option_group! {
+    pub(crate) struct CallOptions {
+        /// What the series is called, which may say that it is a temperature
+        name: String,
+    } with {
+        model: ModelOptions,
+        reply: ForecastReplyOptions,
+    }
+}
+
+option_group! {
+    pub(crate) struct OneCallOptions {} with {
+        read: ReadOptions,
+        call: CallOptions,
+    }
+}
+
 /// A request that has been read and checked.
-pub struct OneCall {
+pub(crate) struct OneCall {
     pub series: Series,
     pub view: View,
     name: Option<String>,
@@ -31,21 +49,21 @@ impl Service {
 }
 
 impl OneCall {
-    pub fn read(body: &Body, mut options: Options, default: ReplyFormat, limits: Limits) -> Result<Self> {
+    pub(crate) fn read(body: &Body, mut options: Options, default: ReplyFormat, limits: Limits) -> Result<Self> {
         let series = ingest::read_series(body, &mut options, &limits)?;
         // The body's own `future` rows are among the options by now.
         let future = ingest::read_future(&Body::default(), &mut options, &series, &limits)?;
-        let name = options.take::<String>("name")?;
-        let mut plan = Plan::new(&mut options, &series, &limits)?;
+        let CallOptions { name, model, reply } = options.into_group()?;
+        let mut plan = Plan::new(&model, &series, &limits)?;
         if let Some(name) = &name {
             plan.hint_name(name);
         }
-        let request = Request::new(&mut options, plan.horizon(), &limits)?;
-        let view = View::of_forecast(&options.into_group()?, default, &series.calendar, request.horizon)?;
+        let request = Request::new(&reply.forecast, plan.horizon(), &limits)?;
+        let view = View::of_forecast(&reply.view, default, &series.calendar, request.horizon)?;
         Ok(Self { series, view, name, plan, request, future, limits })
     }
 
-    pub fn answer(self, progress: &Progress) -> Result<(Reply, Outlook)> {
+    pub(crate) fn answer(self, progress: &Progress) -> Result<(Reply, Outlook)> {
         let (forecast, model) = self.plan.forecast_once(&self.series, &self.request, &self.future, progress)?;
         let (mut outlook, rows) = Outlook::of(forecast);
         let series = self.series.summary();

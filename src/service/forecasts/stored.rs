@@ -6,9 +6,9 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::Result;
-use crate::forecast::{Backtest, Forecast, Request};
+use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, LEAST_ANOMALY_POINTS, Request};
 use crate::ingest::{self, Body};
-use crate::options::{OptionGroup, Options};
+use crate::options::{Options, option_group};
 use crate::render::{
     AnomaliesReply, BacktestReply, Content, ForecastReply, ForecastViewOptions, ModelVersion, Outlook, Reply,
     ReplyFormat, Sheet, View, ViewOptions,
@@ -17,9 +17,28 @@ use crate::series::Future;
 use crate::service::compute::cost;
 use crate::service::failures::to_json;
 use crate::service::instance::Service;
-use crate::service::serving::Served;
+use crate::service::models::serving::Served;
 
-const USUAL_ANOMALY_POINTS: usize = 500;
+option_group! {
+    pub(crate) struct ForecastReplyOptions {} with {
+        forecast: ForecastOptions,
+        view: ForecastViewOptions,
+    }
+}
+
+option_group! {
+    pub(crate) struct BacktestQuery {} with {
+        keys: KeyOptions,
+        view: ViewOptions,
+    }
+}
+
+option_group! {
+    pub(crate) struct AnomalyQuery {} with {
+        anomalies: AnomalyOptions,
+        view: ViewOptions,
+    }
+}
 
 /// What is asked of the version of a model that serves.
 pub(crate) struct Question {
@@ -58,10 +77,10 @@ impl Service {
     }
 
     pub(crate) async fn forecast_reply(&self, question: Question, future: Future) -> Result<Reply> {
-        let Question { source, served, mut options } = question;
+        let Question { source, served, options } = question;
         let limits = self.limits;
-        let request = Request::new(&mut options, served.model.horizon(), &limits)?;
-        let view: ForecastViewOptions = options.into_group()?;
+        let ForecastReplyOptions { forecast, view } = options.into_group()?;
+        let request = Request::new(&forecast, served.model.horizon(), &limits)?;
         let view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
         let forecast = self.forecast(&served, request, future).await?;
         let cost = cost::rendering(&forecast.rows, &view);
@@ -85,24 +104,25 @@ impl Service {
         self.forecast_reply(question, future).await
     }
 
-    pub(crate) async fn backtest_reply(&self, Question { source, served, mut options }: Question) -> Result<Reply> {
+    pub(crate) async fn backtest_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
+        let BacktestQuery { keys, view } = options.into_group()?;
         let cost = cost::reporting_backtest(served.series.tracks.len());
         let answer = move |_: &_| {
-            let Backtest { rows, report } = served.model.backtest(&mut options)?;
-            let view = View::new(&options.into_group()?, ReplyFormat::Json, &rows.calendar)?;
+            let Backtest { rows, report } = served.model.backtest(&keys)?;
+            let view = View::new(&view, ReplyFormat::Json, &rows.calendar)?;
             let envelope = BacktestReply { source, report };
             Reply::new(Sheet::backtest(rows, &view), &view, &envelope.source.model, &envelope)
         };
         self.compute(cost, answer).await
     }
 
-    pub(crate) async fn anomalies_reply(&self, Question { source, served, mut options }: Question) -> Result<Reply> {
-        let view = View::new(&ViewOptions::take(&mut options)?, ReplyFormat::Json, &served.series.calendar)?;
-        let last = options.clone().take("last").ok().flatten().unwrap_or(USUAL_ANOMALY_POINTS);
+    pub(crate) async fn anomalies_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
+        let AnomalyQuery { anomalies, view } = options.into_group()?;
+        let view = View::new(&view, ReplyFormat::Json, &served.series.calendar)?;
+        let last = anomalies.last.unwrap_or(LEAST_ANOMALY_POINTS);
         let (cost, limits) = (cost::hindcasting(served.series.tracks.len(), last), self.limits);
         let answer = move |_: &_| {
-            let rows = served.model.anomalies(&served.series, &mut options, &limits)?;
-            options.finish()?;
+            let rows = served.model.anomalies(&served.series, &anomalies, &limits)?;
             let envelope = AnomaliesReply { source };
             Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)
         };
@@ -110,14 +130,10 @@ impl Service {
     }
 
     /// As JSON.
-    pub(crate) async fn model_weights(&self, name: &str, mut options: Options) -> Result<String> {
+    pub(crate) async fn model_weights(&self, name: &str, keys: KeyOptions) -> Result<String> {
         let model = self.served(name).await?.model;
         let cost = cost::writing(model.heap_bytes());
-        let write = move |_: &_| {
-            let weights = model.weights(&mut options)?;
-            options.finish().and_then(|()| to_json(&weights))
-        };
-        self.compute(cost, write).await
+        self.compute(cost, move |_| to_json(&model.weights(&keys)?)).await
     }
 
     /// A scenario is computed each time. Any other forecast is computed once, however many ask for it together.

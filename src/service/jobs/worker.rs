@@ -17,7 +17,7 @@ use crate::progress::Progress;
 use crate::service::compute::{LANES, cost};
 use crate::service::failures::{public_detail, to_json};
 use crate::service::instance::Service;
-use crate::service::models::{Planned, read_options};
+use crate::service::models::orders::{Planned, read_options};
 use crate::store::{Claim, Job, Unreadable, recover_options};
 
 /// A dead replica's trainings are taken over this long after its last heartbeat.

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use super::compute::{cost, lane_of};
-use super::failures::{not_found, to_json};
-use super::instance::Service;
-use super::names::{NameOptions, ResourceName, metric_name};
-use super::receipts::commit;
-use super::registry::Fitted;
 use crate::error::{Error, Kind, Result};
+use crate::forecast::ModelOptions;
 use crate::ingest::{self, Body};
 use crate::limits::Limits;
 use crate::options::{OptionGroup, Options, OrNone, TimeSpan, option_group};
 use crate::progress::Progress;
 use crate::series::Series;
+use crate::service::compute::{cost, lane_of};
+use crate::service::failures::{not_found, to_json};
+use crate::service::instance::Service;
+use crate::service::names::{NameOptions, ResourceName, metric_name};
+use crate::service::receipts::commit;
+use crate::service::registry::Fitted;
 use crate::store::{Encoded, Family, Head, NewVersion, Ticket, TrainingOrder, Transaction, Unreadable};
 use crate::{forecast, tabular};
 
@@ -25,9 +26,11 @@ option_group! {
 }
 
 option_group! {
-    pub(crate) struct ScheduleOptions {
+    pub(crate) struct TrainingOptions {
         /// Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`
         retrain: OrNone<TimeSpan>,
+    } with {
+        model: ModelOptions,
     }
 }
 
@@ -39,39 +42,38 @@ option_group! {
 }
 
 /// What a training learns from.
-pub(super) enum TrainingData {
+pub(in crate::service) enum TrainingData {
     Series { name: String, head: Head, series: Arc<Series> },
-    Table(tabular::Table),
+    Table(tabular::DataTable),
 }
 
 /// A training whose options are known to suit its data.
-pub(super) struct Planned {
+pub(in crate::service) struct Planned {
     pub order: TrainingOrder,
     plan: CheckedPlan,
 }
 
 enum CheckedPlan {
     Model(Box<forecast::Plan>, Arc<Series>),
-    Network(Box<tabular::Plan>, tabular::Table),
+    Network(Box<tabular::TablePlan>, tabular::DataTable),
 }
 
 impl Planned {
-    fn new(data: TrainingData, mut options: Options, limits: &Limits) -> Result<Self> {
+    fn new(data: TrainingData, options: Options, limits: &Limits) -> Result<Self> {
         let given = to_json(&options)?;
         let (cost, retrain_ms, plan) = match data {
             TrainingData::Series { name, series, .. } => {
-                let retrain_ms =
-                    ScheduleOptions::take(&mut options)?.retrain.and_then(|every| Some(every.0?.micros() / 1000));
-                let mut plan = forecast::Plan::new(&mut options, &series, limits)?;
+                let TrainingOptions { retrain, model } = options.into_group()?;
+                let retrain_ms = retrain.and_then(|every| Some(every.0?.micros() / 1000));
+                let mut plan = forecast::Plan::new(&model, &series, limits)?;
                 plan.hint_name(&name);
                 (plan.fit_cost(), retrain_ms, CheckedPlan::Model(Box::new(plan), series))
             }
             TrainingData::Table(table) => {
-                let plan = tabular::Plan::new(&mut options, &table, limits)?;
+                let plan = tabular::TablePlan::new(&options.into_group()?, &table, limits)?;
                 (plan.cost(), None, CheckedPlan::Network(Box::new(plan), table))
             }
         };
-        options.finish()?;
         Ok(Self { order: TrainingOrder { options: given, lane: lane_of(cost), retrain_ms }, plan })
     }
 
@@ -169,7 +171,7 @@ impl Service {
     }
 
     /// A model's series or, if it has none, its table.
-    pub(super) async fn data(&self, id: i64, series: Option<String>) -> Result<TrainingData> {
+    pub(in crate::service) async fn data(&self, id: i64, series: Option<String>) -> Result<TrainingData> {
         if let Some(name) = series {
             return self.series_data(name).await;
         }
@@ -187,7 +189,7 @@ impl Service {
         Ok(TrainingData::Series { name, head: loaded.head, series: loaded.series })
     }
 
-    pub(super) async fn plan(&self, data: TrainingData, options: Options) -> Result<Planned> {
+    pub(in crate::service) async fn plan(&self, data: TrainingData, options: Options) -> Result<Planned> {
         let bytes = match &data {
             TrainingData::Series { series, .. } => series.heap_bytes(),
             TrainingData::Table(table) => table.rows() * table.columns.len() * size_of::<String>(),
@@ -241,7 +243,7 @@ impl Service {
     }
 }
 
-pub(super) fn read_options(stored: &str) -> Result<Options> {
+pub(in crate::service) fn read_options(stored: &str) -> Result<Options> {
     let detail = "the stored options are damaged; train again with `reset=true`";
     serde_json::from_str(stored).map_err(|_| Error::conflict("unreadable", detail))
 }

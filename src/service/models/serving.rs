@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::compute::cost;
-use super::failures::not_found;
-use super::instance::Service;
-use super::names::is_name;
-use super::registry::Fitted;
 use crate::error::{Error, Result};
 use crate::series::Series;
+use crate::service::compute::cost;
+use crate::service::failures::not_found;
+use crate::service::instance::Service;
+use crate::service::names::is_name;
+use crate::service::registry::Fitted;
 use crate::store::{Family, ModelHead};
 use crate::{forecast, tabular};
 
@@ -50,7 +50,7 @@ impl Service {
     }
 
     /// A network on a table, and its version.
-    pub(crate) async fn served_network(&self, name: &str) -> Result<(Arc<tabular::Model>, i64)> {
+    pub(crate) async fn served_network(&self, name: &str) -> Result<(Arc<tabular::TableModel>, i64)> {
         let head = self.model_head(Family::Network, name).await?;
         match self.fitted(Family::Network, name, &head).await? {
             (Fitted::Network(network), version) => Ok((network, version)),

@@ -1,9 +1,11 @@
-//! What must hold of any input to the reader.
+//! What must hold of any input to the reader, for the targets in `fuzz/`.
 
-use lagcast::ingest::{self, Body, RemovalOptions};
-use lagcast::limits::Limits;
-use lagcast::options::Options;
-use lagcast::series::Series;
+use super::options::RemovalOptions;
+use super::read::{read_future, read_patch, read_series, read_table, remove_points};
+use super::source::Body;
+use crate::limits::Limits;
+use crate::options::Options;
+use crate::series::Series;
 
 const LIMITS: Limits = Limits { max_points: 20_000, max_keys: 100, max_body_bytes: 1 << 20, ..Limits::DEFAULT };
 
@@ -14,21 +16,22 @@ pub fn request(input: &[u8]) {
     read(&String::from_utf8_lossy(&input[..at]), bodies.next().unwrap_or_default(), bodies.next());
 }
 
+/// Reads an upload, and then `rest` as a scenario and as an append.
 pub fn read(query: &str, upload: &[u8], rest: Option<&[u8]>) {
     let Ok(options) = Options::from_query(query) else { return };
     let body = |bytes: &[u8]| Body { bytes: bytes.to_vec().into() };
-    let Ok(mut series) = ingest::read_series(&body(upload), &mut options.clone(), &LIMITS) else {
-        return drop(ingest::read_table(&body(upload), &mut options.clone(), &LIMITS));
+    let Ok(mut series) = read_series(&body(upload), &mut options.clone(), &LIMITS) else {
+        return drop(read_table(&body(upload), &mut options.clone(), &LIMITS));
     };
     check(&series);
     let Some(rest) = rest.map(body) else { return };
-    drop(ingest::read_future(&rest, &mut Options::default(), &series, &LIMITS));
-    if let Ok(patch) = ingest::read_patch(&rest, &mut Options::default(), &series, &LIMITS) {
+    drop(read_future(&rest, &mut Options::default(), &series, &LIMITS));
+    if let Ok(patch) = read_patch(&rest, &mut Options::default(), &series, &LIMITS) {
         series.apply(&patch);
         check(&series);
     }
     let to = Some(series.summary().start.unwrap_or_else(|| "1".to_owned()));
-    if ingest::remove_points(&mut series, &RemovalOptions { to, ..RemovalOptions::default() }).is_ok() {
+    if remove_points(&mut series, &RemovalOptions { to, ..RemovalOptions::default() }).is_ok() {
         check(&series);
     }
 }
