@@ -839,42 +839,36 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
-      - $ref: '#/components/parameters/HorizonOptions.horizon'
-      - $ref: '#/components/parameters/ForecastOptions.level'
-      - $ref: '#/components/parameters/ForecastOptions.history'
-      - $ref: '#/components/parameters/KeyOptions.key'
-      - $ref: '#/components/parameters/ViewOptions.format'
-      - $ref: '#/components/parameters/ViewOptions.from'
-      - $ref: '#/components/parameters/ViewOptions.to'
-      - $ref: '#/components/parameters/RowsOptions.time'
-      - $ref: '#/components/parameters/RowsOptions.value'
-      - $ref: '#/components/parameters/RowsOptions.by'
-      - $ref: '#/components/parameters/RowsOptions.layout'
-      - $ref: '#/components/parameters/RowsOptions.start'
-      - $ref: '#/components/parameters/RowsOptions.frequency'
-      - $ref: '#/components/parameters/RowsOptions.timezone'
-      - $ref: '#/components/parameters/RowsOptions.date_format'
-      - $ref: '#/components/parameters/RowsOptions.duplicates'
-      - $ref: '#/components/parameters/SeriesOptions.covariates'
-      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
-      - $ref: '#/components/parameters/SeriesOptions.categorical'
-      - $ref: '#/components/parameters/SeriesOptions.gaps'
-      - $ref: '#/components/parameters/SeriesOptions.keep'
-      - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
       - $ref: '#/components/parameters/FileOptions.header_row'
-      - $ref: '#/components/parameters/LabelOptions.name'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/SeriesOptions.keep'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/CallOptions.name'
+      - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
-      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
-      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
-      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
       - $ref: '#/components/parameters/NetworkOptions.output_activation'
@@ -882,24 +876,30 @@ paths:
       - $ref: '#/components/parameters/NetworkOptions.repeats'
       - $ref: '#/components/parameters/NetworkOptions.seed'
       - $ref: '#/components/parameters/NetworkOptions.check_gradient'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.goal'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.patience'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.validation'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.decay'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.momentum'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.damping'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.schedule'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.population'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ForecastViewOptions.history'
+      - $ref: '#/components/parameters/ViewOptions.format'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -923,16 +923,18 @@ paths:
                       items:
                         type: object
                       description: Rows, under any column names
-                - $ref: '#/components/schemas/HorizonOptions'
+                - $ref: '#/components/schemas/SeriesOptions'
+                - $ref: '#/components/schemas/RowOptions'
+                - $ref: '#/components/schemas/MissingOptions'
+                - $ref: '#/components/schemas/CallOptions'
+                - $ref: '#/components/schemas/ModelOptions'
+                - $ref: '#/components/schemas/BacktestOptions'
+                - $ref: '#/components/schemas/NetworkOptions'
+                - $ref: '#/components/schemas/TrainerOptions'
                 - $ref: '#/components/schemas/ForecastOptions'
                 - $ref: '#/components/schemas/KeyOptions'
+                - $ref: '#/components/schemas/ForecastViewOptions'
                 - $ref: '#/components/schemas/ViewOptions'
-                - $ref: '#/components/schemas/RowsOptions'
-                - $ref: '#/components/schemas/SeriesOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-                - $ref: '#/components/schemas/LabelOptions'
-                - $ref: '#/components/schemas/ModelOptions'
-                - $ref: '#/components/schemas/NetworkOptions'
               - type: array
                 items: {}
                 description: The values or the rows alone
@@ -1051,17 +1053,18 @@ paths:
       parameters:
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/OfSeriesOptions.series'
+      - $ref: '#/components/parameters/SourceOptions.series'
       - $ref: '#/components/parameters/NameOptions.name'
-      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/TrainingOptions.retrain'
+      - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
-      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
-      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
-      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
       - $ref: '#/components/parameters/NetworkOptions.output_activation'
@@ -1069,37 +1072,37 @@ paths:
       - $ref: '#/components/parameters/NetworkOptions.repeats'
       - $ref: '#/components/parameters/NetworkOptions.seed'
       - $ref: '#/components/parameters/NetworkOptions.check_gradient'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/RetrainOptions.retrain'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.goal'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.patience'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.validation'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.decay'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.momentum'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.damping'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.schedule'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.population'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       requestBody:
         required: false
         content:
           application/json:
             schema:
               allOf:
-              - $ref: '#/components/schemas/OfSeriesOptions'
+              - $ref: '#/components/schemas/SourceOptions'
               - $ref: '#/components/schemas/NameOptions'
-              - $ref: '#/components/schemas/HorizonOptions'
+              - $ref: '#/components/schemas/TrainingOptions'
               - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/BacktestOptions'
               - $ref: '#/components/schemas/NetworkOptions'
-              - $ref: '#/components/schemas/RetrainOptions'
+              - $ref: '#/components/schemas/TrainerOptions'
             example:
               series: sales
               lags: 2
@@ -1205,8 +1208,8 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/AnomaliesOptions.level'
-      - $ref: '#/components/parameters/AnomaliesOptions.last'
+      - $ref: '#/components/parameters/AnomalyOptions.level'
+      - $ref: '#/components/parameters/AnomalyOptions.last'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
@@ -1333,10 +1336,10 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
-      - $ref: '#/components/parameters/ForecastOptions.history'
       - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
@@ -1391,22 +1394,22 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
-      - $ref: '#/components/parameters/ForecastOptions.history'
       - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
-      - $ref: '#/components/parameters/RowsOptions.time'
-      - $ref: '#/components/parameters/RowsOptions.value'
-      - $ref: '#/components/parameters/RowsOptions.by'
-      - $ref: '#/components/parameters/RowsOptions.layout'
-      - $ref: '#/components/parameters/RowsOptions.start'
-      - $ref: '#/components/parameters/RowsOptions.frequency'
-      - $ref: '#/components/parameters/RowsOptions.timezone'
-      - $ref: '#/components/parameters/RowsOptions.date_format'
-      - $ref: '#/components/parameters/RowsOptions.duplicates'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
@@ -1428,11 +1431,11 @@ paths:
                       items:
                         type: object
                       description: Rows, under any column names
-                - $ref: '#/components/schemas/HorizonOptions'
                 - $ref: '#/components/schemas/ForecastOptions'
                 - $ref: '#/components/schemas/KeyOptions'
+                - $ref: '#/components/schemas/ForecastViewOptions'
                 - $ref: '#/components/schemas/ViewOptions'
-                - $ref: '#/components/schemas/RowsOptions'
+                - $ref: '#/components/schemas/RowOptions'
                 - $ref: '#/components/schemas/MissingOptions'
               - type: array
                 items: {}
@@ -1516,15 +1519,17 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
-      - $ref: '#/components/parameters/HorizonOptions.horizon'
+      - $ref: '#/components/parameters/ResetOptions.reset'
+      - $ref: '#/components/parameters/TrainingOptions.retrain'
+      - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
-      - $ref: '#/components/parameters/ModelOptions.backtest.horizon'
-      - $ref: '#/components/parameters/ModelOptions.backtest.windows'
-      - $ref: '#/components/parameters/ModelOptions.backtest.refit'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
       - $ref: '#/components/parameters/NetworkOptions.output_activation'
@@ -1532,37 +1537,36 @@ paths:
       - $ref: '#/components/parameters/NetworkOptions.repeats'
       - $ref: '#/components/parameters/NetworkOptions.seed'
       - $ref: '#/components/parameters/NetworkOptions.check_gradient'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/RetrainOptions.retrain'
-      - $ref: '#/components/parameters/ResetOptions.reset'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.goal'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.patience'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.validation'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.decay'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.momentum'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.damping'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.schedule'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.population'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       requestBody:
         required: false
         content:
           application/json:
             schema:
               allOf:
-              - $ref: '#/components/schemas/HorizonOptions'
-              - $ref: '#/components/schemas/ModelOptions'
-              - $ref: '#/components/schemas/NetworkOptions'
-              - $ref: '#/components/schemas/RetrainOptions'
               - $ref: '#/components/schemas/ResetOptions'
+              - $ref: '#/components/schemas/TrainingOptions'
+              - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/BacktestOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/TrainerOptions'
             example:
               repeats: 5
       security:
@@ -1701,30 +1705,30 @@ paths:
       - $ref: '#/components/parameters/NetworkOptions.repeats'
       - $ref: '#/components/parameters/NetworkOptions.seed'
       - $ref: '#/components/parameters/NetworkOptions.check_gradient'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.goal'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.patience'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.validation'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.decay'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.momentum'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.damping'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.schedule'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.population'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
       - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -1743,6 +1747,7 @@ paths:
                 - $ref: '#/components/schemas/NameOptions'
                 - $ref: '#/components/schemas/TableOptions'
                 - $ref: '#/components/schemas/NetworkOptions'
+                - $ref: '#/components/schemas/TrainerOptions'
                 - $ref: '#/components/schemas/MissingOptions'
               - type: array
                 items: {}
@@ -1903,12 +1908,12 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
-      - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/FileOptions.sheet'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
       - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
         description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
         required: true
@@ -2006,6 +2011,7 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/Prefer'
       - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/ResetOptions.reset'
       - $ref: '#/components/parameters/TableOptions.target'
       - $ref: '#/components/parameters/TableOptions.features'
       - $ref: '#/components/parameters/TableOptions.task'
@@ -2018,34 +2024,34 @@ paths:
       - $ref: '#/components/parameters/NetworkOptions.repeats'
       - $ref: '#/components/parameters/NetworkOptions.seed'
       - $ref: '#/components/parameters/NetworkOptions.check_gradient'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.algorithm'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.epochs'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.goal'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.patience'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.validation'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.decay'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.learning_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.momentum'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.batch_size'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.damping'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.schedule'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.population'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.crossover_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.mutation_rate'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.stall_window'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.rounds'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop'
-      - $ref: '#/components/parameters/NetworkOptions.trainer.backprop_epochs'
-      - $ref: '#/components/parameters/ResetOptions.reset'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.algorithm'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.epochs'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.goal'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.patience'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.validation'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.decay'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.learning_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.momentum'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.batch_size'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.damping'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.schedule'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.population'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.crossover_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.mutation_rate'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.stall_window'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
+      - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       requestBody:
         required: false
         content:
           application/json:
             schema:
               allOf:
+              - $ref: '#/components/schemas/ResetOptions'
               - $ref: '#/components/schemas/TableOptions'
               - $ref: '#/components/schemas/NetworkOptions'
-              - $ref: '#/components/schemas/ResetOptions'
+              - $ref: '#/components/schemas/TrainerOptions'
             example:
               repeats: 5
       security:
@@ -2826,10 +2832,12 @@ components:
       properties:
         option:
           type: string
+          description: The option's name.
         values:
           type: array
           items:
             type: string
+          description: Each would get past this error.
     Coefficient:
       type: object
       required:
@@ -4471,8 +4479,10 @@ components:
       properties:
         code:
           type: string
+          description: Stable, for programs.
         message:
           type: string
+          description: For people.
     WeightsOfEvidence:
       type: object
       required:
@@ -4680,98 +4690,26 @@ components:
         to:
           type: string
           description: The last; a date includes its whole day
-    LabelOptions:
-      type: object
-      properties:
-        name:
-          type: string
-          description: What the series is called, which may say that it is a temperature
-    RowsOptions:
-      type: object
-      properties:
-        time:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: The column of the stamps, or `none`; found when only one fits
-        value:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: The column to forecast; found when only one fits. `*` makes each numeric column a key
-        by:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: The columns that tell many series apart, such as store and product
-        layout:
-          type: string
-          enum:
-          - long
-          - wide
-          description: '`wide` is one series a row; inferred when absent'
-        start:
-          type: string
-          description: The stamp of the first value, for data that has none
-        frequency:
-          type: string
-          description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
-        timezone:
-          type: string
-          description: The zone of stamps that have none, such as `Europe/Paris`
-        date_format:
-          type: string
-          description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
-        duplicates:
-          type: string
-          enum:
-          - error
-          - sum
-          - mean
-          - last
-          - max
-          - min
-          description: For rows that share a stamp; `error` by default
-    PointsOptions:
-      type: object
-      properties:
-        limit:
-          type: integer
-          minimum: 1
-          description: 'Points in the page: 100,000 by default, a million at most'
-        after:
-          type: string
-          description: The `next` of the page before
-        key:
-          type: string
-          description: Only this key
-        last:
-          type: integer
-          minimum: 1
-          description: Only this many of each key's latest points
-    OfSeriesOptions:
+    SourceOptions:
       type: object
       properties:
         series:
           type: string
           pattern: ^[A-Za-z0-9_.-]{1,128}$
           description: The series to train on; required
-    HorizonOptions:
+    TrainingOptions:
+      type: object
+      properties:
+        retrain:
+          type: string
+          description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
+    ModelOptions:
       type: object
       properties:
         horizon:
           type: integer
           minimum: 1
-          description: Steps to forecast. By default the model's, or a season (two for days), or 10
-    ModelOptions:
-      type: object
-      properties:
+          description: Steps to forecast. By default a season (two for days), or 10
         lags:
           type:
           - array
@@ -4805,6 +4743,9 @@ components:
           items:
             type: string
           description: The `by` columns that are a map's row and column, so that cells read their neighbours
+    BacktestOptions:
+      type: object
+      properties:
         backtest:
           properties:
             horizon:
@@ -4818,43 +4759,6 @@ components:
             refit:
               type: boolean
               description: '`false` fits once, on what precedes the first window'
-    RetrainOptions:
-      type: object
-      properties:
-        retrain:
-          type: string
-          description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
-    ResetOptions:
-      type: object
-      properties:
-        reset:
-          type: boolean
-          description: Start from the defaults, and not from the last training's options
-    TableOptions:
-      type: object
-      properties:
-        target:
-          type: string
-          description: The column to predict
-        features:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: The columns to predict it from; all the others by default
-        task:
-          type: string
-          enum:
-          - classify
-          - regress
-          description: By default only a text or 0/1 target is classified
-        loss:
-          type: string
-          description: '`cross_entropy` or `squared_error`, for classification'
-        test_fraction:
-          type: number
-          description: The share of the rows held out for the report
     NetworkOptions:
       type: object
       properties:
@@ -4902,6 +4806,9 @@ components:
         check_gradient:
           type: boolean
           description: Compare back-propagation with central differences
+    TrainerOptions:
+      type: object
+      properties:
         trainer:
           properties:
             algorithm:
@@ -4989,6 +4896,28 @@ components:
               type: integer
               minimum: 1
               description: Its epochs in each turn
+    ResetOptions:
+      type: object
+      properties:
+        reset:
+          type: boolean
+          description: Start from the defaults, and not from the last training's options
+    KeyOptions:
+      type: object
+      properties:
+        key:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Only these keys
+    CallOptions:
+      type: object
+      properties:
+        name:
+          type: string
+          description: What the series is called, which may say that it is a temperature
     ForecastOptions:
       type: object
       properties:
@@ -5000,30 +4929,17 @@ components:
           items:
             type: number
           description: The bands' levels in per cent; `80,95` by default
+        horizon:
+          type: integer
+          minimum: 1
+          description: Steps to forecast; the model's by default
+    ForecastViewOptions:
+      type: object
+      properties:
         history:
           type: integer
           minimum: 0
           description: Past points to include
-    AnomaliesOptions:
-      type: object
-      properties:
-        level:
-          type: number
-          description: The level of the band, in per cent; 99.5 by default
-        last:
-          type: integer
-          minimum: 1
-          description: How many of each key's latest points to examine
-    KeyOptions:
-      type: object
-      properties:
-        key:
-          type:
-          - array
-          - string
-          items:
-            type: string
-          description: Only these keys
     ViewOptions:
       type: object
       properties:
@@ -5042,6 +4958,49 @@ components:
         to:
           type: string
           description: The last time to include
+    AnomalyOptions:
+      type: object
+      properties:
+        level:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: The level of the band, in per cent; 99.5 by default
+        last:
+          type: integer
+          minimum: 1
+          description: How many of each key's latest points to examine
+    TableOptions:
+      type: object
+      properties:
+        target:
+          type: string
+          description: The column to predict
+        features:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: The columns to predict it from; all the others by default
+        task:
+          type: string
+          enum:
+          - classify
+          - regress
+          description: By default only a text or 0/1 target is classified
+        loss:
+          type: string
+          enum:
+          - cross_entropy
+          - squared_error
+          description: '`cross_entropy` or `squared_error`, for classification'
+        test_fraction:
+          type: number
+          description: The share of the rows held out for the report
   securitySchemes:
     bearer:
       type: http
@@ -5333,113 +5292,23 @@ components:
       description: The last; a date includes its whole day
       schema:
         type: string
-    LabelOptions.name:
-      name: name
-      in: query
-      description: What the series is called, which may say that it is a temperature
-      schema:
-        type: string
-    RowsOptions.time:
-      name: time
-      in: query
-      description: The column of the stamps, or `none`; found when only one fits
-      schema:
-        type: string
-    RowsOptions.value:
-      name: value
-      in: query
-      description: The column to forecast; found when only one fits. `*` makes each numeric column a key
-      schema:
-        type: string
-    RowsOptions.by:
-      name: by
-      in: query
-      description: The columns that tell many series apart, such as store and product
-      schema:
-        type: string
-    RowsOptions.layout:
-      name: layout
-      in: query
-      description: '`wide` is one series a row; inferred when absent'
-      schema:
-        type: string
-        enum:
-        - long
-        - wide
-    RowsOptions.start:
-      name: start
-      in: query
-      description: The stamp of the first value, for data that has none
-      schema:
-        type: string
-    RowsOptions.frequency:
-      name: frequency
-      in: query
-      description: An ISO 8601 duration, or `hourly` to `yearly`; inferred when absent
-      schema:
-        type: string
-    RowsOptions.timezone:
-      name: timezone
-      in: query
-      description: The zone of stamps that have none, such as `Europe/Paris`
-      schema:
-        type: string
-    RowsOptions.date_format:
-      name: date_format
-      in: query
-      description: 'For dates that read in two ways: `dmy`, `mdy`, `ymd`, `epoch_s` and others'
-      schema:
-        type: string
-    RowsOptions.duplicates:
-      name: duplicates
-      in: query
-      description: For rows that share a stamp; `error` by default
-      schema:
-        type: string
-        enum:
-        - error
-        - sum
-        - mean
-        - last
-        - max
-        - min
-    PointsOptions.limit:
-      name: limit
-      in: query
-      description: 'Points in the page: 100,000 by default, a million at most'
-      schema:
-        type: integer
-        minimum: 1
-    PointsOptions.after:
-      name: after
-      in: query
-      description: The `next` of the page before
-      schema:
-        type: string
-    PointsOptions.key:
-      name: key
-      in: query
-      description: Only this key
-      schema:
-        type: string
-    PointsOptions.last:
-      name: last
-      in: query
-      description: Only this many of each key's latest points
-      schema:
-        type: integer
-        minimum: 1
-    OfSeriesOptions.series:
+    SourceOptions.series:
       name: series
       in: query
       description: The series to train on; required
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
-    HorizonOptions.horizon:
+    TrainingOptions.retrain:
+      name: retrain
+      in: query
+      description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
+      schema:
+        type: string
+    ModelOptions.horizon:
       name: horizon
       in: query
-      description: Steps to forecast. By default the model's, or a season (two for days), or 10
+      description: Steps to forecast. By default a season (two for days), or 10
       schema:
         type: integer
         minimum: 1
@@ -5473,71 +5342,26 @@ components:
       description: The `by` columns that are a map's row and column, so that cells read their neighbours
       schema:
         type: string
-    ModelOptions.backtest.horizon:
+    BacktestOptions.backtest.horizon:
       name: backtest.horizon
       in: query
       description: Steps in each backtest window
       schema:
         type: integer
         minimum: 1
-    ModelOptions.backtest.windows:
+    BacktestOptions.backtest.windows:
       name: backtest.windows
       in: query
       description: Consecutive windows that end at the last point; up to 4 by default
       schema:
         type: integer
         minimum: 0
-    ModelOptions.backtest.refit:
+    BacktestOptions.backtest.refit:
       name: backtest.refit
       in: query
       description: '`false` fits once, on what precedes the first window'
       schema:
         type: boolean
-    RetrainOptions.retrain:
-      name: retrain
-      in: query
-      description: 'Train again this often when new points have come: `PT15M`, `6h`, `daily`, or `none`'
-      schema:
-        type: string
-    ResetOptions.reset:
-      name: reset
-      in: query
-      description: Start from the defaults, and not from the last training's options
-      schema:
-        type: boolean
-    TableOptions.target:
-      name: target
-      in: query
-      description: The column to predict
-      schema:
-        type: string
-    TableOptions.features:
-      name: features
-      in: query
-      description: The columns to predict it from; all the others by default
-      schema:
-        type: string
-    TableOptions.task:
-      name: task
-      in: query
-      description: By default only a text or 0/1 target is classified
-      schema:
-        type: string
-        enum:
-        - classify
-        - regress
-    TableOptions.loss:
-      name: loss
-      in: query
-      description: '`cross_entropy` or `squared_error`, for classification'
-      schema:
-        type: string
-    TableOptions.test_fraction:
-      name: test_fraction
-      in: query
-      description: The share of the rows held out for the report
-      schema:
-        type: number
     NetworkOptions.hidden:
       name: hidden
       in: query
@@ -5598,7 +5422,7 @@ components:
       description: Compare back-propagation with central differences
       schema:
         type: boolean
-    NetworkOptions.trainer.algorithm:
+    TrainerOptions.trainer.algorithm:
       name: trainer.algorithm
       in: query
       description: How the weights are found
@@ -5612,64 +5436,64 @@ components:
         - online
         - genetic
         - perceptron
-    NetworkOptions.trainer.epochs:
+    TrainerOptions.trainer.epochs:
       name: trainer.epochs
       in: query
       description: The most epochs, or generations
       schema:
         type: integer
         minimum: 1
-    NetworkOptions.trainer.goal:
+    TrainerOptions.trainer.goal:
       name: trainer.goal
       in: query
       description: Stop at this mean squared error
       schema:
         type: number
-    NetworkOptions.trainer.patience:
+    TrainerOptions.trainer.patience:
       name: trainer.patience
       in: query
       description: Stop after this many epochs with no better validation error
       schema:
         type: integer
         minimum: 1
-    NetworkOptions.trainer.validation:
+    TrainerOptions.trainer.validation:
       name: trainer.validation
       in: query
       description: The share of the data kept for early stopping
       schema:
         type: number
-    NetworkOptions.trainer.decay:
+    TrainerOptions.trainer.decay:
       name: trainer.decay
       in: query
       description: L2 weight decay, which spares biases
       schema:
         type: number
-    NetworkOptions.trainer.learning_rate:
+    TrainerOptions.trainer.learning_rate:
       name: trainer.learning_rate
       in: query
       description: One rate, or one for each layer
       schema:
         type: string
-    NetworkOptions.trainer.momentum:
+    TrainerOptions.trainer.momentum:
       name: trainer.momentum
       in: query
       description: For `batch` and `online`
       schema:
         type: number
-    NetworkOptions.trainer.batch_size:
+    TrainerOptions.trainer.batch_size:
       name: trainer.batch_size
       in: query
       description: For `adam`
       schema:
         type: integer
         minimum: 1
-    NetworkOptions.trainer.damping:
+    TrainerOptions.trainer.damping:
       name: trainer.damping
       in: query
       description: The first damping, for `lm` and `bayesian`
       schema:
         type: number
-    NetworkOptions.trainer.schedule:
+    TrainerOptions.trainer.schedule:
       name: trainer.schedule
       in: query
       description: How `genetic` takes turns with back-propagation
@@ -5680,40 +5504,40 @@ components:
         - bp_then_ga
         - interleaved
         - ga_only
-    NetworkOptions.trainer.population:
+    TrainerOptions.trainer.population:
       name: trainer.population
       in: query
       description: For `genetic`
       schema:
         type: integer
         minimum: 2
-    NetworkOptions.trainer.crossover_rate:
+    TrainerOptions.trainer.crossover_rate:
       name: trainer.crossover_rate
       in: query
       description: For `genetic`
       schema:
         type: number
-    NetworkOptions.trainer.mutation_rate:
+    TrainerOptions.trainer.mutation_rate:
       name: trainer.mutation_rate
       in: query
       description: For `genetic`
       schema:
         type: number
-    NetworkOptions.trainer.stall_window:
+    TrainerOptions.trainer.stall_window:
       name: trainer.stall_window
       in: query
       description: Generations with no gain, after which `genetic` raises its rates
       schema:
         type: integer
         minimum: 1
-    NetworkOptions.trainer.rounds:
+    TrainerOptions.trainer.rounds:
       name: trainer.rounds
       in: query
       description: Turns of a `genetic` schedule that repeats
       schema:
         type: integer
         minimum: 1
-    NetworkOptions.trainer.backprop:
+    TrainerOptions.trainer.backprop:
       name: trainer.backprop
       in: query
       description: The trainer that `genetic` takes turns with
@@ -5725,45 +5549,44 @@ components:
         - adam
         - batch
         - online
-    NetworkOptions.trainer.backprop_epochs:
+    TrainerOptions.trainer.backprop_epochs:
       name: trainer.backprop_epochs
       in: query
       description: Its epochs in each turn
       schema:
         type: integer
         minimum: 1
-    ForecastOptions.level:
-      name: level
+    ResetOptions.reset:
+      name: reset
       in: query
-      description: The bands' levels in per cent; `80,95` by default
+      description: Start from the defaults, and not from the last training's options
       schema:
-        type: string
-    ForecastOptions.history:
-      name: history
-      in: query
-      description: Past points to include
-      schema:
-        type: integer
-        minimum: 0
-    AnomaliesOptions.level:
-      name: level
-      in: query
-      description: The level of the band, in per cent; 99.5 by default
-      schema:
-        type: number
-    AnomaliesOptions.last:
-      name: last
-      in: query
-      description: How many of each key's latest points to examine
-      schema:
-        type: integer
-        minimum: 1
+        type: boolean
     KeyOptions.key:
       name: key
       in: query
       description: Only these keys
       schema:
         type: string
+    CallOptions.name:
+      name: name
+      in: query
+      description: What the series is called, which may say that it is a temperature
+      schema:
+        type: string
+    ForecastOptions.level:
+      name: level
+      in: query
+      description: The bands' levels in per cent; `80,95` by default
+      schema:
+        type: string
+    ForecastViewOptions.history:
+      name: history
+      in: query
+      description: Past points to include
+      schema:
+        type: integer
+        minimum: 0
     ViewOptions.format:
       name: format
       in: query
@@ -5788,6 +5611,62 @@ components:
       description: The last time to include
       schema:
         type: string
+    ForecastOptions.horizon:
+      name: horizon
+      in: query
+      description: Steps to forecast; the model's by default
+      schema:
+        type: integer
+        minimum: 1
+    AnomalyOptions.level:
+      name: level
+      in: query
+      description: The level of the band, in per cent; 99.5 by default
+      schema:
+        type: string
+    AnomalyOptions.last:
+      name: last
+      in: query
+      description: How many of each key's latest points to examine
+      schema:
+        type: integer
+        minimum: 1
+    TableOptions.target:
+      name: target
+      in: query
+      description: The column to predict
+      schema:
+        type: string
+    TableOptions.features:
+      name: features
+      in: query
+      description: The columns to predict it from; all the others by default
+      schema:
+        type: string
+    TableOptions.task:
+      name: task
+      in: query
+      description: By default only a text or 0/1 target is classified
+      schema:
+        type: string
+        enum:
+        - classify
+        - regress
+    TableOptions.loss:
+      name: loss
+      in: query
+      description: '`cross_entropy` or `squared_error`, for classification'
+      schema:
+        type: string
+        enum:
+        - cross_entropy
+        - squared_error
+    TableOptions.test_fraction:
+      name: test_fraction
+      in: query
+      description: The share of the rows held out for the report
+      schema:
+        type: number
     Prefer:
       name: Prefer
       in: header
