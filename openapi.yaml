@@ -895,6 +895,7 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1338,6 +1339,7 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1396,6 +1398,7 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -2765,7 +2768,7 @@ components:
           description: What the model has to beat.
     BacktestWindows:
       type: object
-      description: Consecutive windows that end at each key's last point.
+      description: Consecutive windows that end at the series' last point.
       required:
       - horizon
       - windows
@@ -4929,6 +4932,12 @@ components:
           items:
             type: number
           description: The bands' levels in per cent; `80,95` by default
+        origin:
+          type: string
+          enum:
+          - shared
+          - key
+          description: '`shared` forecasts every key from the step after the series'' last value, and `key` each from its own'
         horizon:
           type: integer
           minimum: 1
@@ -5580,6 +5589,15 @@ components:
       description: The bands' levels in per cent; `80,95` by default
       schema:
         type: string
+    ForecastOptions.origin:
+      name: origin
+      in: query
+      description: '`shared` forecasts every key from the step after the series'' last value, and `key` each from its own'
+      schema:
+        type: string
+        enum:
+        - shared
+        - key
     ForecastViewOptions.history:
       name: history
       in: query

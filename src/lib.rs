@@ -7,13 +7,13 @@
 //!
 //! let rows = (1..=28).map(|day| format!("{day:02}.02.2025;{},5\n", 100 + 10 * (day % 7)));
 //! let file = format!("Tag;Umsatz\n{}", rows.collect::<String>());
-//! let limits = Limits::DEFAULT;
+//! let (limits, progress) = (Limits::DEFAULT, Progress::default());
 //!
 //! let series = lagcast::read(file, &ReadOptions::default(), &limits)?;
 //! let plan = Plan::new(&ModelOptions { horizon: Some(7), ..Default::default() }, &series, &limits)?;
-//! let (model, _summary) = plan.fit(&series, &Progress::default())?;
+//! let (model, _summary) = plan.fit(&series, &progress)?;
 //! let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits)?;
-//! let forecast = model.forecast(&series, &request, &Future::default(), &limits)?;
+//! let forecast = model.forecast(&series, &request, &Future::default(), &limits, progress.whole())?;
 //!
 //! let week = &forecast.rows.paths[0];
 //! assert_eq!(series.calendar.stamp(week.first_step).as_deref(), Some("2025-03-01"));
@@ -51,13 +51,13 @@ pub use error::{Choice, Error, Kind, Result, Warning};
 pub use forecast::{
     AnomalyOptions, Backtest, BacktestOptions, BacktestReport, BacktestScores, BacktestWindows, Band, BaselineMetrics,
     ErrorMetrics, Forecast, ForecastOptions, KeyError, KeyList, KeyOptions, KeyScores, Lags, Model, ModelOptions,
-    ModelPart, ModelSummary, ModelTraining, ModelWeights, Path, PerKeyTraining, Plan, Request, Rows, Seasonality,
-    Total,
+    ModelPart, ModelSummary, ModelTraining, ModelWeights, Origin, Path, PerKeyTraining, Plan, Request, Rows,
+    Seasonality, Total,
 };
 #[cfg(feature = "fuzzing")]
 pub use ingest::fuzzing;
 pub use ingest::{FileOptions, MissingOptions, ReadOptions, RowOptions, SeriesOptions, read};
-pub use limits::Limits;
+pub use limits::{Limits, Need};
 pub use options::{OptionGroup, OptionShape, OptionSpec, OptionValue, Options, OrNone, TimeSpan};
 pub use progress::{Progress, Task};
 pub use series::{

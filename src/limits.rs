@@ -44,3 +44,43 @@ impl Limits {
         max_queued: 10_000,
     };
 }
+
+/// Roughly what a piece of work takes, known before it starts.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Need {
+    /// CPU seconds, to a factor of two or three.
+    pub seconds: f64,
+    /// The memory that it builds up, its result included.
+    pub bytes: usize,
+    /// The memory that each thread works in besides.
+    pub thread_bytes: usize,
+    /// How many threads it can keep busy.
+    pub threads: usize,
+}
+
+impl Need {
+    /// For work on one thread. Sizes are floats, so that a product of limits cannot overflow.
+    pub(crate) fn new(seconds: f64, bytes: f64) -> Self {
+        Self { seconds, bytes: bytes as usize, thread_bytes: 0, threads: 1 }
+    }
+
+    /// With `bytes` more for each of up to `threads`.
+    pub(crate) fn on_threads(self, threads: usize, bytes: f64) -> Self {
+        Self { thread_bytes: bytes as usize, threads, ..self }
+    }
+
+    /// This work and then `next`, while this one's result is still held.
+    pub(crate) fn then(self, next: Self) -> Self {
+        Self {
+            seconds: self.seconds + next.seconds,
+            bytes: self.bytes.saturating_add(next.bytes),
+            thread_bytes: self.thread_bytes.max(next.thread_bytes),
+            threads: self.threads.max(next.threads),
+        }
+    }
+
+    /// The most memory that it holds at once, where there are `threads` to run it.
+    pub fn peak_bytes(self, threads: usize) -> usize {
+        self.bytes.saturating_add(self.thread_bytes.saturating_mul(self.threads.min(threads)))
+    }
+}

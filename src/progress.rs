@@ -1,4 +1,4 @@
-//! How far a training has come, and whether it is canceled.
+//! How far a computation has come, and whether it is canceled.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 /// Fractions are summed as integers, so that threads can add to them without a lock.
 const WHOLE: f64 = (1u64 << 48) as f64;
 
-/// A running training's state, which other threads can read and cancel.
+/// A running computation's state, which other threads can read and cancel.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicU64,
@@ -23,7 +23,7 @@ impl Progress {
         (self.done.load(Relaxed) as f64 / WHOLE).min(1.0)
     }
 
-    /// Makes the training fail within milliseconds.
+    /// Makes the work fail within milliseconds.
     pub fn cancel(&self) {
         self.canceled.store(true, Relaxed);
     }
@@ -39,7 +39,7 @@ impl Progress {
     }
 }
 
-/// A part of a training's work.
+/// A part of a computation's work.
 #[derive(Debug, Clone, Copy)]
 pub struct Task<'a> {
     progress: &'a Progress,
@@ -68,7 +68,7 @@ impl Task<'_> {
         self.progress.done.fetch_add((self.size * fraction * WHOLE) as u64, Relaxed);
     }
 
-    /// Fails once the training is canceled. Call it every few milliseconds.
+    /// Fails once the work is canceled. Call it every few milliseconds.
     pub fn check(self) -> Result<()> {
         if self.progress.canceled.load(Relaxed) { Err(Error::canceled()) } else { Ok(()) }
     }

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
-use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, option_group};
+use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, option_group, option_words};
+use crate::series::Series;
 
 const MOST_LEVELS: usize = 20;
 
@@ -20,8 +22,28 @@ option_group! {
         horizon: usize where 1..=usize::MAX,
         /// The bands' levels in per cent; `80,95` by default
         level: Vec<f64> where LEVEL_RANGE,
+        /// `shared` forecasts every key from the step after the series' last value, and `key` each from its own
+        origin: Origin,
     } with {
         keys: KeyOptions,
+    }
+}
+
+/// Where the keys' forecasts start.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum Origin {
+    /// At the step after the last value of any key. The default for a series with timestamps.
+    Shared,
+    /// Each at the step after its own last value. The default without timestamps, where keys share no clock.
+    Key,
+}
+
+option_words!(Origin { "shared" => Shared, "key" => Key });
+
+impl Origin {
+    /// The step at which every key's forecast starts, if they share one.
+    pub(crate) fn shared_step(asked: Option<Self>, series: &Series) -> Option<i64> {
+        asked.map_or(series.calendar.is_stamped(), |origin| origin == Self::Shared).then(|| series.end())
     }
 }
 
@@ -55,13 +77,17 @@ impl OptionValue for KeyList {
 }
 
 /// [`ForecastOptions`], checked and with their defaults.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Request {
     pub(crate) horizon: usize,
     /// In per cent, ascending.
     pub(crate) levels: Vec<f64>,
     /// Empty for every key.
     pub(crate) keys: Vec<String>,
+    /// Only this many of them are answered for.
+    pub(crate) most_keys: usize,
+    /// None for the series' default.
+    pub(crate) origin: Option<Origin>,
 }
 
 impl Request {
@@ -72,7 +98,23 @@ impl Request {
         let horizon = options.horizon.unwrap_or(default_horizon);
         horizon.check_range("horizon", &(1..=usize::MAX))?;
         let levels = sorted_levels(options.level.as_deref().unwrap_or(&[80.0, 95.0]))?;
-        Ok(Self { horizon, levels, keys: options.keys.asked().to_vec() })
+        Ok(Self { origin: options.origin, ..Self::of(horizon, levels, options.keys.asked().to_vec()) })
+    }
+
+    pub(crate) fn of(horizon: usize, levels: Vec<f64>, keys: Vec<String>) -> Self {
+        Self { horizon, levels, keys, most_keys: usize::MAX, origin: None }
+    }
+
+    /// The ascending positions of the keys that it names.
+    pub(crate) fn tracks(&self, series: &Series) -> Result<Vec<usize>> {
+        choose_keys(&self.keys, series.tracks.len(), |key| series.find(key))
+    }
+
+    /// How many keys it answers for at most. Fails if their rows would pass the limit.
+    pub(crate) fn key_count(&self, series: &Series, limits: &Limits) -> Result<usize> {
+        let keys = self.tracks(series)?.len().min(self.most_keys);
+        let advice = "shorten `horizon`, or ask for some keys with `key`";
+        check_rows(keys.saturating_mul(self.horizon), limits.max_reply_rows, advice).map(|()| keys)
     }
 }
 

@@ -13,6 +13,7 @@ use super::roles::header;
 use super::source::{self, Body, BodyContent, Purpose, inflate};
 use super::table::TextColumn;
 use crate::error::{Error, Result};
+use crate::forecast::Origin;
 use crate::limits::Limits;
 use crate::options::{OptionGroup, Options};
 use crate::series::{Future, Patch, Series};
@@ -74,11 +75,14 @@ pub(crate) fn read_future(body: &Body, options: &mut Options, series: &Series, l
     if table.rows() == 0 {
         return Ok(Future::default());
     }
+    // The option is the forecast's, so it stays for that to take.
+    let shared_step = Origin::shared_step(options.clone().take("origin")?, series);
     let options = SeriesOptions::following(series, RowOptions::take(options)?);
     scenario::future(
         records(BodyContent::Table(table), &file, &options, Goal::Future(series), limits)?,
         series,
         &options,
+        shared_step,
     )
 }
 

@@ -53,7 +53,7 @@ impl Reply {
                 let (table, heading) = AlignedText::new(&sheet, &columns);
                 Box::new(chunks(table, heading, sheet, b""))
             }
-            ReplyFormat::Svg => Box::new(std::iter::once(svg::chart(&sheet, title)?)),
+            ReplyFormat::Svg => Box::new(std::iter::once(svg::chart(&sheet, view, title)?)),
         };
         let (warnings, failed_keys) =
             envelope.outlook().map_or((0, 0), |outlook| (outlook.warnings.len(), outlook.errors.len()));

@@ -1,11 +1,7 @@
 //! The rows of one reply, and the one walk over them that every text format shares.
 
-use std::ops::RangeInclusive;
-
 use super::view::View;
-use crate::error::{Error, Result};
 use crate::forecast::{Path, Rows};
-use crate::limits::Limits;
 use crate::series::Series;
 
 /// Paths in key order. A path of past points has `actuals` and no `values`.
@@ -27,27 +23,13 @@ pub(super) enum Cell<'a> {
 
 impl Sheet {
     /// Each key's forecast, after the past points that the view asks for.
-    pub(crate) fn forecast(mut rows: Rows, series: &Series, view: &View, limits: &Limits) -> Result<Self> {
+    pub(crate) fn forecast(mut rows: Rows, series: &Series, view: &View) -> Self {
         if view.history > 0 {
-            let mut count = 0;
             for ahead in std::mem::take(&mut rows.paths) {
-                let past = past_of(&ahead, series, view);
-                count += past.as_ref().map_or(0, length) + length(&ahead);
-                if count > limits.max_reply_rows {
-                    let limit = limits.max_reply_rows;
-                    let detail =
-                        format!("the reply would pass {limit} rows; narrow it with `history`, `from` or `key`");
-                    return Err(Error::invalid("too_many_rows", detail));
-                }
-                rows.paths.extend(past.into_iter().chain([ahead]));
+                rows.paths.extend(past_of(&ahead, series, view).into_iter().chain([ahead]));
             }
         }
-        Ok(Self::within(rows, view, view.history > 0, false))
-    }
-
-    /// How many rows the sheet of this forecast can have.
-    pub(crate) fn most_rows(rows: &Rows, view: &View) -> usize {
-        rows.paths.iter().map(|path| length(path) + path.first_index.min(view.history)).sum()
+        Self::within(rows, view, view.history > 0, false)
     }
 
     pub(crate) fn backtest(rows: Rows, view: &View) -> Self {
@@ -60,9 +42,9 @@ impl Sheet {
 
     fn within(mut rows: Rows, view: &View, has_actual: bool, has_origin: bool) -> Self {
         let levels = rows.levels.len();
-        rows.paths.retain(|path| !visible(path.first_step, length(path), &view.steps).is_empty());
+        rows.paths.retain(|path| !view.visible(path.first_step, length(path)).is_empty());
         let origins = has_origin.then(|| rows.paths.iter().map(|path| path.first_step - 1).collect());
-        rows.paths.iter_mut().for_each(|path| trim(path, levels, &view.steps));
+        rows.paths.iter_mut().for_each(|path| trim(path, levels, view));
         Self { rows, has_actual, origins }
     }
 
@@ -99,32 +81,26 @@ pub(super) fn numbers(path: &Path) -> impl Iterator<Item = f64> {
     path.values.iter().chain(&path.actuals).copied().chain(path.bands.iter().flat_map(|band| [band.lo, band.hi]))
 }
 
-/// Which of `count` rows from `first_step` lie within `steps`.
-fn visible(first_step: i64, count: usize, steps: &RangeInclusive<i64>) -> std::ops::Range<usize> {
-    let row = |step: i64| step.saturating_sub(first_step).clamp(0, count as i64) as usize;
-    row(*steps.start())..row(steps.end().saturating_add(1))
-}
-
 fn past_of(ahead: &Path, series: &Series, view: &View) -> Option<Path> {
     let track = &series.tracks[series.find(&ahead.key)?];
-    let shown = visible(track.start, track.values.len(), &view.steps);
-    let first = shown.start.max(track.values.len().saturating_sub(view.history));
+    let shown = view.past(track);
+    let first = shown.start;
     Some(Path {
         key: ahead.key.clone(),
         first_index: first + 1,
         first_step: track.start + first as i64,
         values: Vec::new(),
         bands: Vec::new(),
-        actuals: track.values.get(first..shown.end)?.to_vec(),
+        actuals: track.values.get(shown)?.to_vec(),
     })
 }
 
-fn trim(path: &mut Path, levels: usize, steps: &RangeInclusive<i64>) {
+fn trim(path: &mut Path, levels: usize, view: &View) {
     fn keep<T>(cells: &mut Vec<T>, start: usize, end: usize) {
         cells.truncate(end);
         cells.drain(..start.min(cells.len()));
     }
-    let shown = visible(path.first_step, length(path), steps);
+    let shown = view.visible(path.first_step, length(path));
     keep(&mut path.values, shown.start, shown.end);
     keep(&mut path.actuals, shown.start, shown.end);
     keep(&mut path.bands, shown.start * levels, shown.end * levels);
@@ -232,7 +208,7 @@ mod tests {
             };
             let paths = (0..8).map(&mut path).collect();
             let rows = Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), paths };
-            let view = View { format: ReplyFormat::Rows, byte_order_mark: false, history: 0, steps };
+            let view = View { format: ReplyFormat::Rows, byte_order_mark: false, history: 0, steps, keys_asked: 0 };
 
             let (mut walk, mut key, mut walked) = (Walk::new(Sheet::within(rows, &view, false, false)), 0, Vec::new());
             while walk.next_row(|cell| match cell {

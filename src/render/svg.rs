@@ -6,12 +6,12 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::sheet::{Sheet, length, numbers};
 use super::table::{decimals_for, printable, rounded};
+use super::view::{MOST_PANELS, View};
 use crate::error::{Error, Result};
 use crate::forecast::{Path, Rows};
 
 const WIDTH: u32 = 960;
 const PANEL_HEIGHT: u32 = 320;
-const MAX_PANELS: usize = 12;
 const INK: RGBColor = RGBColor(51, 65, 85);
 const GRID: RGBColor = RGBColor(226, 232, 240);
 const ACCENT: RGBColor = RGBColor(37, 99, 235);
@@ -19,15 +19,15 @@ const ACCENT: RGBColor = RGBColor(37, 99, 235);
 type Panel<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-pub(super) fn chart(sheet: &Sheet, title: &str) -> Result<Vec<u8>> {
+pub(super) fn chart(sheet: &Sheet, view: &View, title: &str) -> Result<Vec<u8>> {
     let keys: Vec<_> = sheet.rows.paths.chunk_by(|a, b| a.key == b.key).collect();
     let mut svg = String::new();
-    draw(&mut svg, &sheet.rows, &keys, title).map_err(Error::internal)?;
+    draw(&mut svg, &sheet.rows, &keys, keys.len().max(view.keys_asked), title).map_err(Error::internal)?;
     Ok(svg.into_bytes())
 }
 
-fn draw(svg: &mut String, rows: &Rows, keys: &[&[Path]], title: &str) -> Drawn {
-    let panels = keys.len().clamp(1, MAX_PANELS);
+fn draw(svg: &mut String, rows: &Rows, keys: &[&[Path]], keys_asked: usize, title: &str) -> Drawn {
+    let panels = keys.len().clamp(1, MOST_PANELS);
     let root = SVGBackend::with_string(svg, (WIDTH, PANEL_HEIGHT * panels as u32)).into_drawing_area();
     root.fill(&WHITE)?;
     let heading = |panel: &Panel, text: &str| panel.draw_text(&printable(text), &font(20), (16, 14));
@@ -40,8 +40,8 @@ fn draw(svg: &mut String, rows: &Rows, keys: &[&[Path]], title: &str) -> Drawn {
     }
     let levels: Vec<_> = rows.levels.iter().map(|level| format!("{level}%")).collect();
     let mut note = if levels.is_empty() { String::new() } else { format!("bands: {}", levels.join(", ")) };
-    if keys.len() > panels {
-        note = format!("the first {panels} of {} keys; choose with key=   {note}", keys.len());
+    if keys_asked > panels {
+        note = format!("the first {panels} of {keys_asked} keys; choose with key=   {note}");
     }
     root.draw_text(&note, &font(15).pos(Pos::new(HPos::Right, VPos::Top)), (WIDTH as i32 - 24, 17))?;
     root.present()
@@ -81,7 +81,8 @@ fn draw_key(panel: &Panel, rows: &Rows, paths: &[Path]) -> Drawn {
         .draw()?;
 
     let steps_per_pixel = ((last - first) / WIDTH as usize).max(1);
-    for path in paths {
+    // Paths too many to tell apart would only make the file large.
+    for path in paths.iter().step_by(paths.len().div_ceil(2 * WIDTH as usize)) {
         let line = |numbers: &[f64]| pieces(path.first_index, numbers, steps_per_pixel, axis.unit);
         for level in 0..if path.bands.is_empty() { 0 } else { rows.levels.len() } {
             let (lo, hi): (Vec<_>, Vec<_>) =

@@ -1,14 +1,19 @@
 //! The options that shape a reply and leave its numbers alone.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use crate::error::{Error, Result};
+use crate::forecast::Request;
+use crate::limits::{Limits, Need};
 use crate::options::{option_group, option_words};
-use crate::series::Calendar;
+use crate::series::{Calendar, Series, Track};
+
+/// The most keys that a chart shows.
+pub(super) const MOST_PANELS: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ReplyFormat {
@@ -61,6 +66,8 @@ pub(crate) struct View {
     pub(super) history: usize,
     /// The calendar steps from `from` to `to`.
     pub(super) steps: RangeInclusive<i64>,
+    /// How many keys were asked for, if a chart has no room for them all. Otherwise 0.
+    pub(super) keys_asked: usize,
 }
 
 impl View {
@@ -72,7 +79,7 @@ impl View {
         }
         let first = from.and_then(|from| calendar.step_at_or_before(from - 1)).map_or(i64::MIN, |before| before + 1);
         let last = to.and_then(|to| calendar.step_at_or_before(to)).unwrap_or(i64::MAX);
-        Ok(Self { format, byte_order_mark: true, history: 0, steps: first..=last })
+        Ok(Self { format, byte_order_mark: true, history: 0, steps: first..=last, keys_asked: 0 })
     }
 
     /// Without `history`, `from` shows every past point since, and a chart enough for context.
@@ -90,6 +97,40 @@ impl View {
             None => 0,
         };
         Ok(Self { history, ..view })
+    }
+
+    /// Before a forecast is made: leaves out the keys that a chart would not show, refuses a reply with too many rows,
+    /// and says what making the reply will take.
+    pub(crate) fn prepare(&mut self, request: &mut Request, series: &Series, limits: &Limits) -> Result<Need> {
+        let mut tracks = request.tracks(series)?;
+        if self.format == ReplyFormat::Svg && tracks.len() > MOST_PANELS {
+            (self.keys_asked, request.most_keys) = (tracks.len(), MOST_PANELS);
+            tracks.truncate(MOST_PANELS);
+        }
+        let (keys, levels) = (request.key_count(series, limits)?, request.levels.len() as f64);
+        let past: usize = tracks.iter().map(|&track| self.past(&series.tracks[track]).len()).sum();
+        let (rows, limit) = (past + keys * request.horizon, limits.max_reply_rows);
+        if rows > limit {
+            let detail = format!("the reply would pass {limit} rows; narrow it with `history`, `from` or `key`");
+            return Err(Error::invalid("too_many_rows", detail));
+        }
+        // A total as JSON; or a panel, whose lines have a few points for each pixel.
+        let is_chart = self.format == ReplyFormat::Svg;
+        let key_bytes = (1.0 + levels) * if is_chart { 60.0 * (rows / keys.max(1)).min(4000) as f64 } else { 150.0 };
+        let seconds = keys as f64 * key_bytes * 5e-9 + rows as f64 * (1.0 + levels) * 2e-8;
+        Ok(Need::new(seconds, keys as f64 * key_bytes + 8.0 * past as f64))
+    }
+
+    /// The positions of the past points that it shows.
+    pub(super) fn past(&self, track: &Track) -> Range<usize> {
+        let shown = self.visible(track.start, track.values.len());
+        shown.start.max(track.values.len().saturating_sub(self.history))..shown.end
+    }
+
+    /// Which of `count` rows from `first_step` it shows.
+    pub(super) fn visible(&self, first_step: i64, count: usize) -> Range<usize> {
+        let row = |step: i64| step.saturating_sub(first_step).clamp(0, count as i64) as usize;
+        row(*self.steps.start())..row(self.steps.end().saturating_add(1))
     }
 }
 

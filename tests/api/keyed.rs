@@ -25,6 +25,26 @@ fn odd_keys_get_labelled_forecasts_and_fail_no_other() {
     }
 }
 
+#[test]
+fn keys_share_an_origin_unless_asked_and_one_that_has_ended_gets_no_rows() {
+    let (server, mut file) = (Server::start(), "time,sku,units\n".to_owned());
+    for (key, days) in [("live", 120), ("late", 117), ("gone", 30)] {
+        for (day, value) in noisy(days, cycle(7.0)).into_iter().enumerate() {
+            writeln!(file, "{},{key},{value}", 1_704_067_200 + 86_400 * day).unwrap();
+        }
+    }
+    server.post("/v1/series?name=s&by=sku", file.as_str()).json(201);
+    let model = server.train(json!({"series": "s", "horizon": 1}));
+    let shared = server.get(&format!("{model}/forecast")).json(200);
+    assert_eq!(numbers(&shared["forecast"], "index"), [121.0, 121.0]);
+    let ended = shared["warnings"].as_array().unwrap().iter().find(|warning| warning["code"] == "keys_ended").unwrap();
+    assert!(ended["message"].as_str().unwrap().contains("`gone`"));
+    let own = server.get(&format!("{model}/forecast?origin=key")).json(200);
+    assert_eq!(numbers(&own["forecast"], "index"), [31.0, 118.0, 121.0]);
+    let backtest = server.get(&format!("{model}/backtest")).json(200);
+    assert_eq!(numbers(&backtest["rows"], "index"), [117.0, 117.0, 118.0, 118.0, 119.0, 119.0, 120.0, 120.0]);
+}
+
 /// Demand arrives at random on the west edge of a map and moves one cell east at each step.
 fn travelling_demand(side: usize, steps: usize) -> String {
     let mut file = "time,row,col,rides\n".to_owned();

@@ -105,7 +105,7 @@ fn a_backtest_cut_short_keeps_its_origins() {
 fn keys_that_end_at_different_times_are_sorted_by_time() {
     let server = Server::start();
     let model = shops_model(&server, &[("a", 21), ("b", 20), ("c", 10)]);
-    let reply = server.get(&format!("{model}/forecast?horizon=2")).json(200);
+    let reply = server.get(&format!("{model}/forecast?horizon=2&origin=key")).json(200);
     assert_eq!(json!(column(&reply["forecast"], "index")), json!([11, 12, 21, 22, 22, 23]));
     assert_eq!(json!(column(&reply["forecast"], "key")), json!(["c", "c", "b", "a", "b", "a"]));
     assert_eq!(json!(column(&reply["totals"], "key")), json!(["a", "b", "c"]));

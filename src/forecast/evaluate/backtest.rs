@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::baselines::Baselines;
 use super::metrics::{ErrorMetrics, ErrorTally};
 use super::origins::{Origins, Refit, roll};
-use super::windows::BacktestWindows;
+use super::windows::{BACKTEST_LEVELS, BacktestWindows};
 use crate::error::{Error, Result};
 use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
 use crate::forecast::output::answer;
@@ -17,8 +17,6 @@ use crate::forecast::plan::checked::Plan;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::prepare::prepared::survey;
 use crate::progress::Task;
-
-pub(crate) const BACKTEST_LEVELS: [f64; 2] = [80.0, 95.0];
 
 /// One key's backtest, as a model keeps it.
 #[derive(Debug, Clone)]

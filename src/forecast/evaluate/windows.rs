@@ -7,9 +7,10 @@ use crate::forecast::plan::options::BacktestOptions;
 use crate::limits::Limits;
 use crate::options::InRange;
 
+pub(crate) const BACKTEST_LEVELS: [f64; 2] = [80.0, 95.0];
 const USUAL_WINDOWS: usize = 4;
 
-/// Consecutive windows that end at each key's last point.
+/// Consecutive windows that end at the series' last point.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
 pub struct BacktestWindows {

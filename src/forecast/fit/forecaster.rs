@@ -15,6 +15,7 @@ use crate::forecast::prepare::plain::{plain_estimates, plain_rule};
 use crate::forecast::prepare::prepared::{Prepared, SeasonHints, survey};
 use crate::forecast::prepare::scaling::is_intermittent;
 use crate::forecast::prepare::stats;
+use crate::progress::Task;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Forecaster {
@@ -33,12 +34,12 @@ pub(crate) struct Staged<'a> {
 
 enum StagedMethod<'a> {
     Plain,
-    Network { model: &'a Lagged, shift: i64 },
+    Network { model: &'a Lagged, shift: i64, task: Option<Task<'a>> },
     Blend { blend: Cow<'a, Blend>, series: Box<Prepared>, effects: Option<(&'a Effects, Vec<f32>)>, pace: Pace },
 }
 
 impl Forecaster {
-    /// None if the key has no value yet. `shift` turns the series' local steps into those it had at training.
+    /// None if the key has no value yet, or has ended. `shift` turns the series' local steps into those it had at training.
     pub(crate) fn stage<'a>(
         &'a self,
         source: ForecastSource<'a>,
@@ -46,6 +47,7 @@ impl Forecaster {
         hints: &SeasonHints,
         horizon: usize,
         shift: i64,
+        task: Option<Task<'a>>,
     ) -> Option<Staged<'a>> {
         let context = match self {
             Self::Untrained => survey(hints),
@@ -61,7 +63,11 @@ impl Forecaster {
         }
         let (blend, effects) = match self {
             Self::Lagged(model) => {
-                return Some(Staged { history, method: method::NETWORK, way: StagedMethod::Network { model, shift } });
+                return Some(Staged {
+                    history,
+                    method: method::NETWORK,
+                    way: StagedMethod::Network { model, shift, task },
+                });
             }
             Self::Automatic(model) => (Cow::Borrowed(&model.blend), model.effects.as_ref()),
             Self::Untrained => (Cow::Owned(Blend::untrained(&history.values, hints)), None),
@@ -105,12 +111,15 @@ impl Staged<'_> {
         }
     }
 
-    /// One for each step asked for.
+    /// One for each step asked for, or none at all if the task was canceled meanwhile.
     pub(crate) fn estimates(&self, shared: Option<Contribution>) -> Vec<Estimate> {
         let history = &self.history;
         let by_slot = match &self.way {
             StagedMethod::Plain => plain_estimates(&history.values, history.steps()),
-            StagedMethod::Network { model, shift } => model.forecast(history, *shift),
+            StagedMethod::Network { model, shift, task } => match model.forecast(history, *shift, *task) {
+                Some(estimates) => estimates,
+                None => return Vec::new(),
+            },
             StagedMethod::Blend { blend, series, effects, pace } => {
                 let mut estimates = blend.forecast(series, *pace, history.steps(), shared);
                 if let Some((effects, sizes)) = effects {
@@ -135,7 +144,7 @@ impl Staged<'_> {
         let horizon = self.history.aheads.len();
         match &self.way {
             StagedMethod::Plain => 1.0,
-            StagedMethod::Network { model, shift } => {
+            StagedMethod::Network { model, shift, .. } => {
                 error_correlation(&model.adjusted(&self.history, *shift), horizon)
             }
             StagedMethod::Blend { series, .. } => error_correlation(&series.adjusted, horizon),

@@ -11,12 +11,10 @@ use crate::forecast::automatic::shared_net::{SharedMember, SharedNet};
 use crate::forecast::output::method;
 use crate::forecast::output::quantiles::Estimate;
 use crate::forecast::plan::settings::ModelSettings;
+use crate::forecast::plan::workload::CHUNK;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::network::extent;
 use crate::progress::Task;
-
-/// Keys that one thread forecasts at a time.
-const CHUNK: usize = 16;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Fit {
@@ -68,7 +66,7 @@ impl Fit {
         self.keys.binary_search_by(|fit| (*fit.key).cmp(key)).ok().map(|index| &self.keys[index])
     }
 
-    /// None for a key that is broken or has no value yet.
+    /// None for a key that is broken, has no value yet or has ended.
     pub(crate) fn stage<'a>(&'a self, query: ForecastQuery<'a>, index: usize) -> Option<Staged<'a>> {
         let track = &query.source.series.tracks[index];
         let fit = self.find(&track.key);
@@ -76,7 +74,7 @@ impl Fit {
             return None;
         }
         let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
-        forecaster.stage(query.source, index, &query.settings.hints, query.horizon, query.shift)
+        forecaster.stage(query.source, index, &query.settings.hints, query.horizon, query.shift, query.task)
     }
 
     /// Forecasts `tracks` (ascending) in parallel. `finish` takes each at once, so that few are ever held.
@@ -101,12 +99,9 @@ impl Fit {
                 has_negative: low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
                 is_whole: staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64),
             };
-            finish(
-                index,
-                staged
-                    .filter(|_| query.check().is_ok())
-                    .map(|staged| predict((staged, extent(&staged.history.values)))),
-            )
+            let staged = staged.filter(|_| query.check().is_ok());
+            let prediction = staged.map(|staged| predict((staged, extent(&staged.history.values))));
+            finish(index, prediction.filter(|_| query.check().is_ok()))
         };
         if self.shared.is_some() && query.settings.grid.is_some() {
             // Within a few steps every cell depends on every other.
@@ -138,7 +133,7 @@ impl Fit {
         staged: &[Option<Staged>],
     ) -> Vec<Option<Vec<f32>>> {
         let mut forecasts = vec![None; tracks.len()];
-        let Some(shared) = &self.shared else { return forecasts };
+        let Some(shared) = self.shared.as_ref().filter(|_| query.check().is_ok()) else { return forecasts };
         let (places, members) = members(query, tracks, staged);
         let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
         let made = SharedNet::forecast(&shared.network, &members, query.settings.grid, steps);

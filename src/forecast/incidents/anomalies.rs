@@ -5,16 +5,17 @@ use crate::forecast::model::Model;
 use crate::forecast::output::rows::{Band, Path, Rows};
 use crate::forecast::prepare::history::end_of;
 use crate::forecast::request::{KeyOptions, LEVEL_RANGE, Request, sorted_levels};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::network::extent;
 use crate::options::{InRange, OptionGroup, option_group};
+use crate::progress::Task;
 use crate::series::Series;
 
 /// The level, in per cent, of the band that a point must leave to be an anomaly.
 pub(crate) const ANOMALY_LEVEL: f64 = 99.5;
 
 /// By default at least this many of each key's latest points are judged, if they fit in the share below.
-pub(crate) const LEAST_ANOMALY_POINTS: usize = 500;
+const LEAST_ANOMALY_POINTS: usize = 500;
 /// By default at most this many are judged, shared among the keys.
 const USUAL_ANOMALY_POINTS: usize = 20_000;
 
@@ -32,19 +33,29 @@ option_group! {
 
 impl Model {
     /// The points that fell outside the band forecast for them.
-    pub fn anomalies(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<Rows> {
+    pub fn anomalies(&self, series: &Series, options: &AnomalyOptions, limits: &Limits, task: Task) -> Result<Rows> {
+        let (request, last) = self.points_to_judge(series, options, limits)?;
+        let mut rows = self.hindcast(series, &request, last, task)?;
+        rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
+        Ok(rows)
+    }
+
+    /// What [`Self::anomalies`] takes. Fails as that would, if the options are past a limit.
+    pub fn anomalies_need(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<Need> {
+        let (request, last) = self.points_to_judge(series, options, limits)?;
+        self.hindcast_need(series, &request, last)
+    }
+
+    fn points_to_judge(&self, series: &Series, options: &AnomalyOptions, limits: &Limits) -> Result<(Request, usize)> {
         options.check()?;
         options.last.check_range("last", &(1..=limits.max_points))?;
         let levels =
             sorted_levels(options.level.as_deref().filter(|levels| !levels.is_empty()).unwrap_or(&[ANOMALY_LEVEL]))?;
-        let request = Request { horizon: 1, levels, keys: options.keys.asked().to_vec() };
+        let request = Request::of(1, levels, options.keys.asked().to_vec());
         let keys = if request.keys.is_empty() { series.tracks.len() } else { request.keys.len() };
         let since_training = usize::try_from(end_of(series) + self.shift(series) - self.end).unwrap_or(0);
         let usual = since_training.max(LEAST_ANOMALY_POINTS).min(USUAL_ANOMALY_POINTS.div_ceil(keys.max(1)));
-        let last = options.last.unwrap_or(usual);
-        let mut rows = self.hindcast(series, &request, last)?;
-        rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
-        Ok(rows)
+        Ok((request, options.last.unwrap_or(usual)))
     }
 }
 

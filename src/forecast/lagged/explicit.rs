@@ -18,7 +18,7 @@ use crate::progress::Task;
 /// The fewest windows that a network is trained on.
 pub(crate) const LEAST_WINDOWS: usize = 2;
 /// Training rows times inputs. Past it the oldest rows are left out, which bounds memory at 256 MB.
-const MOST_CELLS: usize = 64 << 20;
+pub(crate) const MOST_CELLS: usize = 64 << 20;
 /// Networks in the fit that only measures errors. A larger ensemble errs no more, so its bands stay safe.
 const CALIBRATION_REPEATS: usize = 3;
 const CALIBRATION_ORIGINS: usize = 160;
@@ -95,11 +95,12 @@ impl Lagged {
         self.fitted.adjust(&history.values, history.first_slot + shift)
     }
 
-    /// `shift` turns the history's local steps into those of the series as it was trained on.
-    pub(crate) fn forecast(&self, history: &History, shift: i64) -> Vec<Estimate> {
+    /// `shift` turns the history's local steps into those of the series as it was trained on. None if canceled.
+    pub(crate) fn forecast(&self, history: &History, shift: i64, task: Option<Task>) -> Option<Vec<Estimate>> {
         let (fitted, first_slot) = (&self.fitted, history.first_slot + shift);
         let covariates = |position, inputs: &mut [f32]| read_all(&fitted.covariates, history, position, inputs);
-        let forecasts = fitted.network.continue_from(&self.adjusted(history, shift), history.steps(), covariates);
+        let forecasts =
+            fitted.network.continue_within(task, &self.adjusted(history, shift), history.steps(), covariates)?;
         let estimate = |(index, adjusted): (usize, f32)| {
             let value = adjusted + fitted.season(first_slot + (history.values.len() + index) as i64);
             let offsets = self.calibration.offsets(index + 1).map(|offset| (offset / fitted.scaling.unit) as f32);
@@ -109,7 +110,7 @@ impl Lagged {
                 knots: offsets.map(|offset| fitted.scaling.undo(value + offset)),
             }
         };
-        forecasts.into_iter().enumerate().map(estimate).collect()
+        Some(forecasts.into_iter().enumerate().map(estimate).collect())
     }
 }
 
@@ -209,9 +210,10 @@ fn calibrate(history: &History, seasons: &Seasons, settings: &LaggedSettings, ta
     let judge = |&origin: &usize, (fitted, adjusted, _): &(LaggedFit, Vec<f32>, bool)| {
         if is_real(origin - 1) {
             let past = stats::last(&adjusted[..origin], fitted.network.window.depth() + 256);
-            let forecasts = fitted.network.continue_from(past, errors.len(), |position, inputs| {
+            let forecasts = fitted.network.continue_within(Some(task), past, errors.len(), |position, inputs| {
                 read_all(&fitted.covariates, history, (origin + position - past.len()).min(count - 1), inputs);
             });
+            let forecasts = forecasts.ok_or_else(Error::canceled)?;
             for ((errors, forecast), at) in errors.iter_mut().zip(forecasts).zip(origin..) {
                 errors.extend(is_real(at).then(|| (adjusted[at] - forecast).abs()));
             }

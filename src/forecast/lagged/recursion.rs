@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::forecast::prepare::stats::{self, Sums};
 use crate::network::{Ensemble, Predictor, Samples};
+use crate::progress::Task;
 
 /// Which past values a network reads. Each is given less the level, divided by the unit.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -170,12 +171,22 @@ impl LagNetwork {
         &self,
         rollouts: &mut [Rollout],
         steps: usize,
+        extras: impl FnMut(&[Rollout], usize, &mut [f32]),
+    ) {
+        self.recurse_while(|| true, rollouts, steps, extras);
+    }
+
+    fn recurse_while(
+        &self,
+        is_wanted: impl Fn() -> bool,
+        rollouts: &mut [Rollout],
+        steps: usize,
         mut extras: impl FnMut(&[Rollout], usize, &mut [f32]),
     ) {
         let (window, guard) = (&self.window, &self.guard);
         let mut predictor = Predictor::new(&self.ensemble.networks);
         let mut inputs = vec![0.0; window.width()];
-        for ahead in 1..=steps {
+        for ahead in (1..=steps).take_while(|_| is_wanted()) {
             for index in 0..rollouts.len() {
                 let values = &rollouts[index].values;
                 let mean = |width| stats::mean(stats::last(values, width));
@@ -203,6 +214,19 @@ impl LagNetwork {
         let mut rollouts = [Rollout::new(history)];
         self.recurse(&mut rollouts, steps, |rollouts, _, inputs| extras(rollouts[0].values.len(), inputs));
         rollouts[0].forecasts().to_vec()
+    }
+
+    /// [`Self::continue_from`] for a network of any size: none once `task` is canceled.
+    pub(crate) fn continue_within(
+        &self,
+        task: Option<Task>,
+        history: &[f32],
+        steps: usize,
+        extras: impl Fn(usize, &mut [f32]),
+    ) -> Option<Vec<f32>> {
+        let (mut rollouts, is_wanted) = ([Rollout::new(history)], || task.is_none_or(|task| task.check().is_ok()));
+        self.recurse_while(is_wanted, &mut rollouts, steps, |all, _, inputs| extras(all[0].values.len(), inputs));
+        is_wanted().then(|| rollouts[0].forecasts().to_vec())
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

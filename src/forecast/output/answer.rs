@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Warning};
 use crate::forecast::evaluate::origins::Origins;
 use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::request::{Request, check_rows, choose_keys};
+use crate::forecast::request::{Request, check_rows};
 use crate::limits::Limits;
 use crate::series::Series;
 
@@ -18,19 +18,21 @@ use crate::series::Series;
 const MOST_HINDCASTS: usize = 200_000;
 /// A band made from fewer points would flag ordinary ones.
 const LEAST_BEFORE_HINDCAST: usize = 12;
+/// Further into a gap, a missing point gets no hindcast: each would cost the whole gap before it.
+const DEEPEST_MISSING_HINDCAST: usize = 12;
 
 /// With the actual values, if the source hides any.
 pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPrediction, scores: &[f64]) -> (Path, Limiter) {
-    let (track, visible) = (&query.source.series.tracks[index], query.source.visible(index));
+    let (track, origin) = (&query.source.series.tracks[index], query.source.origin(index));
     let mut limiter =
         Limiter::new(query.settings.bounds.range(prediction.has_negative), prediction.is_whole, prediction.span);
     let mut bands = Vec::with_capacity(query.horizon * scores.len());
     let values = prediction.estimates.iter().map(|estimate| limiter.row(estimate, scores, &mut bands)).collect();
-    let actuals = track.values[visible..].iter().copied().take(query.horizon).collect();
+    let actuals = query.source.actuals(index, query.horizon);
     let path = Path {
         key: track.key.as_str().into(),
-        first_index: visible + 1,
-        first_step: track.start + visible as i64,
+        first_index: origin + 1,
+        first_step: track.start + origin as i64,
         values,
         bands,
         actuals,
@@ -63,20 +65,20 @@ fn no_rows(series: &Series, request: &Request) -> Rows {
 
 pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limits: &Limits) -> Result<Forecast> {
     let (source, series) = (query.source, query.source.series);
-    let mut tracks = choose_keys(&request.keys, series.tracks.len(), |key| series.find(key))?;
-    check_rows(
-        tracks.len().saturating_mul(request.horizon),
-        limits.max_reply_rows,
-        "shorten `horizon`, or ask for some keys with `key`",
-    )?;
+    request.key_count(series, limits)?;
+    let (ended, mut tracks): (Vec<usize>, Vec<usize>) = (request.tracks(series)?.into_iter())
+        .partition(|&index| series.tracks[index].error.is_none() && source.has_ended(index));
     let mut errors = Vec::new();
     tracks.retain(|&index| {
-        check_key(fit, source, index, request.horizon).map_err(|error| errors.push((index, error))).is_ok()
+        let checked = query.check().and_then(|()| check_key(fit, source, index, request.horizon));
+        checked.map_err(|error| errors.push((index, error))).is_ok()
     });
+    query.check()?;
     if let (true, Some((index, error))) = (tracks.is_empty(), errors.first()) {
         let place = if series.is_keyed() { format!("key `{}`: ", series.tracks[*index].key) } else { String::new() };
         return Err(Error { detail: place + &error.detail, ..error.clone() });
     }
+    tracks.truncate(request.most_keys);
 
     let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
     let answers = fit.predict(query, &tracks, |index, prediction| {
@@ -98,6 +100,7 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     warnings.sort_by(|a, b| a.code.cmp(&b.code));
     warnings.dedup();
     warnings.extend(fallbacks(&totals, series.is_keyed(), query.settings.is_network));
+    warnings.extend(ended_keys(series, &ended));
     if !errors.is_empty() {
         let (index, error) = &errors[0];
         let message = format!(
@@ -118,8 +121,21 @@ fn check_key(fit: &Fit, source: ForecastSource, index: usize, horizon: usize) ->
     if let Some(reason) = track.error.as_ref().or_else(|| fit.find(&track.key)?.failure.as_ref()) {
         return Err(Error::invalid("broken_key", reason));
     }
-    source.series.calendar.check_step(track.start + (track.values.len() + horizon) as i64 - 1)?;
+    source.series.calendar.check_step(track.start + (source.origin(index) + horizon) as i64 - 1)?;
     source.check_future(index, horizon)
+}
+
+fn ended_keys(series: &Series, ended: &[usize]) -> Option<Warning> {
+    const MOST_NAMED: usize = 10;
+    let named = ended.iter().take(MOST_NAMED).map(|&index| format!("`{}`", series.tracks[index].key));
+    let mut keys = named.reduce(|keys, key| format!("{keys}, {key}"))?;
+    if ended.len() > MOST_NAMED {
+        keys = format!("{keys} and {} more", ended.len() - MOST_NAMED);
+    }
+    let message = format!(
+        "keys that have long had no value have ended, and get no forecast: {keys}; `origin=key` forecasts each key from its own last value"
+    );
+    Some(Warning::new("keys_ended", message))
 }
 
 /// Says so wherever a forecast does not come from the model that was asked for.
@@ -140,25 +156,39 @@ fn fallbacks(totals: &[Total], keyed: bool, is_network: bool) -> impl Iterator<I
     })
 }
 
-/// Each of the `last` points, as it was forecast from those before it.
+fn judgeable(series: &Series, index: usize, last: usize) -> usize {
+    series.tracks[index].values.len().saturating_sub(LEAST_BEFORE_HINDCAST).min(last)
+}
+
+/// How many rows a hindcast of these keys has at most. Fails if they pass the limit.
+pub(crate) fn hindcast_rows(series: &Series, tracks: &[usize], last: usize) -> Result<usize> {
+    let rows = tracks.iter().map(|&index| judgeable(series, index, last)).sum();
+    check_rows(rows, MOST_HINDCASTS, "lower `last`, or ask for some keys with `key`").map(|()| rows)
+}
+
+/// Each of the `last` points, as it was forecast from those before it. Each key has an origin of its own.
 pub(crate) fn hindcast(fit: &Fit, query: ForecastQuery, request: &Request, last: usize) -> Result<Rows> {
     let series = query.source.series;
-    let tracks = choose_keys(&request.keys, series.tracks.len(), |key| series.find(key))?;
-    let judgeable = |index: usize| series.tracks[index].values.len().saturating_sub(LEAST_BEFORE_HINDCAST).min(last);
-    check_rows(
-        tracks.iter().map(|&index| judgeable(index)).sum(),
-        MOST_HINDCASTS,
-        "lower `last`, or ask for some keys with `key`",
-    )?;
+    let tracks = request.tracks(series)?;
+    hindcast_rows(series, &tracks, last)?;
     let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
     let one_step = |hidden: usize| {
         let query = ForecastQuery { source: query.source.hiding(hidden), horizon: 1, ..query };
-        let long_enough: Vec<usize> = tracks.iter().copied().filter(|&index| judgeable(index) >= hidden).collect();
-        fit.predict(query, &long_enough, |index, prediction| Some((index, path(query, index, &prediction?, &scores).0)))
+        query.check()?;
+        let is_judged = |&index: &usize| {
+            judgeable(series, index, last) >= hidden
+                && (!series.tracks[index].values[query.source.origin(index)].is_nan()
+                    || query.source.silence(index, DEEPEST_MISSING_HINDCAST).is_some())
+        };
+        let judged: Vec<usize> = tracks.iter().copied().filter(is_judged).collect();
+        let row = |index, prediction: Option<_>| Some((index, path(query, index, &prediction?, &scores).0));
+        Ok(if judged.is_empty() { Vec::new() } else { fit.predict(query, &judged, row) })
     };
-    let deepest = tracks.iter().map(|&index| judgeable(index)).max().unwrap_or(0);
+    let deepest = tracks.iter().map(|&index| judgeable(series, index, last)).max().unwrap_or(0);
     let origins: Vec<usize> = Origins::windows(deepest, 1).hidden().collect();
-    let mut steps: Vec<(usize, Path)> = origins.into_par_iter().flat_map_iter(one_step).flatten().collect();
+    let steps: Vec<_> = origins.into_par_iter().map(one_step).collect::<Result<_>>()?;
+    query.check()?;
+    let mut steps: Vec<(usize, Path)> = steps.into_iter().flatten().flatten().collect();
     steps.sort_by_key(|(index, path)| (*index, path.first_index));
     let mut rows = no_rows(series, request);
     for (_, step) in steps {

@@ -4,32 +4,80 @@ use super::answer;
 use super::rows::{Forecast, Rows};
 use super::weights::ModelWeights;
 use crate::error::{Error, Result};
-use crate::forecast::evaluate::backtest::{BACKTEST_LEVELS, Backtest};
+use crate::forecast::evaluate::backtest::Backtest;
+use crate::forecast::evaluate::windows::BACKTEST_LEVELS;
+use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::learned::method_warning;
 use crate::forecast::fit::predict::ForecastQuery;
 use crate::forecast::model::Model;
+use crate::forecast::plan::workload::{Workload, rows_bytes};
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::request::{KeyOptions, Request, choose_keys};
-use crate::limits::Limits;
+use crate::forecast::request::{KeyOptions, Origin, Request, choose_keys};
+use crate::limits::{Limits, Need};
+use crate::progress::Task;
 use crate::series::{Covariate, Future, Series};
 
 impl Model {
     /// From the series' latest points, which may be newer than the training.
-    pub fn forecast(&self, series: &Series, request: &Request, future: &Future, limits: &Limits) -> Result<Forecast> {
-        let mut forecast = answer::forecast(&self.fit, self.query(series, future, request.horizon)?, request, limits)?;
+    pub fn forecast(
+        &self,
+        series: &Series,
+        request: &Request,
+        future: &Future,
+        limits: &Limits,
+        task: Task,
+    ) -> Result<Forecast> {
+        let query = self.query(ForecastSource::new(series, future, request.origin), request.horizon, task)?;
+        let mut forecast = answer::forecast(&self.fit, query, request, limits)?;
         forecast.warnings.extend(self.method.and_then(method_warning));
         Ok(forecast)
     }
 
+    /// What [`Self::forecast`] takes. Fails as that would, if the request is past a limit.
+    pub fn forecast_need(&self, series: &Series, request: &Request, limits: &Limits) -> Result<Need> {
+        let keys = request.key_count(series, limits)?;
+        Ok(self.workload(series).forecast(keys, request.horizon, request.levels.len()))
+    }
+
     /// Each of the `last` points of each key, as it was forecast one step before.
-    pub fn hindcast(&self, series: &Series, request: &Request, last: usize) -> Result<Rows> {
-        answer::hindcast(&self.fit, self.query(series, &Future::default(), 1)?, request, last)
+    pub fn hindcast(&self, series: &Series, request: &Request, last: usize, task: Task) -> Result<Rows> {
+        let future = Future::default();
+        let query = self.query(ForecastSource::new(series, &future, Some(Origin::Key)), 1, task)?;
+        answer::hindcast(&self.fit, query, request, last)
+    }
+
+    /// What [`Self::hindcast`] takes. Fails as that would, if the request is past a limit.
+    pub fn hindcast_need(&self, series: &Series, request: &Request, last: usize) -> Result<Need> {
+        let tracks = request.tracks(series)?;
+        let rows = answer::hindcast_rows(series, &tracks, last)?;
+        Ok(self.workload(series).hindcast(tracks.len(), rows, request.levels.len()))
+    }
+
+    fn workload(&self, series: &Series) -> Workload {
+        let network_bytes = self.fit.keys.iter().find_map(|key| match &key.forecaster {
+            Forecaster::Lagged(model) => Some(model.fitted.network.ensemble.heap_bytes()),
+            _ => None,
+        });
+        Workload::new(series, &self.settings, network_bytes)
+    }
+
+    /// What [`Self::backtest`] takes.
+    pub fn backtest_need(&self, keys: &KeyOptions) -> Result<Need> {
+        let chosen = self.backtested(keys)?;
+        let each = rows_bytes(self.windows.count, self.windows.count * self.windows.horizon, BACKTEST_LEVELS.len());
+        // Each key's scores are written as JSON too.
+        let bytes = chosen.len() as f64 * (each + 2000.0);
+        Ok(Need::new(bytes * 3e-9, bytes))
+    }
+
+    fn backtested(&self, keys: &KeyOptions) -> Result<Vec<usize>> {
+        let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
+        choose_keys(keys.asked(), self.backtest.len(), find)
     }
 
     /// The forecasts that training made of the series' past, and their errors.
     pub fn backtest(&self, keys: &KeyOptions) -> Result<Backtest> {
-        let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
-        let chosen = choose_keys(keys.asked(), self.backtest.len(), find)?;
+        let chosen = self.backtested(keys)?;
         let rows = Rows {
             calendar: self.calendar.clone(),
             keyed: !self.by.is_empty(),
@@ -48,7 +96,8 @@ impl Model {
         }
     }
 
-    fn query<'a>(&'a self, series: &'a Series, future: &'a Future, horizon: usize) -> Result<ForecastQuery<'a>> {
+    fn query<'a>(&'a self, source: ForecastSource<'a>, horizon: usize, task: Task<'a>) -> Result<ForecastQuery<'a>> {
+        let series = source.series;
         let (then, now) = (&self.calendar, &series.calendar);
         // Appends only add categories, which leaves the codes of the known ones as they were.
         let same = |(then, now): (&Covariate, &Covariate)| {
@@ -67,11 +116,11 @@ impl Model {
             "key columns"
         } else {
             return Ok(ForecastQuery {
-                source: ForecastSource { series, future, hidden: 0 },
+                source,
                 settings: &self.settings,
                 horizon,
                 shift: self.shift(series),
-                task: None,
+                task: Some(task),
             });
         };
         Err(Error::conflict(

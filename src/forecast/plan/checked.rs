@@ -2,17 +2,18 @@
 
 use super::options::{Lags, MOST_LAGS, ModelOptions, Seasonality};
 use super::settings::ModelSettings;
+use super::workload::{Workload, rows_bytes};
 use crate::error::{Error, Result};
 use crate::forecast::automatic::shared_net::MapAxes;
 use crate::forecast::drivers::encoding::covariate_inputs;
-use crate::forecast::evaluate::windows::BacktestWindows;
-use crate::forecast::lagged::explicit::LEAST_WINDOWS;
+use crate::forecast::evaluate::windows::{BACKTEST_LEVELS, BacktestWindows};
+use crate::forecast::lagged::explicit::{LEAST_WINDOWS, MOST_CELLS};
 use crate::forecast::lagged::small_net::usual_lags;
 use crate::forecast::output::bounds::Bounds;
 use crate::forecast::prepare::periods::{self, Pace};
-use crate::forecast::prepare::prepared::SeasonHints;
-use crate::forecast::request::check_rows;
-use crate::limits::Limits;
+use crate::forecast::prepare::prepared::{SeasonHints, survey};
+use crate::forecast::request::{Request, check_rows};
+use crate::limits::{Limits, Need};
 use crate::network::Recipe;
 use crate::options::{InRange, OptionGroup};
 use crate::series::Series;
@@ -26,8 +27,10 @@ pub struct Plan {
     pub(crate) recipe: Recipe,
     pub(crate) windows: BacktestWindows,
     pub(crate) limits: Limits,
-    cost: f64,
-    window_cost: f64,
+    /// One training of every key.
+    training: Need,
+    workload: Workload,
+    keys: usize,
 }
 
 impl Plan {
@@ -80,18 +83,15 @@ impl Plan {
             return Err(Error::invalid("conflicting_option", detail));
         }
 
-        let training = match lags {
-            Some(_) => 1.5 * recipe.cost(longest, inputs, 1),
-            None => {
-                (1e-4 + 2e-6 * longest.min(20_000) as f64)
-                    * (1 + series.covariates.len() + recipe.repeats_given().unwrap_or(0)) as f64
-            }
-        };
-        let cost = keys as f64 * (training + 6e-6 * horizon as f64);
-        let window_cost = keys as f64 * (1e-4 + 2e-7 * longest.min(20_000) as f64 + 6e-6 * windows.horizon as f64);
         let settings =
             ModelSettings { horizon, is_network, hints, bounds: Bounds::new(options.floor, options.cap)?, grid };
-        let mut plan = Self { settings, lags, recipe, windows, limits: *limits, cost, window_cost };
+        let network = lags.as_ref().map(|_| recipe.need(longest.min(MOST_CELLS / inputs), inputs, 1));
+        let workload = Workload::new(series, &settings, network.map(|network| network.bytes));
+        let training = match network {
+            Some(network) => network_training(network, series, longest, inputs),
+            None => automatic_training(&recipe, series, longest.min(survey(&settings.hints)), &workload),
+        };
+        let mut plan = Self { settings, lags, recipe, windows, limits: *limits, training, workload, keys };
         plan.hint_name(series.value_name.as_deref().unwrap_or_default());
         plan.hint_name(series.unit.as_deref().unwrap_or_default());
         Ok(plan)
@@ -102,14 +102,23 @@ impl Plan {
         self.settings.horizon
     }
 
-    /// Rough CPU seconds for [`Self::forecast_once`].
-    pub fn cost(&self) -> f64 {
-        self.cost
+    /// What [`Self::forecast_once`] takes. Fails as that would, if the request is past a limit.
+    pub fn forecast_once_need(&self, series: &Series, request: &Request) -> Result<Need> {
+        let keys = request.key_count(series, &self.limits)?;
+        Ok(self.training.then(self.workload.forecast(keys, request.horizon, request.levels.len())))
     }
 
-    /// Rough CPU seconds for [`Self::fit`], which also backtests.
-    pub fn fit_cost(&self) -> f64 {
-        self.cost * (1 + self.windows.fits()) as f64 + self.window_cost * self.windows.count as f64
+    /// What [`Self::fit`] takes, which also backtests.
+    pub fn fit_need(&self) -> Need {
+        let BacktestWindows { count, horizon, .. } = self.windows;
+        let (fits, window) =
+            (1 + self.windows.fits(), self.workload.forecast(self.keys, horizon, BACKTEST_LEVELS.len()));
+        // A window's baselines cost about as much as its forecast.
+        let seconds = self.training.seconds * fits as f64 + 2.0 * window.seconds * count as f64;
+        // The fit that serves, a window's, and the one before that.
+        let held = self.training.bytes as f64 * fits.min(3) as f64;
+        let rows = self.keys as f64 * (600.0 + rows_bytes(count, count * horizon, BACKTEST_LEVELS.len()));
+        Need { seconds, bytes: (held + rows) as usize, ..self.training }.then(Need { seconds: 0.0, ..window })
     }
 
     /// Tells the plan the series' name, which may say that it is a temperature.
@@ -117,6 +126,31 @@ impl Plan {
         self.settings.bounds.hint_name(name);
         self.settings.hints.signed = self.settings.bounds.is_signed();
     }
+}
+
+/// `network` is what one key's ensemble takes. A smaller one is trained beside it, for the bands.
+fn network_training(network: Need, series: &Series, longest: usize, inputs: usize) -> Need {
+    let (keys, points) = (series.tracks.len(), longest as f64);
+    let examples = 8.0 * (points * inputs as f64).min(MOST_CELLS as f64);
+    let history = points * 8.0 * (6 + 2 * series.covariates.len()) as f64;
+    let seconds = 1.5 * network.seconds + points * 2e-7;
+    let (each, working) = (network.bytes as f64 + 2000.0, network.thread_bytes as f64);
+    let need = Need::new(keys as f64 * seconds, keys as f64 * each + each / network.threads.max(1) as f64);
+    if keys > 1 {
+        return need.on_threads(keys * network.threads, examples + history + working + each);
+    }
+    need.then(Need::new(0.0, examples + history)).on_threads(network.threads, working)
+}
+
+fn automatic_training(recipe: &Recipe, series: &Series, points: usize, workload: &Workload) -> Need {
+    /// The most keys that a shared network learns from at once, off a map.
+    const SHARED_KEYS: usize = 2000;
+    let (keys, covariates) = (series.tracks.len(), series.covariates.len() as f64);
+    let (repeats, points) = (recipe.repeats_given().unwrap_or(0) as f64, points as f64);
+    let seconds = keys as f64 * (5e-4 + 2e-6 * points) * (1.0 + covariates + repeats);
+    let learned = keys as f64 * 1000.0 * (2.0 + covariates + repeats);
+    let shared = if keys > 1 { workload.staged_bytes(keys.min(SHARED_KEYS), 0) } else { 0.0 };
+    Need::new(seconds, learned + shared).on_threads(keys, points * 300.0 * (1.0 + covariates))
 }
 
 /// The points from the first real value on.

@@ -17,7 +17,8 @@ use crate::series::{Future, Series};
 impl Plan {
     /// Fits on everything, and backtests. The summary says what the settings resolved to, and how training went.
     pub fn fit(&self, series: &Series, progress: &Progress) -> Result<(Model, ModelSummary)> {
-        let source = ForecastSource { series, future: &Future::default(), hidden: 0 };
+        let future = Future::default();
+        let source = ForecastSource::new(series, &future, None);
         let serving = 1.0 / (1.0 + self.windows.fits() as f64 * if self.lags.is_some() { 0.6 } else { 1.2 });
         let (fit, report) = Fit::train(self, source, None, progress.whole().part(serving))?;
         let backtest = backtest::run(self, source, progress.whole().part(1.0 - serving).quiet())?;
@@ -47,7 +48,8 @@ impl Plan {
         future: &Future,
         progress: &Progress,
     ) -> Result<(Forecast, ModelSummary)> {
-        let source = ForecastSource { series, future, hidden: 0 };
+        let source = ForecastSource::new(series, future, request.origin);
+        request.key_count(series, &self.limits)?;
         if !series.is_keyed() {
             source.check_future(0, request.horizon)?;
         }
@@ -82,8 +84,25 @@ mod tests {
         let options = ModelOptions { horizon: Some(3), cap: Some(OrNone(Some(41.5))), ..Default::default() };
         let (model, _) = Plan::new(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
         let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
-        let values = &model.forecast(&series, &request, &Future::default(), &limits).unwrap().rows.paths[0].values;
+        let values = &model
+            .forecast(&series, &request, &Future::default(), &limits, Progress::default().whole())
+            .unwrap()
+            .rows
+            .paths[0]
+            .values;
         assert!(values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && values[2] == 41.5, "{values:?}");
+    }
+
+    #[test]
+    fn a_canceled_task_fails_forecasts_and_hindcasts() {
+        let (series, limits, progress) = (line(), Limits::DEFAULT, Progress::default());
+        let options = ModelOptions { lags: Some(Lags::Latest(2)), ..Default::default() };
+        let (model, _) = Plan::new(&options, &series, &limits).unwrap().fit(&series, &progress).unwrap();
+        let request = Request::new(&ForecastOptions::default(), 5, &limits).unwrap();
+        progress.cancel();
+        let forecast = model.forecast(&series, &request, &Future::default(), &limits, progress.whole());
+        assert_eq!(forecast.unwrap_err().code, "canceled");
+        assert_eq!(model.hindcast(&series, &request, 5, progress.whole()).unwrap_err().code, "canceled");
     }
 
     #[test]

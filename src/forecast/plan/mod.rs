@@ -4,3 +4,4 @@ pub(crate) mod checked;
 pub(crate) mod execute;
 pub(crate) mod options;
 pub(crate) mod settings;
+pub(crate) mod workload;

@@ -57,7 +57,7 @@ impl Forecasts {
         let step_at = |time| series.calendar.step_at_or_before(time).unwrap_or(i64::MIN);
         let is_all = tracks.len() == series.tracks.len();
         let keys: Vec<_> = tracks.iter().filter(|_| !is_all).map(|&track| series.tracks[track].key.clone()).collect();
-        let request = |levels| Request { horizon: served.model.horizon(), levels, keys: keys.clone() };
+        let request = |levels| Request::of(served.model.horizon(), levels, keys.clone());
 
         let mut loaded = Self::default();
         let reach = usize::try_from(last_end.saturating_sub(step_at(times.start - LOOKBACK_MS))).unwrap_or(0);

@@ -34,7 +34,7 @@ fn first_steps(
     series: &Series,
     keys: &[TrackPatch],
     options: &SeriesOptions,
-    next: fn(&Track) -> i64,
+    next: impl Fn(&Track) -> i64,
 ) -> Result<Vec<i64>> {
     if let Some(start) = &options.rows.start {
         let mut stamps = read_stamp("start", start, options)?;
@@ -43,7 +43,7 @@ fn first_steps(
         return Ok(vec![step; keys.len()]);
     }
     let latest = LazyCell::new(|| series.end());
-    Ok(keys.iter().map(|change| series.track(&change.key).map_or_else(|| *latest, next)).collect())
+    Ok(keys.iter().map(|change| series.track(&change.key).map_or_else(|| *latest, &next)).collect())
 }
 
 /// The rows by step, and the series' zone if their stamps extend it.
@@ -52,7 +52,7 @@ pub(crate) fn steps(
     keys: &[TrackPatch],
     series: &Series,
     options: &SeriesOptions,
-    next: fn(&Track) -> i64,
+    next: impl Fn(&Track) -> i64,
 ) -> Result<(Timeline, Option<Zone>)> {
     let mut stamps = std::mem::take(&mut records.stamps);
     let is_index = stamps.kind == StampKind::Counts && records.table.reading.time == ["index"];

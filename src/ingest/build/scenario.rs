@@ -9,12 +9,19 @@ use crate::ingest::options::SeriesOptions;
 use crate::ingest::table::TextColumn;
 use crate::series::{Future, Series, Snap, Track, TrackPatch};
 
-pub(crate) fn future(mut records: Records, series: &Series, options: &SeriesOptions) -> Result<Future> {
+/// Rows with no stamps begin where the forecast does: at `shared_step`, or else after their key's last value.
+pub(crate) fn future(
+    mut records: Records,
+    series: &Series,
+    options: &SeriesOptions,
+    shared_step: Option<i64>,
+) -> Result<Future> {
     let given = given_covariates(&records, series)?;
     let tracks = records.keys.labels.iter().map(|labels| track_of(series, labels)).collect::<Result<Vec<_>>>()?;
     let key = |track: &Option<usize>| track.map_or(String::new(), |at| series.tracks[at].key.clone());
     let changes: Vec<_> = tracks.iter().map(|track| TrackPatch { key: key(track), ..TrackPatch::default() }).collect();
-    let (timeline, _) = align::steps(&mut records, &changes, series, options, Track::end)?;
+    let first = |track: &Track| shared_step.unwrap_or_else(|| track.end());
+    let (timeline, _) = align::steps(&mut records, &changes, series, options, first)?;
     // Leaving it out would forecast from the stored plan, which is not what was asked.
     if let Some(value) = write::clean(&mut records, &timeline, series, &changes, options)?.example() {
         let detail = format!(

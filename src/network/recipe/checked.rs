@@ -8,7 +8,7 @@ use super::report::TrainingReport;
 use super::trainer_defaults::TrainerDraft;
 use super::{decay_probe, search};
 use crate::error::{Error, Result, Warning};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::network::model::ensemble::Ensemble;
 use crate::network::model::gradient_check::check_gradient;
 use crate::network::model::pass::Workspace;
@@ -216,6 +216,20 @@ impl Recipe {
         let candidates = if self.searches() { search::MOST_CANDIDATES } else { 0 };
         self.repeats(&shape, &trainer, rows) as f64 * trainer.cost(weights, rows, outputs)
             + candidates as f64 * trainer.cost(weights / 2, rows.min(search::MOST_ROWS), outputs)
+    }
+
+    /// What one [`Self::fit`] takes beside its samples. Its `bytes` are the ensemble's.
+    pub fn need(&self, rows: usize, inputs: usize, outputs: usize) -> Need {
+        let shape = self.shape(rows, inputs, outputs);
+        let (weights, trainer) = (shape.weight_count() as f64, self.trainer.resolve(&shape, rows.max(1)));
+        let repeats = self.repeats(&shape, &trainer, rows);
+        // Gradients, moments and the best weights so far; or two generations.
+        let copies = trainer.genetic.as_ref().map_or(8, |genetic| 8 + 2 * genetic.population) as f64;
+        let is_second_order = trainer.gradient_algorithm().is_some_and(Algorithm::is_second_order);
+        let system = if is_second_order { 24.0 * weights * weights } else { 0.0 };
+        let searched = if self.searches() { search::MOST_CANDIDATES } else { 0 };
+        Need::new(self.cost(rows, inputs, outputs), repeats as f64 * (200.0 + 4.0 * weights))
+            .on_threads(repeats.max(searched), 4.0 * weights * copies + system + 16.0 * (rows * outputs) as f64)
     }
 
     /// Any validation rows are the last ones. Networks start from those of `warm`, if it has the same shape.

@@ -4,7 +4,7 @@ use super::stored::ForecastReplyOptions;
 use crate::error::Result;
 use crate::forecast::{ModelOptions, Plan, Request};
 use crate::ingest::{self, Body, ReadOptions};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::options::{Options, option_group};
 use crate::progress::Progress;
 use crate::render::{OneCallReply, Outlook, Reply, ReplyFormat, Sheet, View};
@@ -37,14 +37,14 @@ pub(crate) struct OneCall {
     plan: Plan,
     request: Request,
     future: Future,
-    limits: Limits,
+    need: Need,
 }
 
 impl Service {
     pub(crate) async fn forecast_once(&self, body: Body, options: Options) -> Result<Reply> {
         let (limits, cost) = (self.limits, cost::reading(&body));
         let call = self.compute(cost, move |_| OneCall::read(&body, options, ReplyFormat::Json, limits)).await?;
-        self.compute(call.plan.cost(), |progress| Ok(call.answer(progress)?.0)).await
+        self.compute(call.need.seconds, |progress| Ok(call.answer(progress)?.0)).await
     }
 }
 
@@ -58,9 +58,11 @@ impl OneCall {
         if let Some(name) = &name {
             plan.hint_name(name);
         }
-        let request = Request::new(&reply.forecast, plan.horizon(), &limits)?;
-        let view = View::of_forecast(&reply.view, default, &series.calendar, request.horizon)?;
-        Ok(Self { series, view, name, plan, request, future, limits })
+        let mut request = Request::new(&reply.forecast, plan.horizon(), &limits)?;
+        let mut view = View::of_forecast(&reply.view, default, &series.calendar, request.horizon)?;
+        let reply = view.prepare(&mut request, &series, &limits)?;
+        let need = plan.forecast_once_need(&series, &request)?.then(reply);
+        Ok(Self { series, view, name, plan, request, future, need })
     }
 
     pub(crate) fn answer(self, progress: &Progress) -> Result<(Reply, Outlook)> {
@@ -72,7 +74,7 @@ impl OneCall {
             series.warnings.iter().chain(&model.warnings).filter(|warning| !outlook.warnings.contains(warning));
         outlook.warnings = earlier.chain(&outlook.warnings).cloned().collect();
 
-        let sheet = Sheet::forecast(rows, &self.series, &self.view, &self.limits)?;
+        let sheet = Sheet::forecast(rows, &self.series, &self.view);
         let title = self.name.as_deref().or(self.series.value_name.as_deref()).unwrap_or("Forecast");
         let envelope = OneCallReply { series, model, outlook };
         Ok((Reply::new(sheet, &self.view, title, &envelope)?, envelope.outlook))

@@ -6,9 +6,10 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::Result;
-use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, LEAST_ANOMALY_POINTS, Request};
+use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request};
 use crate::ingest::{self, Body};
 use crate::options::{Options, option_group};
+use crate::progress::Progress;
 use crate::render::{
     AnomaliesReply, BacktestReply, Content, ForecastReply, ForecastViewOptions, ModelVersion, Outlook, Reply,
     ReplyFormat, Sheet, View, ViewOptions,
@@ -80,13 +81,13 @@ impl Service {
         let Question { source, served, options } = question;
         let limits = self.limits;
         let ForecastReplyOptions { forecast, view } = options.into_group()?;
-        let request = Request::new(&forecast, served.model.horizon(), &limits)?;
-        let view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
+        let mut request = Request::new(&forecast, served.model.horizon(), &limits)?;
+        let mut view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
+        let cost = view.prepare(&mut request, &served.series, &limits)?.seconds;
         let forecast = self.forecast(&served, request, future).await?;
-        let cost = cost::rendering(&forecast.rows, &view);
         let answer = move |_: &_| {
             let (outlook, rows) = Outlook::of(Arc::unwrap_or_clone(forecast));
-            let sheet = Sheet::forecast(rows, &served.series, &view, &limits)?;
+            let sheet = Sheet::forecast(rows, &served.series, &view);
             let envelope = ForecastReply { source, outlook };
             Reply::new(sheet, &view, &envelope.source.model, &envelope)
         };
@@ -106,7 +107,7 @@ impl Service {
 
     pub(crate) async fn backtest_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
         let BacktestQuery { keys, view } = options.into_group()?;
-        let cost = cost::reporting_backtest(served.series.tracks.len());
+        let cost = served.model.backtest_need(&keys)?.seconds;
         let answer = move |_: &_| {
             let Backtest { rows, report } = served.model.backtest(&keys)?;
             let view = View::new(&view, ReplyFormat::Json, &rows.calendar)?;
@@ -119,10 +120,10 @@ impl Service {
     pub(crate) async fn anomalies_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
         let AnomalyQuery { anomalies, view } = options.into_group()?;
         let view = View::new(&view, ReplyFormat::Json, &served.series.calendar)?;
-        let last = anomalies.last.unwrap_or(LEAST_ANOMALY_POINTS);
-        let (cost, limits) = (cost::hindcasting(served.series.tracks.len(), last), self.limits);
-        let answer = move |_: &_| {
-            let rows = served.model.anomalies(&served.series, &anomalies, &limits)?;
+        let (cost, limits) =
+            (served.model.anomalies_need(&served.series, &anomalies, &self.limits)?.seconds, self.limits);
+        let answer = move |progress: &Progress| {
+            let rows = served.model.anomalies(&served.series, &anomalies, &limits, progress.whole())?;
             let envelope = AnomaliesReply { source };
             Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)
         };
@@ -138,10 +139,12 @@ impl Service {
 
     /// A scenario is computed each time. Any other forecast is computed once, however many ask for it together.
     pub(crate) async fn forecast(&self, served: &Served, request: Request, future: Future) -> Result<Arc<Forecast>> {
-        let identity = future.is_empty().then(|| identity(served, (request.horizon, &request.levels, &request.keys)));
-        let (cost, limits) = (cost::forecasting(keys_asked(served, &request), request.horizon), self.limits);
+        let identity = future.is_empty().then(|| identity(served, &request));
+        let (cost, limits) = (served.model.forecast_need(&served.series, &request, &self.limits)?.seconds, self.limits);
         let Served { model, series, .. } = served.clone();
-        let computed = self.compute(cost, move |_| model.forecast(&series, &request, &future, &limits).map(Arc::new));
+        let computed = self.compute(cost, move |progress| {
+            model.forecast(&series, &request, &future, &limits, progress.whole()).map(Arc::new)
+        });
         match identity {
             Some(identity) => self.answers.forecasts.get_or_insert_async(&identity, computed).await,
             None => computed.await,
@@ -151,10 +154,10 @@ impl Service {
     /// Each of the `last` points, as the model forecasts it from those before it.
     pub(crate) async fn hindcast(&self, served: &Served, request: Request, last: usize) -> Result<Arc<Forecast>> {
         let identity = identity(served, ("hindcast", last, &request.levels, &request.keys));
-        let cost = cost::hindcasting(keys_asked(served, &request), last);
+        let cost = served.model.hindcast_need(&served.series, &request, last)?.seconds;
         let Served { model, series, .. } = served.clone();
-        let computed = self.compute(cost, move |_| {
-            let rows = model.hindcast(&series, &request, last)?;
+        let computed = self.compute(cost, move |progress| {
+            let rows = model.hindcast(&series, &request, last, progress.whole())?;
             Ok(Arc::new(Forecast { rows, totals: Vec::new(), errors: Vec::new(), warnings: Vec::new() }))
         });
         self.answers.forecasts.get_or_insert_async(&identity, computed).await
@@ -166,10 +169,4 @@ fn identity(served: &Served, question: impl Serialize) -> u128 {
     bytes.extend(served.identity.to_le_bytes());
     serde_json::to_writer(&mut bytes, &question).expect("a question is plain data");
     xxh3_128(&bytes)
-}
-
-fn keys_asked(served: &Served, request: &Request) -> usize {
-    // One text may list several keys.
-    let asked = request.keys.iter().map(|text| text.split(',').count()).reduce(|sum, count| sum + count);
-    asked.unwrap_or(served.series.tracks.len())
 }

@@ -67,7 +67,7 @@ impl Planned {
                 let retrain_ms = retrain.and_then(|every| Some(every.0?.micros() / 1000));
                 let mut plan = forecast::Plan::new(&model, &series, limits)?;
                 plan.hint_name(&name);
-                (plan.fit_cost(), retrain_ms, CheckedPlan::Model(Box::new(plan), series))
+                (plan.fit_need().seconds, retrain_ms, CheckedPlan::Model(Box::new(plan), series))
             }
             TrainingData::Table(table) => {
                 let plan = tabular::TablePlan::new(&options.into_group()?, &table, limits)?;

@@ -1,0 +1,69 @@
+//! The time and memory that forecasts take, estimated before any is made.
+
+use super::settings::ModelSettings;
+use crate::forecast::prepare::prepared::survey;
+use crate::limits::Need;
+use crate::series::Series;
+
+/// Keys that one thread forecasts at a time.
+pub(crate) const CHUNK: usize = 16;
+/// The automatic method's seconds for a key, and for each step of it.
+const AUTOMATIC_SECONDS: [f64; 2] = [5e-4, 1e-5];
+/// One step's quantiles, at each stage between the network and the row.
+const STEP_BYTES: f64 = 400.0;
+
+/// What decides the cost of forecasting one key of a series.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Workload {
+    key_seconds: f64,
+    step_seconds: f64,
+    /// The values and each covariate.
+    columns: f64,
+    /// The most points that a forecast reads.
+    context: f64,
+    /// On a map every cell is forecast, whichever are asked for. Otherwise 0.
+    cells: usize,
+}
+
+impl Workload {
+    /// `network_bytes` is the size of one key's networks, if they are the user's own.
+    pub(crate) fn new(series: &Series, settings: &ModelSettings, network_bytes: Option<usize>) -> Self {
+        // A covariate that is not known ahead is forecast like a key.
+        let unknown = series.covariates.iter().filter(|covariate| !covariate.known_ahead).count() as f64;
+        let own = network_bytes.map_or(AUTOMATIC_SECONDS, |bytes| [1e-4, 2e-6 + bytes as f64 * 3e-10]);
+        let columns = 1.0 + series.covariates.len() as f64;
+        let context = (series.points() / series.tracks.len().max(1)).min(survey(&settings.hints)) as f64;
+        Self {
+            key_seconds: own[0] + unknown * AUTOMATIC_SECONDS[0] + columns * context * 2e-8,
+            step_seconds: own[1] + unknown * AUTOMATIC_SECONDS[1] + columns * 1e-7,
+            columns,
+            context,
+            cells: if settings.grid.is_some() { series.tracks.len() } else { 0 },
+        }
+    }
+
+    pub(crate) fn forecast(&self, keys: usize, steps: usize, levels: usize) -> Need {
+        let seconds = keys.max(self.cells) as f64 * (self.key_seconds + steps as f64 * self.step_seconds);
+        let bytes = rows_bytes(2 * keys, keys.saturating_mul(steps), levels) + self.staged_bytes(self.cells, steps);
+        let working = self.staged_bytes(keys.min(CHUNK), steps) + steps as f64 * STEP_BYTES;
+        Need::new(seconds, bytes).on_threads(keys.div_ceil(CHUNK), working)
+    }
+
+    /// Each of the `rows` is a forecast of one step.
+    pub(crate) fn hindcast(&self, keys: usize, rows: usize, levels: usize) -> Need {
+        let staged = rows as f64 * (self.cells as f64 / keys.max(1) as f64).max(1.0);
+        let working = self.staged_bytes(keys.min(CHUNK).max(self.cells), 1);
+        Need::new(staged * (self.key_seconds + self.step_seconds), 2.0 * rows_bytes(rows, rows, levels))
+            .on_threads(rows, working)
+    }
+
+    /// Keys that are ready to forecast: their histories and covariates, and the adjusted forms of both.
+    pub(crate) fn staged_bytes(&self, keys: usize, steps: usize) -> f64 {
+        keys as f64 * (500.0 + (self.context + steps as f64) * 8.0 * (self.columns + 2.0))
+    }
+}
+
+/// `rows` in all, in this many paths.
+pub(crate) fn rows_bytes(paths: usize, rows: usize, levels: usize) -> f64 {
+    paths as f64 * (200.0 + 16.0 * levels as f64) + rows as f64 * 16.0 * (1.0 + levels as f64)
+}
