@@ -1,5 +1,10 @@
 //! What must hold of any input to the reader, for the targets in `fuzz/`.
 
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
 use super::options::RemovalOptions;
 use super::read::{read_future, read_patch, read_series, read_table, remove_points};
 use super::source::Body;
@@ -14,6 +19,31 @@ pub fn request(input: &[u8]) {
     let Some(at) = input.iter().position(|&byte| byte == b'\n') else { return };
     let mut bodies = input[at + 1..].splitn(2, |&byte| byte == b'\x0c');
     read(&String::from_utf8_lossy(&input[..at]), bodies.next().unwrap_or_default(), bodies.next());
+}
+
+/// Reads a query's line, and then a workbook's parts with form feeds between them. They are packed here, since a
+/// mutated archive would only fail its checksums; input that is an archive already is read as it is.
+pub fn workbook(input: &[u8]) {
+    const PARTS: [&str; 6] = [
+        "xl/worksheets/sheet1.xml",
+        "xl/sharedStrings.xml",
+        "xl/styles.xml",
+        "xl/workbook.xml",
+        "xl/_rels/workbook.xml.rels",
+        "_rels/.rels",
+    ];
+    if input.starts_with(b"PK") {
+        return read("", input, None);
+    }
+    let Some(at) = input.iter().position(|&byte| byte == b'\n') else { return };
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for (name, part) in PARTS.into_iter().zip(input[at + 1..].split(|&byte| byte == b'\x0c')) {
+        archive.start_file(name, stored).expect("each name is new");
+        archive.write_all(part).expect("a vector takes any bytes");
+    }
+    let file = archive.finish().expect("a vector takes any bytes").into_inner();
+    read(&String::from_utf8_lossy(&input[..at]), &file, Some(&file));
 }
 
 /// Reads an upload, and then `rest` as a scenario and as an append.

@@ -1,0 +1,5 @@
+//! Excel workbooks: the archive, its sheets, shared strings and number formats.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| lagcast::fuzzing::workbook(input));
