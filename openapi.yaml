@@ -76,8 +76,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -127,8 +139,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -178,8 +202,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -228,8 +264,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -277,8 +325,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -325,8 +385,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -381,8 +453,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -436,8 +520,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -503,8 +599,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -569,8 +677,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -620,8 +740,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -670,8 +802,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -712,8 +856,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -753,8 +909,20 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
           content:
             application/json:
               schema:
@@ -988,8 +1156,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1133,8 +1305,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1161,8 +1337,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1203,8 +1383,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1252,8 +1436,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1288,8 +1476,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1331,8 +1523,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1597,8 +1793,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1630,8 +1830,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1805,8 +2009,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1833,8 +2041,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -1864,8 +2076,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -2082,8 +2298,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -2114,8 +2334,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -2275,8 +2499,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -2461,8 +2689,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       security:
@@ -2496,8 +2728,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
@@ -2673,8 +2909,12 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
         '503':
           $ref: '#/components/responses/Unavailable'
       security:
@@ -4142,6 +4382,13 @@ components:
         read:
           $ref: '#/components/schemas/Reading'
           description: How the upload was read.
+        column_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many columns there were, if too many for `read` to name them all.
+          minimum: 0
         warnings:
           type: array
           items:
@@ -5061,7 +5308,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     TooLarge:
-      description: The body or the series is over a limit
+      description: The request is over a limit, or could not fit in the server's memory
       content:
         application/problem+json:
           schema:
@@ -5079,7 +5326,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     Busy:
-      description: The queue or the upload budget is full; see Retry-After
+      description: The queue or the server's memory is full; see Retry-After
       content:
         application/problem+json:
           schema:

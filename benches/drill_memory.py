@@ -1,16 +1,15 @@
-"""Resident memory over a long mixed load at a fixed rate, and its peak under many large uploads at once."""
+"""Resident memory over a long mixed load at a fixed rate."""
 
 import argparse
 import random
 import statistics
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from server import WAIT, Server, print_table, wave
 
 NAMES = 200
-#: Small enough that the load's series and models do not fit.
-REGISTRY_BYTES = 2_000_000
+#: Small, so that the caches are soon full.
+MEMORY_BYTES = 32_000_000
 MANY_LEVELS = ",".join(map(str, range(70, 90)))
 
 
@@ -38,7 +37,7 @@ def mixed_request(server: Server, choice: random.Random, histories: list[list[fl
 
 def mixed_load(minutes: int, rate: int) -> None:
     choice, histories = random.Random(1), [wave(2000, seed) for seed in range(10)]
-    with Server("--registry-bytes", str(REGISTRY_BYTES)) as server:
+    with Server("--memory-bytes", str(MEMORY_BYTES)) as server:
         for number in range(NAMES):
             server.call("PUT", f"/v1/series/n{number}", choice.choice(histories))
             server.train(series=f"n{number}", name=f"n{number}")
@@ -56,30 +55,12 @@ def mixed_load(minutes: int, rate: int) -> None:
         print_table(["minute", *map(str, range(1, minutes + 1))], [["median resident MB", *medians]])
 
 
-def peak_under_uploads(clients: int, body: bytes) -> str:
-    """With a budget for two at a time."""
-    with Server("--registry-bytes", str(REGISTRY_BYTES), "--upload-bytes", str(2 * len(body) + 4096)) as server:
-
-        def upload(_: int) -> None:
-            while (status := server.status("POST", "/v1/series", body)) != 200:
-                if status != 429:
-                    raise RuntimeError(f"an upload gave {status}")
-
-        with ThreadPoolExecutor(clients) as pool:
-            list(pool.map(upload, range(clients)))
-        return f"{server.megabytes('VmHWM'):.0f}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=10)
     parser.add_argument("--rate", type=int, default=50, help="requests a second")
     arguments = parser.parse_args()
     mixed_load(arguments.minutes, arguments.rate)
-    print()
-    body, crowds = b"value\n" + "".join(f"{value}\n" for value in wave(100_000)).encode() * 20, (2, 8, 32)
-    header = [f"uploads of {len(body) / 1e6:.0f} MB at once", *map(str, crowds)]
-    print_table(header, [["peak resident MB", *(peak_under_uploads(clients, body) for clients in crowds)]])
 
 
 if __name__ == "__main__":

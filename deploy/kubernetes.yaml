@@ -32,7 +32,8 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
           resources:
-            requests: {cpu: "2", memory: 1Gi}
+            # The server takes half of the limit as its budget, and its caches can fill that.
+            requests: {cpu: "2", memory: 4Gi}
             limits: {memory: 4Gi}
           # The port opens before migrations, and answers after them.
           startupProbe:

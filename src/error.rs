@@ -23,6 +23,8 @@ pub enum Kind {
     PreconditionFailed,
     /// Past a limit.
     TooLarge,
+    /// It would take at least this many bytes of memory, which is more than it may.
+    NeedsMemory(usize),
     /// There is no room for it now.
     Busy,
     /// The database is full or out of reach.

@@ -1,5 +1,7 @@
 //! Sizes past which a request is refused before the memory is spent.
 
+use crate::error::{Error, Kind, Result};
+
 /// Sizes past which a request is refused.
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(feature = "server", derive(clap::Args))]
@@ -29,6 +31,9 @@ pub struct Limits {
     /// Trainings waiting in the queue
     #[cfg_attr(feature = "server", arg(long, env = "LAGCAST_MAX_QUEUED", default_value_t = Self::DEFAULT.max_queued))]
     pub max_queued: usize,
+    /// Bytes of memory that reading one file may take. The server sets it from its budget
+    #[cfg_attr(feature = "server", arg(skip = Self::DEFAULT.max_memory_bytes))]
+    pub max_memory_bytes: usize,
 }
 
 impl Limits {
@@ -42,7 +47,25 @@ impl Limits {
         max_weights: 1_000_000,
         max_lm_weights: 4_000,
         max_queued: 10_000,
+        max_memory_bytes: usize::MAX,
     };
+
+    /// Call it with the most that will be held at once, before that is spent.
+    #[inline]
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.max_memory_bytes { Ok(()) } else { Err(self.too_little_memory(bytes)) }
+    }
+
+    #[cold]
+    fn too_little_memory(&self, bytes: usize) -> Error {
+        let detail = format!(
+            "this needs {} MB of memory or more, and one request or training may take {} MB, which is three quarters \
+             of --memory-bytes; ask for less at a time, or raise that",
+            bytes.div_ceil(1_000_000),
+            self.max_memory_bytes / 1_000_000
+        );
+        Error::new(Kind::NeedsMemory(bytes), "over_memory_budget", detail)
+    }
 }
 
 /// Roughly what a piece of work takes, known before it starts.

@@ -13,8 +13,8 @@ use crate::error::{Error, Kind, Result};
 use crate::http::{self, Access};
 use crate::service::{Service, ServiceSettings};
 
-/// Under the 30 seconds that Kubernetes allows by default.
-const DRAIN: Duration = Duration::from_secs(25);
+/// So that the process ends within 25 seconds, under the 30 that Kubernetes allows by default.
+const DRAIN: Duration = Duration::from_secs(24);
 
 #[derive(clap::Args)]
 pub(crate) struct ServeArgs {

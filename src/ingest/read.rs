@@ -92,8 +92,8 @@ pub(crate) fn remove_points(series: &mut Series, options: &RemovalOptions) -> Re
 }
 
 /// A JSON object of options, or an empty body.
-pub(crate) fn read_options(body: &Body, options: &mut Options) -> Result<()> {
-    source::read_fields(&body.bytes, options)
+pub(crate) fn read_options(body: &Body, options: &mut Options, limits: &Limits) -> Result<()> {
+    source::read_fields(&body.bytes, options, limits)
 }
 
 /// Rows of features for a network. A column is numbers if all its cells are.
@@ -107,11 +107,11 @@ pub(crate) fn read_table(body: &Body, options: &mut Options, limits: &Limits) ->
     if rows.saturating_mul(table.columns.len()) > limits.max_points {
         return Err(too_large("the table has too many cells", limits.max_points, "max-points"));
     }
+    // A cell of text is a string of its own, and the table is then stored.
+    let bytes = |column: &TextColumn| 4 * column.text().len() + rows * if has_numbers(column) { 32 } else { 56 };
+    limits.check_memory(table.columns.iter().map(bytes).sum())?;
     let read = |column: TextColumn| {
-        // Classes such as "yes" and "x" are words here.
-        let is_number = |cell: &str| Class::of(cell) == Class::Number;
-        let numbers =
-            column.sample().any(is_number).then(|| numbers::read(&column, rows, &[], &context)).transpose()?;
+        let numbers = has_numbers(&column).then(|| numbers::read(&column, rows, &[], &context)).transpose()?;
         let text = |row: usize| {
             Some(column.get(row)).filter(|cell| !number::is_blank(cell) && !missing.iter().any(|mark| mark == cell))
         };
@@ -124,6 +124,11 @@ pub(crate) fn read_table(body: &Body, options: &mut Options, limits: &Limits) ->
         Ok(tabular::TableColumn { name: column.name, cells })
     };
     Ok(tabular::DataTable { columns: table.columns.into_iter().map(read).collect::<Result<_>>()? })
+}
+
+/// Classes such as "yes" and "x" are words here.
+fn has_numbers(column: &TextColumn) -> bool {
+    column.sample().any(|cell| Class::of(cell) == Class::Number)
 }
 
 fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<(BodyContent, FileOptions)> {
@@ -143,7 +148,7 @@ fn records(
     limits: &Limits,
 ) -> Result<Records> {
     match content {
-        BodyContent::Values(values) => Records::of_values(values, options, goal),
+        BodyContent::Values(values) => Records::of_values(values, options, goal, limits),
         BodyContent::Table(mut table) => {
             let mut warnings = Vec::new();
             let known = goal.series().map_or(&[][..], |series| &series.reading.columns);

@@ -24,3 +24,4 @@ pub use self::rules::{Container, DecimalMark, Duplicates, Gaps, Layout, ReadingR
 pub use self::sliding::SlidingVec;
 pub use self::summary::SeriesSummary;
 pub use self::track::Track;
+pub(crate) use calendar::ZONES;

@@ -16,8 +16,12 @@ impl<T: Copy> SlidingVec<T> {
         self.buffer.capacity() * size_of::<T>()
     }
 
-    /// Pads it to at least `length`.
+    /// Pads it to at least `length`. It keeps an eighth to spare, since doubling would halve the series that fit in memory.
     pub(super) fn grow(&mut self, length: usize, pad: T) {
+        let (held, wanted) = (self.buffer.len(), self.dropped + length);
+        if wanted > self.buffer.capacity() {
+            self.buffer.reserve_exact((wanted - held).max(held / 8 + 4));
+        }
         self.buffer.resize(self.buffer.len().max(self.dropped + length), pad);
     }
 

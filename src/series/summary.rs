@@ -8,6 +8,9 @@ use super::data::Series;
 use super::rules::ReadingRules;
 use crate::error::Warning;
 
+/// More would only make each reply to an append long.
+const MOST_COLUMNS_NAMED: usize = 200;
+
 /// A series' extent, and how it was read.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
@@ -40,6 +43,9 @@ pub struct SeriesSummary {
     pub unit: Option<String>,
     /// How the upload was read.
     pub read: ReadingRules,
+    /// How many columns there were, if too many for `read` to name them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column_count: Option<u64>,
     /// What was left out or assumed.
     pub warnings: Vec<Warning>,
 }
@@ -52,6 +58,8 @@ impl Series {
             let chosen = self.covariates.iter().filter(|covariate| covariate.known_ahead == known_ahead);
             chosen.map(|covariate| covariate.name.clone()).collect()
         };
+        let (mut read, columns) = (self.reading.clone(), self.reading.columns.len());
+        read.columns.truncate(MOST_COLUMNS_NAMED);
         SeriesSummary {
             length: (end - start) as u64,
             points: self.points() as u64,
@@ -66,7 +74,8 @@ impl Series {
             covariates: covariates(true),
             past_covariates: covariates(false),
             unit: self.unit.clone(),
-            read: self.reading.clone(),
+            read,
+            column_count: (columns > MOST_COLUMNS_NAMED).then_some(columns as u64),
             warnings: self.warnings.clone(),
         }
     }

@@ -4,17 +4,21 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
+use sysinfo::System;
 use tokio::sync::watch;
 
-use super::compute::{Lanes, Uploads};
+use super::compute::lanes::Lanes;
+use super::compute::memory::Memory;
 use super::forecasts::cache::AnswerCache;
 use super::jobs::running::Trainings;
 use super::metrics::{Gauges, ServerMetrics};
 use super::registry::Registry;
 use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
-use crate::progress::Progress;
 use crate::store::Store;
+
+const MOST_ANSWER_BYTES: usize = 96 << 20;
+const LEAST_MEMORY_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, clap::Args)]
 pub(crate) struct ServiceSettings {
@@ -24,25 +28,30 @@ pub(crate) struct ServiceSettings {
     /// Threads for training [default: the cores]
     #[arg(long, env = "LAGCAST_THREADS")]
     pub threads: Option<NonZeroUsize>,
-    /// Bytes of series and models to keep in memory; the rest are read from the database when needed
-    #[arg(long, env = "LAGCAST_REGISTRY_BYTES", default_value_t = 1 << 30)]
-    pub registry_bytes: u64,
-    /// Bytes of request bodies to hold at once; further uploads wait their turn
-    #[arg(long, env = "LAGCAST_UPLOAD_BYTES", default_value_t = 512 << 20)]
-    pub upload_bytes: usize,
+    /// Bytes of memory for uploads, trainings, forecasts, replies and caches together [default: half of what the
+    /// container or the machine has]
+    #[arg(long, env = "LAGCAST_MEMORY_BYTES", value_parser = clap::value_parser!(u64).range(LEAST_MEMORY_BYTES..))]
+    pub memory_bytes: Option<u64>,
     /// Seconds for which a client may stall in the middle of a request
     #[arg(long, env = "LAGCAST_CLIENT_TIMEOUT", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     pub client_timeout: u32,
+    /// Seconds after which a training fails
+    #[arg(long, env = "LAGCAST_TRAINING_TIMEOUT", default_value_t = 24 * 3600, value_parser = clap::value_parser!(u32).range(1..))]
+    pub training_timeout: u32,
     #[command(flatten)]
     pub limits: Limits,
 }
 
 pub(crate) struct Service {
     pub metrics: ServerMetrics,
-    pub uploads: Uploads,
+    /// How long a client may send or read nothing in the middle of a request.
+    pub client_timeout: Duration,
+    pub(super) training_timeout: Duration,
+    pub(super) memory_bytes: usize,
+    pub(super) memory: Arc<Memory>,
     pub(super) limits: Limits,
     pub(super) store: Store,
-    pub(super) registry: Registry,
+    pub(super) registry: Arc<Registry>,
     pub(super) answers: AnswerCache,
     pub(super) lanes: Lanes,
     pub(super) trainings: Trainings,
@@ -53,31 +62,31 @@ impl Service {
     /// Opens the database. Nothing is trained until `work` runs.
     pub(crate) async fn open(settings: &ServiceSettings) -> Result<Arc<Self>> {
         let threads = settings.threads.or_else(|| std::thread::available_parallelism().ok());
+        let memory_bytes = match settings.memory_bytes {
+            Some(bytes) => bytes as usize,
+            None => available_memory()? / 2,
+        };
+        let (answer_bytes, max_memory_bytes) = ((memory_bytes / 8).min(MOST_ANSWER_BYTES), memory_bytes / 4 * 3);
+        let registry = Arc::new(Registry::new());
+        tracing::info!("the memory budget is {} MB", memory_bytes / 1_000_000);
         Ok(Arc::new(Self {
             metrics: ServerMetrics::default(),
-            uploads: Uploads::new(settings.upload_bytes, Duration::from_secs(settings.client_timeout.into())),
-            limits: settings.limits,
+            client_timeout: Duration::from_secs(settings.client_timeout.into()),
+            training_timeout: Duration::from_secs(settings.training_timeout.into()),
+            memory_bytes,
+            memory: Memory::new(memory_bytes - answer_bytes, max_memory_bytes, registry.clone()),
+            limits: Limits { max_memory_bytes, ..settings.limits },
             store: Store::open(&settings.database).await?,
-            registry: Registry::new(settings.registry_bytes),
+            registry,
             lanes: Lanes::new(threads.map_or(1, NonZeroUsize::get)),
             trainings: Trainings::default(),
-            answers: AnswerCache::default(),
+            answers: AnswerCache::new(answer_bytes),
             stopping: watch::Sender::new(false),
         }))
     }
 
     pub(crate) fn limits(&self) -> &Limits {
         &self.limits
-    }
-
-    /// Runs `work`, which costs roughly `cost` CPU seconds, without holding up other requests. Its progress is
-    /// canceled if the future is dropped, as it is when a client leaves.
-    pub(crate) async fn compute<T: Send + 'static>(
-        &self,
-        cost: f64,
-        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.lanes.run_request(cost, work).await
     }
 
     /// In the OpenMetrics text format. It answers without the database too, when it is needed most.
@@ -88,7 +97,8 @@ impl Service {
             queued,
             running: self.trainings.count(),
             computations: self.lanes.running(),
-            upload_bytes: self.uploads.held_bytes(),
+            memory_bytes: self.memory_bytes,
+            memory_usage: self.memory.usage(),
             registry_entries,
             registry_bytes,
         })
@@ -114,4 +124,17 @@ impl Service {
     pub(crate) async fn close(&self) {
         self.store.close().await;
     }
+}
+
+/// The machine's memory, or less if the control group of this process or of its container says so.
+fn available_memory() -> Result<usize> {
+    let unknown = |cause| format!("cannot tell how much memory there is: {cause}; set --memory-bytes");
+    let mut system = System::new().map_err(|cause| Error::invalid("missing_option", unknown(cause)))?;
+    system.refresh_memory();
+    let own = sysinfo::get_current_pid().ok().and_then(|pid| {
+        system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), false);
+        system.process(pid)?.cgroup_limits()
+    });
+    let groups = own.into_iter().chain(system.cgroup_limits()).map(|limits| limits.total_memory);
+    Ok(groups.fold(system.total_memory(), u64::min).max(2 * LEAST_MEMORY_BYTES) as usize)
 }

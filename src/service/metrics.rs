@@ -61,7 +61,9 @@ pub(super) struct Gauges {
     pub queued: Option<i64>,
     pub running: usize,
     pub computations: usize,
-    pub upload_bytes: usize,
+    pub memory_bytes: usize,
+    /// The bytes that work holds, and how many wait.
+    pub memory_usage: (usize, usize),
     pub registry_entries: usize,
     pub registry_bytes: u64,
 }
@@ -80,7 +82,9 @@ impl ServerMetrics {
             ("trainings_queued", "Trainings waiting, over all replicas", now.queued),
             ("trainings_running", "Trainings running in this process", Some(now.running as i64)),
             ("computations_running", "Trainings and requests at work on the lanes", Some(now.computations as i64)),
-            ("upload_bytes", "Bytes of the upload budget that are held", Some(now.upload_bytes as i64)),
+            ("memory_bytes", "The budget of memory", Some(now.memory_bytes as i64)),
+            ("memory_held_bytes", "Bytes of the budget that work and replies hold", Some(now.memory_usage.0 as i64)),
+            ("memory_waiting", "Requests and trainings that wait for memory", Some(now.memory_usage.1 as i64)),
             ("registry_entries", "Entries in memory", Some(now.registry_entries as i64)),
             ("registry_bytes", "Bytes of series and models in memory", Some(now.registry_bytes as i64)),
         ];

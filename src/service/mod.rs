@@ -13,7 +13,8 @@ mod receipts;
 mod registry;
 mod series;
 
-pub(crate) use compute::{Reservation, cost};
+pub(crate) use compute::cost;
+pub(crate) use compute::memory::{Account, Held, SLIGHT_BYTES};
 pub(crate) use failures::public_detail;
 pub(crate) use forecasts::{
     AnomalyQuery, BacktestQuery, ForecastReplyOptions, OneCall, OneCallOptions, Predictions, Question,

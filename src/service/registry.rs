@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use quick_cache::sync::{Cache, DefaultLifecycle};
-use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+use quick_cache::sync::Cache;
+use quick_cache::{DefaultHashBuilder, Lifecycle, OptionsBuilder, Weighter};
 use tokio::sync::{Mutex, MutexGuard};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -54,18 +54,44 @@ impl Weighter<Key, (Entry, usize)> for ByBytes {
     }
 }
 
+/// Dropping what is in use would free nothing, and the next request would load a second copy.
+#[derive(Clone)]
+struct KeepUsed;
+
+impl Lifecycle<Key, (Entry, usize)> for KeepUsed {
+    type RequestState = ();
+
+    fn is_pinned(&self, _: &Key, (entry, _): &(Entry, usize)) -> bool {
+        match entry {
+            Entry::Series(loaded) => Arc::strong_count(&loaded.series) > 1,
+            Entry::Fitted(Fitted::Model(model), _) => Arc::strong_count(model) > 1,
+            Entry::Fitted(Fitted::Network(network), _) => Arc::strong_count(network) > 1,
+            Entry::Head(..) => false,
+        }
+    }
+}
+
 pub(crate) struct Registry {
-    entries: Cache<Key, (Entry, usize), ByBytes>,
+    entries: Cache<Key, (Entry, usize), ByBytes, DefaultHashBuilder, KeepUsed>,
     turns: Vec<Mutex<()>>,
 }
 
 impl Registry {
-    pub(crate) fn new(bytes: u64) -> Self {
+    /// It keeps nothing until it is given a size.
+    pub(crate) fn new() -> Self {
         // One shard, since the cache drops an entry that is heavier than a shard.
-        let options = OptionsBuilder::new().shards(1).estimated_items_capacity(10_000).weight_capacity(bytes).build();
+        let options = OptionsBuilder::new().shards(1).estimated_items_capacity(10_000).weight_capacity(0).build();
         let options = options.expect("both capacities are set");
-        let entries = Cache::with_options(options, ByBytes, DefaultHashBuilder::default(), DefaultLifecycle::default());
+        let entries = Cache::with_options(options, ByBytes, DefaultHashBuilder::default(), KeepUsed);
         Self { entries, turns: (0..TURNS).map(|_| Mutex::new(())).collect() }
+    }
+
+    /// Drops what does not fit in `bytes` and is not in use, and gives the bytes that it still holds.
+    pub(crate) fn resize(&self, bytes: usize) -> usize {
+        if self.entries.capacity() != bytes as u64 || self.entries.weight() > bytes as u64 {
+            self.entries.set_capacity(bytes as u64);
+        }
+        self.entries.weight() as usize
     }
 
     /// Held to load or change what has this name, so that a crowd loads it once. Never hold two.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::compute::{compute_urgently, cost};
+use super::compute::cost;
+use super::compute::lanes::compute_urgently;
+use super::compute::memory::SLIGHT_BYTES;
 use super::failures::{not_found, to_json};
 use super::instance::Service;
 use super::names::NameOptions;
@@ -16,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::ingest::{self, Body, RemovalOptions};
 use crate::options::{OptionGroup, Options};
 use crate::series::{Patch, Series};
-use crate::store::{Blob, Encoded, Family, Head, Ticket, Unreadable};
+use crate::store::{Blob, Encoded, Family, Head, Ticket, Transaction, Unreadable};
 
 /// What fetching one more patch costs, in bytes of snapshot.
 const PATCH_OVERHEAD: usize = 512;
@@ -66,16 +68,15 @@ impl Service {
         precondition: &Precondition,
         ticket: Option<&Ticket>,
     ) -> Result<Stored> {
-        let limits = self.limits;
         let write = async {
-            let cost = cost::reading(&body);
-            let read = self.compute(cost, move |_| {
-                let series = ingest::read_series(&body, &mut options, &limits)?;
+            let read = self.compute_growing(cost::reading(&body), move |limits, _| {
+                let series = ingest::read_series(&body, &mut options, limits)?;
                 let name = NameOptions::take(&mut options)?.name_or_new("series");
                 options.finish()?;
                 Ok((name, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
             });
-            let (name, summary, snapshot, series) = read.await?;
+            let ((name, summary, snapshot, series), mut held) = read.await?;
+            held.shrink_to(series.heap_bytes() + snapshot.size());
 
             let _turn = self.registry.turn(&name).await;
             let mut transaction = self.store.begin().await?;
@@ -89,6 +90,7 @@ impl Service {
             let (info, is_new) = (SeriesInfo::new(&name, &summary), head.previous().is_none());
             let stored = Stored { info, is_new, head: Some(head) };
             let stored = commit(transaction, ticket, stored).await?;
+            drop((snapshot, held));
             self.registry.keep_series(&name, LoadedSeries { head, series, backlog: 0 });
             Ok(stored)
         };
@@ -103,16 +105,38 @@ impl Service {
         precondition: &Precondition,
         ticket: Option<&Ticket>,
     ) -> Result<RevisedSeries> {
-        let write = async {
-            let _turn = self.registry.turn(name).await;
-            loop {
-                // Only another replica can overtake this one, and then the points are read against what it wrote.
-                if let Some(info) = self.try_append(name, body.clone(), options.clone(), precondition, ticket).await? {
-                    return Ok(info);
-                }
+        let attempt = |lock| self.try_append(name, body.clone(), options.clone(), precondition, ticket, lock);
+        self.once(ticket, self.revise(name, attempt)).await
+    }
+
+    /// Makes a change that was worked out from the series as it was. `attempt` gives none if another replica changed it
+    /// meanwhile. It then gets a transaction that has locked the series, or quick writers would overtake it for ever.
+    async fn revise<T, F>(&self, name: &str, attempt: impl Fn(Option<Transaction>) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<Option<T>>>,
+    {
+        let _turn = self.registry.turn(name).await;
+        let mut lock = None;
+        loop {
+            if let Some(done) = attempt(lock).await? {
+                return Ok(done);
             }
-        };
-        self.once(ticket, write).await
+            let mut transaction = self.store.begin().await?;
+            transaction.lock_series(name).await?.ok_or_else(|| not_found("series", name))?;
+            lock = Some(transaction);
+        }
+    }
+
+    /// The outcome of `prepare`, and a transaction to write it in: the one that holds the lock, or a new one.
+    async fn prepared<T>(
+        &self,
+        lock: Option<Transaction>,
+        prepare: impl Future<Output = Result<T>>,
+    ) -> Result<(T, Transaction)> {
+        match lock {
+            Some(mut transaction) => Ok((transaction.open_during(prepare).await?, transaction)),
+            None => Ok((prepare.await?, self.store.begin().await?)),
+        }
     }
 
     async fn try_append(
@@ -122,39 +146,49 @@ impl Service {
         mut options: Options,
         precondition: &Precondition,
         ticket: Option<&Ticket>,
+        lock: Option<Transaction>,
     ) -> Result<Option<RevisedSeries>> {
-        let LoadedSeries { head, series, backlog } = self.catch_up(name).await?;
-        // It still holds at the commit, since the series advances only from this head.
-        precondition.check(name, Some(head))?;
-        let (limits, cost) = (self.limits, cost::reading(&body));
-        let read = self.compute(cost, move |_| {
-            let patch = ingest::read_patch(&body, &mut options, &series, &limits)?;
-            options.finish()?;
-            Ok((Encoded::patch(&patch)?, patch, series))
-        });
-        let (encoded, patch, mut series) = read.await?;
+        let prepare = async {
+            let LoadedSeries { head, series, backlog } = self.catch_up(name).await?;
+            // It still holds at the commit, since the series advances only from this head.
+            precondition.check(name, Some(head))?;
+            let (before, need) = (series.clone(), cost::reading(&body).then(cost::copying(&series, 0)));
+            let read = self.compute_growing(need, move |limits, _| {
+                let patch = ingest::read_patch(&body, &mut options, &before, limits)?;
+                options.finish()?;
+                Ok((Encoded::patch(&patch)?, patch))
+            });
+            let ((encoded, patch), mut held) = read.await?;
 
-        let mut transaction = self.store.begin().await?;
+            // A snapshot is written only when the patches outweigh it, so its cost is spread over as many bytes appended.
+            let (bytes, backlog) = (series.heap_bytes(), backlog + encoded.size() + PATCH_OVERHEAD);
+            let compact = backlog > FREE_BACKLOG + bytes;
+            // It must not grow past what can be read back.
+            self.limits.check_memory(cost::decoding(bytes).bytes + held.bytes())?;
+            // Beside this request and the registry, whoever has the series keeps it as it is.
+            let copying = cost::copying(&series, usize::from(compact) + usize::from(Arc::strong_count(&series) > 2));
+            let seconds = copying.then(cost::pass_over(held.bytes().saturating_sub(SLIGHT_BYTES))).seconds;
+            held.merge(self.hold_for(copying).await?);
+            Ok((head, series, (encoded, patch), (backlog, compact), (seconds, held)))
+        };
+        let (prepared, mut transaction) = self.prepared(lock, prepare).await?;
+        let (head, mut series, (encoded, patch), (backlog, compact), (seconds, held)) = prepared;
         let Some(head) = transaction.advance_series(name, head).await? else { return Ok(None) };
         // Out of the registry, the series can change in place, and nobody sees a point that is not yet durable.
         self.registry.forget_series(name);
-
-        // A snapshot is written only when the patches outweigh it, so its cost is spread over as many bytes appended.
-        let (bytes, backlog) = (series.heap_bytes(), backlog + encoded.size() + PATCH_OVERHEAD);
-        let compact = backlog > FREE_BACKLOG + bytes;
-        let copies = compact || Arc::strong_count(&series) > 1;
-        let apply = compute_urgently(cost::pass_over(encoded.size() + if copies { bytes } else { 0 }), move || {
+        let apply = compute_urgently(seconds, move || {
             Arc::make_mut(&mut series).apply(&patch);
             let content = if compact { Encoded::whole(&*series)? } else { encoded };
-            Ok((series.summary(), patch.warnings, content, series))
+            Ok((series.summary(), patch.warnings, content, series, held))
         });
-        let (mut summary, warnings, content, series) = apply.await?;
+        let (mut summary, warnings, content, series, held) = apply.await?;
 
         transaction.write_revision(head, &to_json(&summary)?, &content).await?;
         // The reply warns about this append, and not about the upload again.
         summary.warnings = warnings;
         let info = SeriesInfo::new(name, &to_json(&summary)?);
         let info = commit(transaction, ticket, RevisedSeries { head: Some(head), info }).await?;
+        drop((content, held));
         self.registry.keep_series(name, LoadedSeries { head, series, backlog: if compact { 0 } else { backlog } });
         Ok(Some(info))
     }
@@ -166,25 +200,27 @@ impl Service {
         options: RemovalOptions,
         precondition: &Precondition,
     ) -> Result<RevisedSeries> {
-        let _turn = self.registry.turn(name).await;
-        loop {
+        let prepare = async || {
             let LoadedSeries { head, series, .. } = self.catch_up(name).await?;
             precondition.check(name, Some(head))?;
-            let options = options.clone();
-            let remove = self.compute(cost::pass_over(2 * series.heap_bytes()), move |_| {
+            let (options, need) = (options.clone(), cost::copying(&series, 2));
+            let remove = self.compute_holding(need, self.hold_for(need).await?, move |_| {
                 let mut series = Arc::unwrap_or_clone(series);
                 ingest::remove_points(&mut series, &options)?;
-                Ok((to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
+                Ok((head, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
             });
-            let (summary, snapshot, series) = remove.await?;
-
-            let mut transaction = self.store.begin().await?;
-            let Some(head) = transaction.advance_series(name, head).await? else { continue };
+            remove.await
+        };
+        let attempt = |lock| async {
+            let (((head, summary, snapshot, series), held), mut transaction) = self.prepared(lock, prepare()).await?;
+            let Some(head) = transaction.advance_series(name, head).await? else { return Ok(None) };
             transaction.write_revision(head, &summary, &snapshot).await?;
             transaction.commit().await?;
+            drop((snapshot, held));
             self.registry.keep_series(name, LoadedSeries { head, series, backlog: 0 });
-            return Ok(RevisedSeries { head: Some(head), info: SeriesInfo::new(name, &summary) });
-        }
+            Ok(Some(RevisedSeries { head: Some(head), info: SeriesInfo::new(name, &summary) }))
+        };
+        self.revise(name, attempt).await
     }
 
     pub(crate) async fn series_info(&self, name: &str) -> Result<(Head, SeriesInfo)> {
@@ -243,12 +279,18 @@ impl Service {
             kept => kept,
         };
         let first = kept.as_ref().map_or(0, |kept| kept.head.revision + 1);
-        let blobs = self.store.blobs(head.id, first..=i64::MAX).await?;
+        let (blobs, mut need, mut held) = self.fetch_blobs(head.id, first..=i64::MAX).await?;
+        if let Some(LoadedSeries { series, .. }) = &kept {
+            let copying = cost::copying(series, usize::from(Arc::strong_count(series) > 2));
+            held.merge(self.hold_for(copying).await?);
+            need = need.then(copying);
+        }
         self.registry.forget_series(name);
         self.metrics.count_load();
 
-        let cost = cost::pass_over(blobs.iter().map(|blob| blob.encoded.size() + PATCH_OVERHEAD).sum());
-        let loaded = match self.compute(cost, move |_| Ok(replay(head.id, kept, blobs))).await? {
+        let need = need.then(cost::pass_over(blobs.len() * PATCH_OVERHEAD));
+        let (replayed, _) = self.compute_holding(need, held, move |_| Ok(replay(head.id, kept, blobs))).await?;
+        let loaded = match replayed {
             Ok(loaded) => loaded,
             Err(cause) => {
                 // Another replica may have deleted it meanwhile.

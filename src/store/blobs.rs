@@ -1,9 +1,11 @@
 //! Series, patches, tables and fitted models, cut into rows.
 
-use futures_util::TryStreamExt;
+use std::ops::RangeInclusive;
+
+use sqlx::any::AnyRow;
 use sqlx::{Row, query};
 
-use super::database::{Store, Transaction, discard_if_lost, patiently};
+use super::database::{Store, Transaction};
 use super::format::Encoded;
 use crate::error::Result;
 
@@ -16,26 +18,30 @@ pub(crate) struct Blob {
 }
 
 impl Store {
+    /// The size of what [`Self::blobs`] would give.
+    pub(crate) async fn blob_bytes(&self, owner: i64, revisions: &RangeInclusive<i64>) -> Result<usize> {
+        let select = "SELECT coalesce(sum(length(data)), 0) FROM blobs WHERE owner = $1 AND revision BETWEEN $2 AND $3";
+        let select = query(select).bind(owner).bind(*revisions.start()).bind(*revisions.end());
+        Ok(self.row::<(i64,)>(select).await?.map_or(0, |(bytes,)| bytes as usize))
+    }
+
     /// In order. One statement reads them all, so they belong together even if a writer replaces them meanwhile.
-    pub(crate) async fn blobs(&self, owner: i64, revisions: std::ops::RangeInclusive<i64>) -> Result<Vec<Blob>> {
+    pub(crate) async fn blobs(&self, owner: i64, revisions: RangeInclusive<i64>) -> Result<Vec<Blob>> {
         let select = "SELECT revision, data FROM blobs WHERE owner = $1 AND revision BETWEEN $2 AND $3
                       ORDER BY revision, part";
         let select = query(select).bind(owner).bind(*revisions.start()).bind(*revisions.end());
-        let mut connection = self.reader().await?;
-        let read = async {
-            let mut blobs: Vec<Blob> = Vec::new();
-            let mut rows = select.fetch(&mut *connection);
-            while let Some(row) = patiently(rows.try_next()).await? {
-                // A damaged value of another type reads as empty, and then fails its checksum.
-                let (revision, data) = (row.try_get(0)?, row.try_get::<&[u8], _>(1).unwrap_or_default());
-                match blobs.last_mut() {
-                    Some(last) if last.revision == revision => last.encoded.0.extend_from_slice(data),
-                    _ => blobs.push(Blob { revision, encoded: Encoded(data.to_vec()) }),
-                }
+        let mut blobs: Vec<Blob> = Vec::new();
+        let add = |row: AnyRow| {
+            // A damaged value of another type reads as empty, and then fails its checksum.
+            let (revision, data) = (row.try_get(0)?, row.try_get::<&[u8], _>(1).unwrap_or_default());
+            match blobs.last_mut() {
+                Some(last) if last.revision == revision => last.encoded.0.extend_from_slice(data),
+                _ => blobs.push(Blob { revision, encoded: Encoded(data.to_vec()) }),
             }
-            Ok(blobs)
+            Ok(())
         };
-        Ok(read.await.inspect_err(|error| discard_if_lost(&mut connection, error))?)
+        self.each(select, add).await?;
+        Ok(blobs)
     }
 }
 

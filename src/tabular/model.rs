@@ -12,8 +12,9 @@ use super::scores::TableScores;
 use super::table::DataTable;
 use super::target::{TableTask, TargetEncoding, decide};
 use crate::error::{Error, Result, Warning};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::network::{ColumnScaling, Ensemble, NetworkWeights, TrainingReport};
+use crate::progress::Task;
 
 /// A network trained on a table.
 #[derive(Debug, Clone, PartialEq)]
@@ -140,8 +141,21 @@ impl TableModel {
         self.ensemble.heap_bytes() + (shape.inputs + shape.outputs) * BYTES_OF_DESCRIPTION
     }
 
-    /// Columns that are not features are ignored.
-    pub(crate) fn predict(&self, table: &DataTable, limits: &Limits) -> Result<Vec<TablePrediction>> {
+    /// What [`Self::predict`] takes, if its predictions have no warnings and are written as JSON.
+    pub(crate) fn prediction_need(&self, rows: usize) -> Need {
+        let scores: usize = self.target.class_names().into_iter().flatten().map(|name| name.len() + 30).sum();
+        let seconds = rows as f64 * (self.heap_bytes() as f64 * 5e-11 + (100 + scores) as f64 * 3e-9);
+        Need::new(seconds, rows as f64 * (80 + 2 * scores + 8 * self.features.len()) as f64)
+    }
+
+    /// Gives `take` each row's number and prediction. Columns that are not features are ignored.
+    pub(crate) fn predict(
+        &self,
+        table: &DataTable,
+        limits: &Limits,
+        task: Task,
+        mut take: impl FnMut(usize, TablePrediction) -> Result<()>,
+    ) -> Result<()> {
         let most = limits.max_reply_rows / self.target.outputs();
         if table.rows() > most {
             let detail = format!(
@@ -151,10 +165,10 @@ impl TableModel {
             return Err(Error::invalid("reply_too_large", detail));
         }
         let readings = FeatureValues::new(&self.features, table)?;
-        let rows: Vec<_> = (0..table.rows()).collect();
-        let mut predictions = Vec::with_capacity(rows.len());
-        for rows in rows.chunks(ROWS_AT_ONCE) {
-            let outputs = self.ensemble.predict(readings.encode(rows).view());
+        for first in (0..table.rows()).step_by(ROWS_AT_ONCE) {
+            task.check()?;
+            let rows: Vec<_> = (first..table.rows()).take(ROWS_AT_ONCE).collect();
+            let outputs = self.ensemble.predict(readings.encode(&rows).view());
             for (&row, outputs) in rows.iter().zip(outputs.columns()) {
                 if outputs.iter().any(|output| !output.is_finite()) {
                     let detail =
@@ -172,9 +186,9 @@ impl TableModel {
                         )
                     }
                 };
-                predictions.push(TablePrediction { value, scores, warnings: readings.surprises(row) });
+                take(row, TablePrediction { value, scores, warnings: readings.surprises(row) })?;
             }
         }
-        Ok(predictions)
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use super::scores::TableScores;
 use super::table::{DataTable, TableColumn, brief};
 use super::target::{TableTask, TargetEncoding};
 use crate::error::{Error, Kind, Result, Warning};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::network::{Loss, Recipe, Samples, TrainedEnsemble};
 use crate::options::OptionGroup;
 use crate::progress::{Progress, Task};
@@ -98,9 +98,11 @@ impl TablePlan {
         self.recipe.check(self.inputs(), self.target.outputs(), limits)
     }
 
-    /// Rough CPU seconds.
-    pub(crate) fn cost(&self) -> f64 {
-        self.recipe.cost(self.training.len(), self.inputs(), self.target.outputs())
+    /// What [`Self::fit`] takes.
+    pub(crate) fn need(&self) -> Need {
+        let (rows, lines) = (self.training.len() + self.held_out.len(), self.inputs() + self.target.outputs());
+        let samples = rows as f64 * (4 * lines + 8 * self.features.len() + 32) as f64;
+        self.recipe.need(self.training.len(), self.inputs(), self.target.outputs()).then(Need::new(0.0, samples))
     }
 
     /// `table` is the one that the plan was made for.

@@ -37,6 +37,15 @@ impl DataTable {
         self.columns.first().map_or(0, TableColumn::rows)
     }
 
+    /// Roughly the memory that it takes.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let bytes = |column: &TableColumn| match &column.cells {
+            ColumnCells::Numbers(numbers) => size_of_val(&numbers[..]),
+            ColumnCells::Texts(texts) => texts.len() * (size_of::<String>() + 16),
+        };
+        self.columns.iter().map(bytes).sum()
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|column| column.name.as_str())
     }

@@ -30,7 +30,12 @@ fn train(query: &str, columns: &[TableColumn]) -> Result<(TableModel, TableSumma
 }
 
 fn predict(model: &TableModel, columns: &[TableColumn]) -> Result<Vec<TablePrediction>> {
-    model.predict(&DataTable { columns: columns.to_vec() }, &Limits::DEFAULT)
+    let (table, mut predictions) = (DataTable { columns: columns.to_vec() }, Vec::new());
+    model.predict(&table, &Limits::DEFAULT, Progress::default().whole(), |_, prediction| {
+        predictions.push(prediction);
+        Ok(())
+    })?;
+    Ok(predictions)
 }
 
 fn values(model: &TableModel, columns: &[TableColumn]) -> Vec<Value> {

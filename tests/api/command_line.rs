@@ -69,3 +69,18 @@ fn the_trainers_short_form_is_a_flag_too() {
     assert!(output.status.success(), "{output:?}");
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["model"]["trainer"]["algorithm"], "batch");
 }
+
+#[test]
+fn the_hosts_time_zones_are_not_used() {
+    // A TZif file of version 1, whose one offset is five hours.
+    let counts = [0, 0, 0, 0, 1, 4].map(u32::to_be_bytes);
+    let zone = [b"TZif", &[0; 16][..], counts.as_flattened(), &18_000i32.to_be_bytes(), b"\0\0ODD\0"].concat();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("Europe")).unwrap();
+    std::fs::write(folder.path().join("Europe/Berlin"), zone).unwrap();
+    std::fs::write(folder.path().join("in.csv"), "time,v\n2024-01-01 08:00,1\n2024-01-01 09:00,2\n").unwrap();
+    let mut command = lagcast();
+    command.args(["forecast", "in.csv", "timezone=Europe/Berlin", "horizon=1"]).current_dir(&folder);
+    let output = command.env("TZDIR", folder.path()).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("2024-01-01T10:00:00+01:00"), "{output:?}");
+}

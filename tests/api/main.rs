@@ -11,9 +11,12 @@ mod harness;
 mod keyed;
 mod lagged;
 mod limits;
+mod memory;
 mod models;
 mod networks;
 mod page;
+#[cfg(unix)]
+mod postgres;
 mod prometheus;
 mod readme;
 mod release;

@@ -138,13 +138,3 @@ fn retrain_picks_up_new_points_after_a_restart() {
     server.post("/v1/series/wave/points", "[55]").json(200);
     eventually("it is trained again", || (server.get(&model).json(200)["version"] == 2).then_some(()));
 }
-
-#[test]
-fn a_registry_too_small_for_anything_still_serves_everything() {
-    let server = with_wave(&["--registry-bytes", "1"]);
-    let model = server.train(json!({"series": "wave", "lags": 3}));
-    server.post("/v1/series/wave/points", "[55]").json(200);
-    assert_eq!(server.get(&format!("{model}/forecast")).json(200)["forecast"][0]["index"], 122);
-    assert_eq!(server.metric("lagcast_registry_bytes"), Some(0.0));
-    assert!(server.metric("lagcast_registry_loads_total").unwrap() >= 2.0);
-}

@@ -172,7 +172,8 @@ fn a_poll_is_304_until_anything_behind_it_changes() {
         let poll = |etag: &str| server.call("GET", &path, &[("If-None-Match", &format!("\"other\", {etag}"))], "");
         let changed = poll(last.header("etag"));
         assert!(changed.status == 200 && changed.body != last.body, "after {what}");
-        assert_eq!(poll(changed.header("etag")).status, 304);
+        let unchanged = poll(changed.header("etag"));
+        assert_eq!((unchanged.status, unchanged.header("vary")), (304, "accept-encoding"));
         last = changed;
     };
     server.delete("/v1/series/load?cascade=true");

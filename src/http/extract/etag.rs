@@ -95,5 +95,7 @@ fn attach(tag: String, mut response: Response) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::ETAG, HeaderValue::try_from(tag).expect("hexadecimal digits"));
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    // A 304 has no body for the compression to see, and must name what its 200 did.
+    headers.append(header::VARY, HeaderValue::from_static("accept-encoding"));
     response
 }

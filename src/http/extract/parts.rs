@@ -12,7 +12,7 @@ use crate::error::{Error, Kind, Result};
 use crate::http::problem::Problem;
 use crate::ingest;
 use crate::options::Options;
-use crate::service::{NAME_RULE, Service, Ticket, is_name};
+use crate::service::{NAME_RULE, Service, Ticket, cost, is_name};
 
 const LONGEST_IDEMPOTENCY_KEY: usize = 255;
 
@@ -76,10 +76,12 @@ impl FromRequest<Arc<Service>> for Input {
 impl Input {
     /// For a body that is empty or a JSON object of further options.
     pub(crate) async fn into_options(self, service: &Service) -> Result<Options> {
-        let Self { mut options, upload } = self;
-        service
-            .compute(upload.cost(), move |_| ingest::read_options(&upload.body, &mut options).map(|()| options))
-            .await
+        let Self { mut options, mut upload } = self;
+        let body = upload.take_body();
+        let read = service.compute_growing(cost::reading(&body), move |limits, _| {
+            ingest::read_options(&body, &mut options, limits).map(|()| options)
+        });
+        Ok(read.await?.0)
     }
 }
 
@@ -100,11 +102,15 @@ impl<S: Send + Sync> FromRequestParts<S> for Retry {
 }
 
 impl Retry {
-    pub(crate) fn ticket(self, input: &Input) -> Option<Ticket> {
-        let (key, target) = self.0?;
-        let mut fingerprint = Xxh3Default::new();
-        fingerprint.update(&serde_json::to_vec(&(target, &input.options)).unwrap_or_default());
-        fingerprint.update(&input.upload.body.bytes);
-        Some(Ticket { key, fingerprint: fingerprint.digest() as i64 })
+    pub(crate) async fn ticket(self, input: &Input, service: &Service) -> Result<Option<Ticket>> {
+        let Some((key, target)) = self.0 else { return Ok(None) };
+        let (head, body) = (serde_json::to_vec(&(target, &input.options)), input.upload.body.bytes.clone());
+        let hash = service.compute(cost::pass_over(body.len() / 8), move |_| {
+            let mut fingerprint = Xxh3Default::new();
+            fingerprint.update(&head.map_err(Error::internal)?);
+            fingerprint.update(&body);
+            Ok(fingerprint.digest() as i64)
+        });
+        Ok(Some(Ticket { key, fingerprint: hash.await? }))
     }
 }

@@ -8,24 +8,21 @@ use std::time::Duration;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{StatusCode, header};
+use futures_util::FutureExt;
 use http_body_util::BodyExt;
-use memchr::memmem;
 use tokio::time::{Instant, timeout_at};
 
 use crate::error::{Error, Kind, Result};
 use crate::http::problem::Problem;
 use crate::ingest;
+use crate::limits::Need;
 use crate::options::Options;
-use crate::service::{Reservation, Service, cost};
+use crate::service::{Held, SLIGHT_BYTES, Service, cost};
 
-/// A plain body up to this size is outside the budget, so that it never waits behind large ones.
-const FREE_BYTES: usize = 256 << 10;
-/// The most that deflate can make of one byte.
-const DEFLATE_RATIO: usize = 1032;
+const MOST_FORM_FIELDS: usize = 1000;
 const SLOWEST_BYTES_A_SECOND: f64 = 8192.0;
 
 const GZIP: &[u8] = b"\x1f\x8b\x08";
-const ZIP: &[u8] = b"PK\x03\x04";
 
 /// Left on a request that has a body, and set once all of it has been read.
 #[derive(Clone, Default)]
@@ -34,7 +31,7 @@ pub(crate) struct BodyRead(pub Arc<AtomicBool>);
 /// Holds its share of the budget until it is dropped.
 pub(crate) struct Upload {
     pub body: ingest::Body,
-    _reservation: Option<Reservation>,
+    _held: Held,
 }
 
 impl FromRequest<Arc<Service>> for Upload {
@@ -46,11 +43,6 @@ impl FromRequest<Arc<Service>> for Upload {
 }
 
 impl Upload {
-    /// Rough CPU seconds to parse it.
-    pub(crate) fn cost(&self) -> f64 {
-        cost::reading(&self.body)
-    }
-
     /// Takes the body out, so that it is freed as soon as it is parsed, while its share of the budget stays held.
     pub(crate) fn take_body(&mut self) -> ingest::Body {
         std::mem::take(&mut self.body)
@@ -67,98 +59,95 @@ impl Upload {
             return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding", detail));
         }
 
-        let (bytes, mut reservation) = collect(body, service).await?;
+        let received = collect(body, service).await?;
         if let Some(BodyRead(is_read)) = head.extensions.get() {
             is_read.store(true, Relaxed);
         }
-        let mut body = ingest::Body { bytes: inflate(bytes, service).await? };
+        let (mut bytes, mut held) = inflate(received, service).await?;
         let is_form = |kind: &&str| kind.starts_with("multipart/");
         if let Some(boundary) = text(header::CONTENT_TYPE).filter(is_form).map(multer::parse_boundary) {
-            body = Box::pin(open_form(body.bytes, boundary.map_err(broken_form)?, options)).await?;
-            body.bytes = inflate(body.bytes, service).await?;
-        }
-        // A workbook is inflated only as it is read.
-        if let Some(reservation) = reservation.as_mut().filter(|_| !body.bytes.starts_with(ZIP)) {
-            reservation.shrink_to(body.bytes.len());
-        }
-        Ok(Self { body, _reservation: reservation })
-    }
-}
-
-async fn collect(body: Body, service: &Service) -> Result<(Bytes, Option<Reservation>), Problem> {
-    let limit = service.limits().max_body_bytes;
-    let declared = body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
-    let mut receiver = Receiver { body, bytes: Vec::new(), limit, patience: service.uploads.client_timeout };
-    receiver.check_size(declared.unwrap_or(0))?;
-
-    let has_ended = receiver.read_past(FREE_BYTES).await?;
-    let length = if has_ended { receiver.bytes.len() } else { declared.unwrap_or(limit) };
-    // Anywhere in the first bytes, since the file may be in a form.
-    let is_packed = [GZIP, ZIP].iter().any(|magic| memmem::find(&receiver.bytes, magic).is_some());
-    let most = if is_packed { length.saturating_mul(DEFLATE_RATIO).min(limit) } else { length };
-    let reservation = if most > FREE_BYTES { Some(service.uploads.reserve(most).await?) } else { None };
-
-    if !has_ended {
-        receiver.bytes.reserve_exact(declared.unwrap_or(0).saturating_sub(receiver.bytes.len()));
-        receiver.read_past(limit).await?;
-    }
-    Ok((receiver.bytes.into(), reservation))
-}
-
-struct Receiver {
-    body: Body,
-    bytes: Vec<u8>,
-    limit: usize,
-    patience: Duration,
-}
-
-impl Receiver {
-    /// Reads until there are more than `size` bytes, and tells whether the body ended first.
-    async fn read_past(&mut self, size: usize) -> Result<bool, Problem> {
-        let mut deadline = Instant::now() + self.patience;
-        while self.bytes.len() <= size {
-            let Ok(frame) = timeout_at(deadline, self.body.frame()).await else {
-                let detail = "the body came too slowly, or is shorter than its Content-Length; send it again";
-                return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail));
+            let (boundary, mut fields) = (boundary.map_err(broken_form)?, std::mem::take(options));
+            let need = Need::new(bytes.len() as f64 * 5e-9, bytes.len() as f64);
+            let open = move |_: &_| {
+                let file = open_form(bytes, boundary, &mut fields).now_or_never();
+                Ok((file.ok_or_else(|| Error::internal("a form that was all there waited for more"))??, fields))
             };
-            let Some(frame) = frame else { return Ok(true) };
-            let broken = |_| Error::new(Kind::Malformed, "incomplete_body", "the body broke off; send it again");
-            let data = frame.map_err(broken)?.into_data().unwrap_or_default();
-            self.check_size(self.bytes.len() + data.len())?;
-            self.bytes.extend_from_slice(&data);
-            // Bytes buy time, so a trickle runs out of it as surely as silence does.
-            deadline += Duration::from_secs_f64(data.len() as f64 / SLOWEST_BYTES_A_SECOND);
-            deadline = deadline.min(Instant::now() + self.patience);
+            (bytes, *options) = service.compute(need, open).await?;
+            (bytes, held) = inflate((bytes, held), service).await?;
         }
-        Ok(false)
-    }
-
-    fn check_size(&self, size: usize) -> Result<()> {
-        if size <= self.limit {
-            return Ok(());
-        }
-        let detail = format!("the body is over the limit of {} bytes (--max-body-bytes); send it in parts", self.limit);
-        Err(Error::new(Kind::TooLarge, "body_too_large", detail))
+        Ok(Self { body: ingest::Body { bytes }, _held: held })
     }
 }
 
-async fn inflate(bytes: Bytes, service: &Service) -> Result<Bytes> {
-    if !bytes.starts_with(GZIP) {
-        return Ok(bytes);
+/// Holds memory for the bytes as they come, so that a slow client keeps none from others that it has not filled.
+async fn collect(mut body: Body, service: &Service) -> Result<(Bytes, Held), Problem> {
+    let declared = body.size_hint().exact().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
+    check_size(declared, service)?;
+    let (mut bytes, mut held) = (Vec::new(), service.hold(0).await?);
+    let mut deadline = Instant::now() + service.client_timeout;
+    loop {
+        let Ok(frame) = timeout_at(deadline, body.frame()).await else {
+            let detail = "the body came too slowly, or is shorter than its Content-Length; send it again";
+            return Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "too_slow", detail));
+        };
+        let Some(frame) = frame else { return Ok((bytes.into(), held)) };
+        let broken = |_| Error::new(Kind::Malformed, "incomplete_body", "the body broke off; send it again");
+        let data = frame.map_err(broken)?.into_data().unwrap_or_default();
+        let (length, paused) = (bytes.len() + data.len(), Instant::now());
+        check_size(length, service)?;
+        if length > held.bytes() {
+            // Once it is large it takes large steps, which wait their turn as other large work does.
+            let least = if length > SLIGHT_BYTES { 2 * SLIGHT_BYTES } else { 0 };
+            held.merge(service.hold((length - held.bytes()).max(least)).await?);
+        }
+        if length > bytes.capacity() {
+            // Pages take memory only once they are written to.
+            let more = if length > SLIGHT_BYTES { declared.saturating_sub(bytes.len()) } else { 0 }.max(data.len());
+            let need = Need { bytes: bytes.len(), ..cost::pass_over(bytes.len() / 2) };
+            let grow = move |_: &_| {
+                bytes.reserve(more);
+                Ok(bytes)
+            };
+            bytes = service.compute(need, grow).await?;
+        }
+        bytes.extend_from_slice(&data);
+        // Bytes buy time, so a trickle runs out of it as surely as silence does.
+        deadline += paused.elapsed() + Duration::from_secs_f64(data.len() as f64 / SLOWEST_BYTES_A_SECOND);
+        deadline = deadline.min(Instant::now() + service.client_timeout);
     }
-    let (limits, cost) = (*service.limits(), cost::inflating(bytes.len()));
-    service.compute(cost, move |_| ingest::inflate(bytes, &limits)).await
+}
+
+fn check_size(size: usize, service: &Service) -> Result<()> {
+    let limit = service.limits().max_body_bytes;
+    if size > limit {
+        let detail = format!("the body is over the limit of {limit} bytes (--max-body-bytes); send it in parts");
+        return Err(Error::new(Kind::TooLarge, "body_too_large", detail));
+    }
+    service.limits().check_memory(size)
+}
+
+async fn inflate((bytes, held): (Bytes, Held), service: &Service) -> Result<(Bytes, Held)> {
+    if !bytes.starts_with(GZIP) {
+        return Ok((bytes, held));
+    }
+    let need = cost::inflating(bytes.len());
+    let (bytes, mut held) = service.compute_growing(need, |limits, _| ingest::inflate(bytes, limits)).await?;
+    held.shrink_to(bytes.len());
+    Ok((bytes, held))
 }
 
 /// The one part that has a file name, or is called `file`, is the body.
-async fn open_form(bytes: Bytes, boundary: String, options: &mut Options) -> Result<ingest::Body> {
+async fn open_form(bytes: Bytes, boundary: String, options: &mut Options) -> Result<Bytes> {
     let mut form = multer::Multipart::new(futures_util::stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
     let mut file = None;
     while let Some(field) = form.next_field().await.map_err(broken_form)? {
         let name = field.name().unwrap_or_default().to_owned();
-        if field.file_name().is_none() && name != "file" {
+        if field.index() == MOST_FORM_FIELDS {
+            let detail = format!("the form has over {MOST_FORM_FIELDS} fields; data belongs in its file");
+            return Err(Error::new(Kind::TooLarge, "body_too_large", detail));
+        } else if field.file_name().is_none() && name != "file" {
             options.set(&name, field.text().await.map_err(broken_form)?.into())?;
-        } else if file.replace(ingest::Body { bytes: field.bytes().await.map_err(broken_form)? }).is_some() {
+        } else if file.replace(field.bytes().await.map_err(broken_form)?).is_some() {
             return Err(Error::invalid("several_files", "the form has more than one file; send one a request"));
         }
     }

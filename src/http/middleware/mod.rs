@@ -2,6 +2,7 @@
 
 mod access;
 pub(super) mod compression;
+mod delivery;
 pub(super) mod request_log;
 
 pub(crate) use access::{Access, Right};

@@ -12,9 +12,10 @@ use axum::response::Response;
 use tracing::Instrument;
 
 use super::access::{Access, Right};
+use super::delivery::deliver;
 use crate::http::extract::BodyRead;
 use crate::http::problem::Code;
-use crate::service::Service;
+use crate::service::{Account, Service};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_REQUEST_ID: usize = 128;
@@ -39,7 +40,10 @@ pub(crate) async fn pass(State(admission): State<Arc<Admission>>, mut request: R
     let span = tracing::info_span!("request", id = id.to_str().unwrap_or_default());
     let mut response = match admission.access.refusal(&request, needed) {
         Some(refusal) => refusal,
-        None => next.run(request).instrument(span.clone()).await,
+        None => {
+            let (response, held) = Account::open(next.run(request).instrument(span.clone())).await;
+            deliver(response, held, &admission.service)
+        }
     };
 
     let (status, took) = (response.status().as_u16(), began.elapsed());

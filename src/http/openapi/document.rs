@@ -31,10 +31,10 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
     ("404", "NotFound", "There is no such series, model, network or key"),
     ("408", "TooSlow", "The body came too slowly"),
     ("409", "Conflict", "The name is in use, or the resource is in no state for this"),
-    ("413", "TooLarge", "The body or the series is over a limit"),
+    ("413", "TooLarge", "The request is over a limit, or could not fit in the server's memory"),
     ("415", "UnsupportedEncoding", "The Content-Encoding is not gzip"),
     ("422", "Invalid", "An option or the data is wrong or ambiguous"),
-    ("429", "Busy", "The queue or the upload budget is full; see Retry-After"),
+    ("429", "Busy", "The queue or the server's memory is full; see Retry-After"),
     ("503", "Unavailable", "The database is full or out of reach; see Retry-After"),
 ];
 
@@ -125,7 +125,7 @@ fn describe_replies(operation: &mut Value, method: &Method, path: &str) {
         (Right::None, _) => vec!["403"],
         (_, "/metrics") => vec!["401", "403"],
         (_, path) if path.starts_with("/prometheus") => vec!["401", "403", "404"],
-        _ => vec!["401", "403", "404", "409", "422", "503"],
+        _ => vec!["401", "403", "404", "409", "413", "422", "429", "503"],
     };
     if operation.get("requestBody").is_some() {
         statuses.extend(["400", "408", "413", "415", "429"]);

@@ -47,7 +47,7 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let error_type = match error.kind {
             Kind::Malformed | Kind::TooLarge => "bad_data",
-            Kind::Invalid | Kind::Conflict | Kind::PreconditionFailed => "execution",
+            Kind::Invalid | Kind::NeedsMemory(_) | Kind::Conflict | Kind::PreconditionFailed => "execution",
             Kind::NotFound => "not_found",
             Kind::Busy | Kind::Unavailable => "unavailable",
             Kind::Canceled => "canceled",

@@ -6,16 +6,20 @@ use std::time::Duration;
 use axum::extract::{FromRequest, Request};
 use jiff::Timestamp;
 
-use super::promql::{PromQuery, Selector, bad_data};
+use super::promql::{PromQuery, Selector, bad_data, count_patterns};
 use super::sample::SampleTimes;
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Upload;
 use crate::http::problem::Problem;
-use crate::service::Service;
+use crate::limits::Need;
+use crate::service::{Service, cost};
 
 /// Prometheus's own limit on the points of one series.
 const MAX_GRID_STEPS: i64 = 11_000;
 const MAX_FORM_BYTES: usize = 128 << 10;
+const MAX_SELECTORS: usize = 200;
+/// Compiling one can take a tenth of a second, and cannot be interrupted.
+const MAX_PATTERNS: usize = 20;
 
 /// Parameters that mean nothing here, such as `timeout`, are ignored, as Prometheus ignores those it does not know.
 pub(crate) struct QueryForm(Vec<(String, String)>);
@@ -49,16 +53,22 @@ impl QueryForm {
         self.get(name).ok_or_else(|| bad_data(format!("the parameter `{name}` is missing")))
     }
 
-    pub(crate) fn query(&self) -> Result<PromQuery> {
-        PromQuery::parse(self.required("query")?)
+    pub(crate) async fn query(&self, service: &Service) -> Result<PromQuery> {
+        let text = self.required("query")?.to_owned();
+        service.compute_reply(compiling(count_patterns(&text))?, move |_| PromQuery::parse(&text)).await
     }
 
     /// With no `match[]`, everything matches.
-    pub(crate) fn selectors(&self) -> Result<Vec<Selector>> {
+    pub(crate) async fn selectors(&self, service: &Service) -> Result<Vec<Selector>> {
         if self.get("match[]").is_none() {
             return Ok(vec![Selector::EVERYTHING]);
         }
-        self.all("match[]").map(Selector::parse).collect()
+        let texts: Vec<String> = self.all("match[]").map(String::from).collect();
+        if texts.len() > MAX_SELECTORS {
+            return Err(bad_data(format!("a request may have {MAX_SELECTORS} selectors at most")));
+        }
+        let need = compiling(texts.iter().map(|text| count_patterns(text)).sum())?;
+        service.compute_reply(need, move |_| texts.iter().map(|text| Selector::parse(text)).collect()).await
     }
 
     /// How many results to give at most. Zero is no limit.
@@ -99,4 +109,13 @@ impl QueryForm {
         };
         time.map(Timestamp::as_millisecond).map_err(|_| bad_data(format!("`{name}` must be epoch seconds or RFC 3339")))
     }
+}
+
+fn compiling(patterns: usize) -> Result<Need> {
+    if patterns > MAX_PATTERNS {
+        return Err(bad_data(format!(
+            "a request may have {MAX_PATTERNS} regular expressions at most; join them with |"
+        )));
+    }
+    Ok(cost::compiling(patterns))
 }

@@ -3,6 +3,8 @@
 use promql_parser::label::METRIC_NAME;
 
 use super::promql::Selector;
+use crate::error::Result;
+use crate::progress::Task;
 use crate::series::Series;
 
 const KEY: &str = "key";
@@ -64,19 +66,19 @@ impl<'a> ModelMetrics<'a> {
     }
 
     /// The lines that any of the selectors matches.
-    pub(crate) fn matching(&self, selectors: &[Selector]) -> Vec<MetricLine> {
+    pub(crate) fn matching(&self, selectors: &[Selector], task: Task) -> Result<Vec<MetricLine>> {
         let is_named = |curve: &Curve| selectors.iter().any(|one| one.admits_name(&self.names[curve.identity().0]));
         let tracks = 0..self.series.tracks.len();
         let lines = Curve::ALL
             .into_iter()
             .filter(is_named)
             .flat_map(|curve| tracks.clone().map(move |track| MetricLine { track, curve }));
-        lines
-            .filter(|&line| {
-                let labels = self.labels(line);
-                selectors.iter().any(|selector| selector.matches(&labels))
-            })
-            .collect()
+        let is_match = |&line: &MetricLine| {
+            let labels = self.labels(line);
+            selectors.iter().any(|selector| selector.matches(&labels))
+        };
+        let lines = lines.take_while(|_| task.check().is_ok()).filter(is_match).collect();
+        task.check().map(|()| lines)
     }
 
     /// Sorted by name. Prometheus has no empty labels.

@@ -12,6 +12,14 @@ use crate::error::{Error, Kind, Result};
 const MAX_SYNTAX_BYTES: usize = 1000;
 const MAX_QUERY_BYTES: usize = 64 << 10;
 
+static STRINGS_AND_COMMENTS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#[^\r\n]*"#).expect("a valid pattern"));
+
+/// How many regular expressions parsing the text would compile.
+pub(crate) fn count_patterns(text: &str) -> usize {
+    if text.contains('~') { STRINGS_AND_COMMENTS.replace_all(text, "").matches('~').count() } else { 0 }
+}
+
 #[derive(Debug)]
 pub(crate) enum PromQuery {
     Scalar(f64),
@@ -23,9 +31,6 @@ pub(crate) struct Selector(Vec<Matcher>);
 
 impl PromQuery {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        static STRINGS_AND_COMMENTS: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#""(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|#[^\r\n]*"#).expect("a valid pattern")
-        });
         let is_long = text.len() > MAX_SYNTAX_BYTES;
         if text.len() > MAX_QUERY_BYTES
             || is_long && STRINGS_AND_COMMENTS.replace_all(text, "").len() > MAX_SYNTAX_BYTES

@@ -18,7 +18,7 @@ use super::{metrics, select};
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Name;
 use crate::http::openapi::Routes;
-use crate::service::Service;
+use crate::service::{Service, cost};
 
 type Answer = Result<Response, Refusal>;
 
@@ -48,9 +48,15 @@ enum Replies {
     /// A bad parameter, or PromQL that is not understood
     #[response(status = 400)]
     BadData(Refusal),
+    /// The result could not fit in the server's memory
+    #[response(status = 413)]
+    TooLarge(Refusal),
     /// The result is too large
     #[response(status = 422)]
     Execution(Refusal),
+    /// Other work fills the server's memory
+    #[response(status = 429)]
+    Busy(Refusal),
     /// The database is out of reach
     #[response(status = 503)]
     Unavailable(Refusal),
@@ -79,7 +85,7 @@ async fn query_range(State(service): State<Arc<Service>>, form: QueryForm) -> An
 }
 
 async fn evaluate(service: &Service, form: &QueryForm, shape: ResultType, times: SampleTimes) -> Answer {
-    let (mut series, warnings) = match form.query()? {
+    let (mut series, warnings) = match form.query(service).await? {
         PromQuery::Scalar(value) if shape == ResultType::Vector => return Ok(answer::scalar(times.start, value)),
         PromQuery::Scalar(value) => {
             (vec![Sampled { labels: json!({}), values: vec![Some(value); times.count] }], Vec::new())
@@ -103,7 +109,8 @@ async fn list_matching_series(State(service): State<Arc<Service>>, form: QueryFo
         }
         select::check_size(found.len(), 0, most)
     };
-    Ok(success(select::fold_labels(&service, form.selectors()?, Vec::new(), add).await?))
+    let found = select::fold_labels(&service, form.selectors(&service).await?, 800, Vec::new(), add).await?;
+    Ok(service.compute_reply(cost::listing(200 * found.len()), |_| Ok(success(found))).await?)
 }
 
 /// List the names of labels
@@ -138,8 +145,9 @@ async fn distinct(
         found.extend(labels.iter().copied().filter_map(&pick).map(String::from));
         Ok(())
     };
-    let found = select::fold_labels(service, form.selectors()?, BTreeSet::new(), add).await?;
-    Ok(success(found.into_iter().take(form.limit()?).collect::<Value>()))
+    let found = select::fold_labels(service, form.selectors(service).await?, 20, BTreeSet::new(), add).await?;
+    let (need, limit) = (cost::listing(100 * found.len()), form.limit()?);
+    Ok(service.compute_reply(need, move |_| Ok(success(found.into_iter().take(limit).collect::<Value>()))).await?)
 }
 
 /// Describe the metrics

@@ -8,7 +8,7 @@ use super::metrics::{Curve, MetricLine};
 use crate::error::{Kind, Result};
 use crate::forecast::{ANOMALY_LEVEL, AnomalyRule, Forecast, Path, Request};
 use crate::series::{Future, Series};
-use crate::service::{Served, Service, public_detail};
+use crate::service::{Held, Served, Service, public_detail};
 
 const BAND_LEVEL: f64 = 95.0;
 /// How long Prometheus goes on showing a series' last sample.
@@ -34,8 +34,8 @@ impl SampleTimes {
 /// What has been forecast for some lines: for their latest points, and for the horizon after them.
 #[derive(Default)]
 pub(crate) struct Forecasts {
-    past: Option<Arc<Forecast>>,
-    ahead: Option<Arc<Forecast>>,
+    past: Option<(Arc<Forecast>, Held)>,
+    ahead: Option<(Arc<Forecast>, Held)>,
 }
 
 impl Forecasts {
@@ -73,7 +73,7 @@ impl Forecasts {
             let ahead = service.forecast(served, request(vec![BAND_LEVEL]), Future::default()).await;
             loaded.ahead = unless_unusable(ahead, &mut warn)?;
         }
-        if let Some([first, rest @ ..]) = loaded.ahead.as_ref().map(|ahead| &ahead.errors[..]) {
+        if let Some([first, rest @ ..]) = loaded.ahead.as_ref().map(|(ahead, _)| &ahead.errors[..]) {
             warn(&format!("no forecast for {} of the keys, such as {}: {}", rest.len() + 1, first.key, first.message));
         }
         Ok(loaded)
@@ -86,7 +86,7 @@ impl Forecasts {
         let calendar = &series.calendar;
         let steps: Vec<_> = times.times().map(|time| (time, calendar.step_at_or_before(time))).collect();
         let mut paths: HashMap<&str, Vec<(&Path, usize, AnomalyRule)>> = HashMap::default();
-        for Forecast { rows, .. } in self.past.iter().chain(&self.ahead).map(|forecast| &**forecast) {
+        for Forecast { rows, .. } in self.past.iter().chain(&self.ahead).map(|(forecast, _)| &**forecast) {
             for path in &rows.paths {
                 paths.entry(&path.key).or_default().push((path, rows.levels.len(), AnomalyRule::new(path)));
             }

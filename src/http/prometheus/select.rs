@@ -9,6 +9,8 @@ use super::metrics::{self, MetricLine, ModelMetrics};
 use super::promql::Selector;
 use super::sample::{Forecasts, SampleTimes, unless_unusable};
 use crate::error::{Error, Result};
+use crate::limits::Need;
+use crate::series::Series;
 use crate::service::{ReadyModel, Served, Service, cost, metric_name};
 
 /// The models with timestamps whose metrics' names could match.
@@ -22,26 +24,40 @@ pub(crate) async fn models(service: &Service, selectors: &[Selector]) -> Result<
     Ok(models)
 }
 
-/// Folds the labels of each matching series into `found`.
+/// Folds the labels of each matching series into `found`, which grows by about `bytes_each`.
 pub(crate) async fn fold_labels<T: Send + 'static>(
     service: &Service,
     selectors: Vec<Selector>,
+    bytes_each: usize,
     mut found: T,
     add: impl Fn(&mut T, &[(&str, &str)]) -> Result<()> + Clone + Send + 'static,
 ) -> Result<T> {
     let selectors: Arc<[Selector]> = selectors.into();
     for model in models(service, &selectors).await? {
         let Some(Served { series, .. }) = unless_unusable(service.served(&model.name).await, |_| ())? else { continue };
-        let (selectors, add) = (selectors.clone(), add.clone());
-        let cost = cost::sampling(series.tracks.len(), 0);
+        let (lines, add) = (matching(service, &model.metric_name, &series, &selectors).await?, add.clone());
+        let need = Need { bytes: lines.len() * bytes_each, ..cost::sampling(lines.len(), 0) };
         let fold = move |_: &_| {
             let metrics = ModelMetrics::new(&model.metric_name, &series);
-            metrics.matching(&selectors).into_iter().try_for_each(|line| add(&mut found, &metrics.labels(line)))?;
+            lines.into_iter().try_for_each(|line| add(&mut found, &metrics.labels(line)))?;
             Ok(found)
         };
-        found = service.compute(cost, fold).await?;
+        found = service.compute_reply(need, fold).await?;
     }
     Ok(found)
+}
+
+async fn matching(
+    service: &Service,
+    stem: &str,
+    series: &Arc<Series>,
+    selectors: &Arc<[Selector]>,
+) -> Result<Vec<MetricLine>> {
+    let (stem, series, selectors) = (stem.to_owned(), series.clone(), selectors.clone());
+    let need = cost::matching(series.tracks.len(), selectors.len());
+    service
+        .compute(need, move |progress| ModelMetrics::new(&stem, &series).matching(&selectors, progress.whole()))
+        .await
 }
 
 /// The matching series that have a sample at the times, and warnings about the models that could not answer.
@@ -50,26 +66,23 @@ pub(crate) async fn samples(
     selector: Selector,
     times: SampleTimes,
 ) -> Result<(Vec<Sampled>, Vec<String>)> {
-    let selectors = Arc::new([selector]);
+    let selectors: Arc<[Selector]> = Arc::new([selector]);
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
-    for ReadyModel { name, metric_name: stem, .. } in models(service, &*selectors).await? {
+    for ReadyModel { name, metric_name: stem, .. } in models(service, &selectors).await? {
         let mut warn = |message: &str| warnings.push(format!("{name}: {message}"));
         let Some(served) = unless_unusable(service.served(&name).await, &mut warn)? else { continue };
-        let (series, own_stem, selectors) = (served.series.clone(), stem.clone(), selectors.clone());
-        let cost = cost::sampling(series.tracks.len(), 0);
-        let lines =
-            service.compute(cost, move |_| Ok(ModelMetrics::new(&own_stem, &series).matching(&*selectors))).await?;
+        let lines = matching(service, &stem, &served.series, &selectors).await?;
         check_size(found.len() + lines.len(), times.count, service.limits().max_reply_rows)?;
 
         let forecasts = Forecasts::load(service, &served, &lines, times, warn).await?;
-        let cost = cost::sampling(lines.len(), times.count);
+        let need = cost::sampling(lines.len(), times.count);
         let sample = move |_: &_| {
             let metrics = ModelMetrics::new(&stem, &served.series);
             let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, times));
             let labeled = |(&line, values): (&MetricLine, _)| Sampled { labels: object(&metrics.labels(line)), values };
             Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
         };
-        found.extend(service.compute(cost, sample).await?);
+        found.extend(service.compute_reply(need, sample).await?);
     }
     Ok((found, warnings))
 }

@@ -58,7 +58,7 @@ struct ModelList {
 /// Only `series` is required. With none of `lags`, `hidden`, `activation` and `trainer`, the model is the automatic one.
 #[utoipa::path(post, path = "/v1/models", tag = "Models")]
 async fn create_model(State(service): State<Arc<Service>>, retry: Retry, wait: Wait, input: Input) -> Result<Response> {
-    let ticket = retry.ticket(&input);
+    let ticket = retry.ticket(&input, &service).await?;
     let name = service.create_model(input.into_options(&service).await?, ticket.as_ref()).await?;
     training::started(&service, Model, &name, wait).await
 }

@@ -70,7 +70,7 @@ async fn create_network(
     wait: Wait,
     input: Input,
 ) -> Result<Response> {
-    let ticket = retry.ticket(&input);
+    let ticket = retry.ticket(&input, &service).await?;
     let Input { options, mut upload } = input;
     let name = service.create_network(upload.take_body(), options, ticket.as_ref()).await?;
     drop(upload);

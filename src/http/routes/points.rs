@@ -99,7 +99,7 @@ async fn append_points(
     retry: Retry,
     input: Input,
 ) -> Result<Response> {
-    let ticket = retry.ticket(&input);
+    let ticket = retry.ticket(&input, &service).await?;
     let Input { options, mut upload } = input;
     let RevisedSeries { head, info } =
         service.append(&name, upload.take_body(), options, &precondition, ticket.as_ref()).await?;
@@ -139,8 +139,7 @@ async fn list_points(
     if let Some(not_modified) = conditions.not_modified(head) {
         return Ok(not_modified);
     }
-    let count: usize = list.points.runs.iter().map(|(_, run)| run.len()).sum();
-    service.compute(cost::listing(count), move |_| Ok(tagged(Some(head), Json(list)))).await
+    service.compute_reply(cost::listing(list.points.json_bytes()), move |_| Ok(tagged(Some(head), Json(list)))).await
 }
 
 impl PointList {
@@ -180,6 +179,14 @@ fn read_cursor(text: &str) -> Option<(usize, usize)> {
 }
 
 impl Runs {
+    fn json_bytes(&self) -> usize {
+        let covariates = self.series.covariates.iter().map(|covariate| {
+            covariate.name.len() + 5 + covariate.categories.iter().flatten().map(String::len).max().unwrap_or(15)
+        });
+        let point = 100 + covariates.sum::<usize>();
+        self.runs.iter().map(|(track, run)| run.len() * (point + self.series.tracks[*track].key.len())).sum()
+    }
+
     fn point<'a>(&'a self, track: &'a Track, position: usize) -> Point<'a> {
         let covariates = self.series.covariates.iter().zip(&track.covariates).map(|(covariate, column)| {
             let number = column[position];

@@ -84,7 +84,7 @@ async fn store(
     replace: bool,
     precondition: &Precondition,
 ) -> Result<Response> {
-    let ticket = retry.ticket(&input);
+    let ticket = retry.ticket(&input, service).await?;
     let Input { options, mut upload } = input;
     let Stored { info, is_new, head } =
         service.store_series(upload.take_body(), options, replace, precondition, ticket.as_ref()).await?;

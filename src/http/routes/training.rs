@@ -66,7 +66,7 @@ pub(crate) async fn train(
     wait: Wait,
     input: Input,
 ) -> Result<Response> {
-    let ticket = retry.ticket(&input);
+    let ticket = retry.ticket(&input, service).await?;
     service.train(family, name, input.into_options(service).await?, ticket.as_ref()).await?;
     started(service, family, name, wait).await
 }

@@ -48,12 +48,15 @@ impl StallWatch {
         }
     }
 
-    async fn stalled(&self, patience: Duration) {
+    async fn stalled(&self, service: &Service) {
+        let patience = service.client_timeout;
         loop {
             sleep(patience / 4).await;
             let (phase, since) = *self.0.lock();
             let allowed = match phase {
                 Phase::AwaitingHead => patience,
+                // Its reply holds memory that others wait for.
+                Phase::Blocked if service.lacks_memory() => patience / 2,
                 // A pipeline that is busy with what it has read is not an attack.
                 Phase::Blocked => 3 * patience,
                 Phase::Idle => IDLE,
@@ -77,7 +80,7 @@ pub(crate) async fn converse(mut stream: TcpStream, router: Router, service: &Se
     {
         let watched = TokioIo::new(Watched { stream: &mut stream, watch: &watch });
         let mut connection = pin!(http1::Builder::new().serve_connection(watched, answer));
-        let mut stalled = pin!(watch.stalled(service.uploads.client_timeout));
+        let mut stalled = pin!(watch.stalled(service));
         tokio::select! {
             biased;
             _ = &mut connection => {}

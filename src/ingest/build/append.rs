@@ -3,6 +3,7 @@
 use super::records::Records;
 use super::{align, identity, write};
 use crate::error::{Error, Result};
+use crate::ingest::cells::composed;
 use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
 use crate::limits::Limits;
@@ -27,7 +28,7 @@ pub(crate) fn patch(
             let detail = "`key` is given, but the rows have keys of their own; leave it out";
             return Err(Error::invalid("conflicting_option", detail));
         }
-        records.keys.labels = vec![vec![key]];
+        records.keys.labels = vec![vec![composed(&key).into_owned()]];
     }
     let changes = identity::changes(series, &records.keys.labels)?;
     let (timeline, zone) = align::steps(&mut records, &changes, series, options, Track::next_step)?;

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::error::{Error, Result};
-use crate::ingest::columns::keys::BLANK;
+use crate::ingest::columns::keys::{BLANK, label};
 use crate::ingest::messages::{listed, quoted};
 use crate::series::{Series, SourceLabels, StepValues, TrackPatch};
 
@@ -50,8 +50,8 @@ fn new_labels(series: &Series, given: &[String]) -> Result<Vec<String>> {
         return Err(Error::invalid("invalid_key", detail));
     }
     let labels: Vec<String> = match given.len() == series.by.len() {
-        true => given.to_vec(),
-        false => key.splitn(series.by.len(), '/').filter(|label| !label.is_empty()).map(String::from).collect(),
+        true => given.iter().map(|text| label(text)).collect::<Result<_>>()?,
+        false => key.splitn(series.by.len(), '/').filter(|text| !text.is_empty()).map(label).collect::<Result<_>>()?,
     };
     // Only an upload can show that a blank key is one among others, and not a column that was left out.
     let is_unnamed = !series.tracks.is_empty() && labels.iter().all(|label| label == BLANK);

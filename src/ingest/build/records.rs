@@ -15,6 +15,8 @@ use crate::series::{Covariate, DecimalMark, Layout};
 
 /// With this many keys broken, and most of them, the fault is in the options and not in the keys.
 const MANY_BROKEN: usize = 10;
+/// What one value takes on its way into a series: itself, its stamp, its key and its place, and then their copies.
+const RECORD_BYTES: usize = 56;
 
 pub(crate) struct Records {
     /// The columns that had no role, and how the table was read.
@@ -63,7 +65,8 @@ impl Faults {
 
 impl Records {
     /// A bare list of values, in which NaN is null.
-    pub(crate) fn of_values(values: Vec<f64>, options: &SeriesOptions, goal: Goal) -> Result<Self> {
+    pub(crate) fn of_values(values: Vec<f64>, options: &SeriesOptions, goal: Goal, limits: &Limits) -> Result<Self> {
+        limits.check_memory(values.len() * RECORD_BYTES)?;
         let lists = [
             ("time", &options.rows.time),
             ("value", &options.rows.value),
@@ -128,6 +131,8 @@ impl Records {
         if rows.saturating_mul(width) > limits.max_points {
             return Err(too_large("there are too many values", limits.max_points, "max-points"));
         }
+        let table_bytes: usize = table.columns.iter().map(|column| column.text().len() + 4 * rows).sum();
+        limits.check_memory(table_bytes + rows * width * (RECORD_BYTES + 24 * roles.covariates.len()))?;
         let names = |columns: &mut dyn Iterator<Item = usize>| {
             columns.map(|at| table.columns[at].name.clone()).collect::<Vec<_>>()
         };

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::ingest::messages::too_large;
 use crate::ingest::time::Timeline;
 use crate::limits::Limits;
-use crate::series::{Series, Track, TrackPatch};
+use crate::series::{Series, Tally, Track, TrackPatch};
 
 /// Covariates may have this many cells for each point that a series may have.
 const CELLS_A_POINT: usize = 5;
@@ -56,6 +56,11 @@ pub(crate) fn check(
     if extents.iter().filter(|extent| extent.end > first).count() > limits.max_keys {
         return Err(too_large("the series would have too many keys", limits.max_keys, "max-keys"));
     }
+    // What is added is held, copied as its list grows, and encoded.
+    let cell_bytes = if series.reading.duplicates.gathers() { 8 + size_of::<Tally>() } else { 8 };
+    let (added, columns) = (points(&extents, i64::MIN).saturating_sub(before), 1 + series.covariates.len());
+    let new_keys = extents.len() - series.tracks.len();
+    limits.check_memory(3 * (added * cell_bytes + new_keys * size_of::<Track>()) * columns)?;
 
     let mut room =
         limits.max_points.min(limits.max_points.saturating_mul(CELLS_A_POINT) / series.covariates.len().max(1)) - count;

@@ -13,6 +13,15 @@ use crate::limits::Limits;
 pub(crate) const BLANK: &str = "(blank)";
 const LONGEST_LABEL: usize = 1_000;
 
+/// A label as a series keeps it, whether it came in a cell or in an option.
+pub(crate) fn label(text: &str) -> Result<String> {
+    if text.len() > LONGEST_LABEL {
+        let detail = format!("the key {} is longer than {LONGEST_LABEL} bytes", quoted(text));
+        return Err(Error::invalid("invalid_key", detail));
+    }
+    Ok(composed(text).into_owned())
+}
+
 #[derive(Debug)]
 pub(crate) struct Keys {
     /// For each key, its cell in each key column.
@@ -73,13 +82,7 @@ impl Keys {
         if self.labels.len() >= limits.max_keys {
             return Err(too_large("there are too many keys", limits.max_keys, "max-keys"));
         }
-        if let Some(long) = cells.iter().find(|cell| cell.len() > LONGEST_LABEL) {
-            return Err(Error::invalid(
-                "invalid_key",
-                format!("the key {} is longer than {LONGEST_LABEL} bytes", quoted(long)),
-            ));
-        }
-        self.labels.push(cells.iter().map(|cell| composed(cell).into_owned()).collect());
+        self.labels.push(cells.iter().map(|cell| label(cell)).collect::<Result<_>>()?);
         Ok(self.labels.len() as u32 - 1)
     }
 

@@ -43,7 +43,7 @@ pub(crate) fn inflate(bytes: Bytes, limits: &Limits) -> Result<Bytes> {
     let stream = || flate2::bufread::MultiGzDecoder::new(&bytes[..]).take(limits.max_body_bytes as u64 + 1);
     let mut inflated = Vec::new();
     // Ordinary text shrinks less than this. What shrinks more is measured before memory is spent on it.
-    let ordinary = bytes.len().saturating_mul(16);
+    let ordinary = bytes.len().saturating_mul(16).min(limits.max_memory_bytes / 2);
     let mut first = stream();
     first.by_ref().take(ordinary as u64).read_to_end(&mut inflated).map_err(broken)?;
     let rest = std::io::copy(&mut first, &mut std::io::sink()).map_err(broken)? as usize;
@@ -52,6 +52,7 @@ pub(crate) fn inflate(bytes: Bytes, limits: &Limits) -> Result<Bytes> {
         return Err(refusal());
     }
     if rest > 0 {
+        limits.check_memory(size)?;
         inflated = Vec::with_capacity(size);
         stream().read_to_end(&mut inflated).map_err(broken)?;
     }

@@ -1,11 +1,12 @@
 //! CSV and its relatives.
 
 use std::borrow::Cow;
+use std::io::{Read, Take};
 
 use csv::{ReaderBuilder, StringRecord};
 
 use super::body::Purpose;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::ingest::cells::{Class, number};
 use crate::ingest::messages::{malformed, quoted};
 use crate::ingest::options::{FileOptions, NO_SEPARATOR};
@@ -18,6 +19,10 @@ const SAMPLE_LINES: usize = 24;
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 const SAMPLE_FIELDS: usize = 16;
 const SAMPLE_BYTES: usize = 1 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+/// A row is held whole while it is read, and each of its bytes can be a field.
+const LONGEST_ROW: usize = 16 << 20;
+const FIELD_BYTES: usize = 10;
 
 pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: &Limits) -> Result<TextTable> {
     let mut builder = TableBuilder::new(Container::Csv, text.len(), limits);
@@ -32,11 +37,17 @@ pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: &Li
     };
     builder.table.reading.separator = Some(Separator::of(separator));
 
-    let mut reader = reader(text, separator);
+    let longest = LONGEST_ROW.min(limits.max_memory_bytes / FIELD_BYTES);
+    let mut reader = reader(text, separator, longest);
     let mut record = StringRecord::new();
     let mut start = reader.position().clone();
     while reader.read_record(&mut record).map_err(|error| malformed(format!("the CSV cannot be read: {error}")))? {
         let end = reader.position().clone();
+        let length = (end.byte() - start.byte()) as usize;
+        if length > longest {
+            return Err(long_row(length, start.line(), limits));
+        }
+        reader.get_mut().set_limit((longest + BUFFER_BYTES) as u64);
         let before = text.as_bytes()[start.byte() as usize..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
         let line = start.line() as usize + before.filter(|&&byte| byte == b'\n').count();
         if end.line() as usize > line + 1 {
@@ -47,6 +58,7 @@ pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: &Li
             builder.set(width, field)?;
             width += 1;
         }
+        builder.check_width(width)?;
         if builder.end_row(line)? && builder.table.widths.len() < HEAD_ROWS {
             builder.table.widths.push(width);
             if builder.table.rows() == HEAD_ROWS {
@@ -69,10 +81,21 @@ fn count_breaks(text: &str) -> usize {
         .sum()
 }
 
-fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+fn long_row(length: usize, line: u64, limits: &Limits) -> Error {
+    if length <= LONGEST_ROW
+        && let Err(refusal) = limits.check_memory(length * FIELD_BYTES)
+    {
+        return refusal;
+    }
+    let advice = "check that the file has kept its line breaks, and that its quotes are closed";
+    Error::new(Kind::TooLarge, "too_large", format!("row {line} is over {} MB long; {advice}", LONGEST_ROW >> 20))
+}
+
+/// It stops soon after `longest` bytes, unless its limit is set again.
+fn reader(text: &str, separator: u8, longest: usize) -> csv::Reader<Take<&[u8]>> {
     let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(separator).buffer_capacity(text.len().clamp(64, 1 << 16));
-    builder.from_reader(text.as_bytes())
+    builder.has_headers(false).flexible(true).delimiter(separator).buffer_capacity(text.len().clamp(64, BUFFER_BYTES));
+    builder.from_reader(text.as_bytes().take((longest + BUFFER_BYTES) as u64))
 }
 
 /// A run of spaces is one separator, and the `#` before a header is no column.

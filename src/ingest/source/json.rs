@@ -22,6 +22,7 @@ use crate::series::Container;
 
 /// An option is parsed into a tree many times its size. The largest are a one-call forecast's `future` rows.
 const MAX_OPTION_BYTES: usize = 8 << 20;
+const TREE_TIMES: usize = 40;
 
 #[derive(Deserialize)]
 struct JsonText<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -80,26 +81,30 @@ pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: 
         (None, None) if purpose == Purpose::Patch && !fields.is_empty() => return read_lines(text, limits),
         (None, None) => BodyContent::Nothing,
     };
-    set_options(fields, options)?;
+    set_options(fields, options, limits)?;
     Ok(source)
 }
 
 /// A JSON object that holds only options.
-pub(crate) fn read_fields(bytes: &[u8], options: &mut Options) -> Result<()> {
+pub(crate) fn read_fields(bytes: &[u8], options: &mut Options, limits: &Limits) -> Result<()> {
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
     match text.trim() {
         "" => Ok(()),
-        text if text.starts_with('{') => {
-            set_options(serde_json::from_str::<JsonFields>(text).map_err(|error| syntax(text, error))?.0, options)
-        }
+        text if text.starts_with('{') => set_options(
+            serde_json::from_str::<JsonFields>(text).map_err(|error| syntax(text, error))?.0,
+            options,
+            limits,
+        ),
         _ => Err(malformed("the body must be a JSON object of options, or empty")),
     }
 }
 
-fn set_options(fields: Vec<(Cow<str>, &RawValue)>, options: &mut Options) -> Result<()> {
-    if fields.iter().map(|(name, raw)| name.len() + raw.get().len()).sum::<usize>() > MAX_OPTION_BYTES {
+fn set_options(fields: Vec<(Cow<str>, &RawValue)>, options: &mut Options, limits: &Limits) -> Result<()> {
+    let bytes: usize = fields.iter().map(|(name, raw)| name.len() + raw.get().len()).sum();
+    if bytes > MAX_OPTION_BYTES {
         return Err(Error::invalid("invalid_option", "the options are too long; data belongs in `values` or `rows`"));
     }
+    limits.check_memory(TREE_TIMES * bytes)?;
     fields.into_iter().try_for_each(|(name, raw)| {
         options.set(&name, serde_json::from_str(raw.get()).map_err(|error| syntax(raw.get(), error))?)
     })

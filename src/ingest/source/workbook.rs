@@ -58,13 +58,15 @@ fn unreadable(error: impl Display) -> Error {
 /// An archive may understate its sizes, so they are also measured.
 fn inflated_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let mut size = 0;
+    let (mut size, mut held) = (0, 0);
     for at in 0..archive.len() {
         let entry = archive.by_index(at).map_err(unreadable)?;
         let (stated, room) = (entry.size(), (limits.max_body_bytes - size) as u64);
+        // Sheets are streamed. Strings and styles are held, in several times their size.
+        let times = if entry.name_raw().starts_with(b"xl/worksheets/") { 0 } else { 4 };
         let measure = || std::io::copy(&mut entry.take(room + 1), &mut std::io::sink()).map_err(unreadable);
         match if stated > room { stated } else { measure()? } {
-            bytes if bytes <= room => size += bytes as usize,
+            bytes if bytes <= room => (size, held) = (size + bytes as usize, held + times * bytes as usize),
             _ => {
                 return Err(too_large(
                     "the workbook has too many bytes once inflated",
@@ -74,7 +76,7 @@ fn inflated_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
             }
         }
     }
-    Ok(size)
+    limits.check_memory(held).map(|()| size)
 }
 
 fn read_sheet(workbook: &mut Workbook, name: &str, rows: usize, size: usize, limits: &Limits) -> Result<TextTable> {

@@ -8,6 +8,9 @@ use crate::limits::Limits;
 use crate::series::{Container, ReadingRules};
 
 const MAX_COLUMNS: usize = 1 << 18;
+/// What a cell takes beside its text, with the number that it will become.
+const CELL_BYTES: usize = 16;
+const COLUMN_BYTES: usize = 400;
 
 /// Fills a table row by row, within the limits.
 pub(crate) struct TableBuilder<'a> {
@@ -16,6 +19,8 @@ pub(crate) struct TableBuilder<'a> {
     /// A small body can describe a huge table, by leaving cells out or by sharing their text.
     cells_left: usize,
     bytes_left: usize,
+    /// Roughly what the table takes so far.
+    memory: usize,
     row_is_filled: bool,
 }
 
@@ -28,6 +33,7 @@ impl<'a> TableBuilder<'a> {
             limits,
             cells_left: most.min(limits.max_points.saturating_mul(5).saturating_add(1 << 16)),
             bytes_left: most.min(limits.max_body_bytes.saturating_mul(2)).min(u32::MAX as usize / 2),
+            memory: 0,
             row_is_filled: false,
         }
     }
@@ -46,6 +52,8 @@ impl<'a> TableBuilder<'a> {
         if skipped >= self.cells_left || cell.len() > self.bytes_left {
             return Err(too_large("the table has too many cells", self.limits.max_points, "max-points"));
         }
+        self.memory += 4 * skipped + CELL_BYTES + 2 * cell.len();
+        self.limits.check_memory(self.memory)?;
         self.cells_left -= skipped + 1;
         self.bytes_left -= cell.len();
         column.ends.resize(row, column.text.len() as u32);
@@ -63,9 +71,9 @@ impl<'a> TableBuilder<'a> {
     #[inline]
     pub(crate) fn column(&mut self, at: usize) -> Result<&mut TextColumn> {
         if at >= self.table.columns.len() {
-            if at >= MAX_COLUMNS.max(self.limits.max_keys) {
-                return Err(too_large("the table has too many columns", self.limits.max_keys, "max-keys"));
-            }
+            self.check_width(at + 1)?;
+            self.memory += COLUMN_BYTES * (at + 1 - self.table.columns.len());
+            self.limits.check_memory(self.memory)?;
             self.table.columns.resize_with(at + 1, TextColumn::default);
         }
         Ok(&mut self.table.columns[at])
@@ -77,6 +85,8 @@ impl<'a> TableBuilder<'a> {
         let kept = std::mem::take(&mut self.row_is_filled) || self.table.is_named;
         if kept {
             self.check_rows(self.table.rows())?;
+            self.memory += 8;
+            self.limits.check_memory(self.memory)?;
             self.table.lines.push(line as u32);
         }
         Ok(kept)
@@ -89,6 +99,13 @@ impl<'a> TableBuilder<'a> {
             column.text.reserve(column.text.len() * times);
             column.ends.reserve(column.ends.len() * times);
         }
+    }
+
+    pub(crate) fn check_width(&self, columns: usize) -> Result<()> {
+        if columns > MAX_COLUMNS.max(self.limits.max_keys) {
+            return Err(too_large("the table has too many columns", self.limits.max_keys, "max-keys"));
+        }
+        Ok(())
     }
 
     pub(crate) fn check_rows(&self, rows: usize) -> Result<()> {

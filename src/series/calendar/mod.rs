@@ -13,3 +13,4 @@ pub(crate) use self::grid::{Days, MONDAY_TO_FRIDAY, MonthDay, TimeGrid};
 pub use self::steps::{Calendar, StampStyle};
 pub(crate) use self::zone::Instants;
 pub use self::zone::Zone;
+pub(crate) use zone::ZONES;

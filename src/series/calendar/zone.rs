@@ -1,11 +1,14 @@
 //! How a series' wall clock relates to UTC.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
 use super::civil::{SECOND, datetime_of, timestamp_of};
 use crate::error::{Error, Result};
+
+/// The host's own zones would make a series mean one thing on one replica, and another or nothing on the next.
+pub(crate) static ZONES: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
 
 /// How a wall clock relates to UTC.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +41,7 @@ impl Zone {
         let text = text.trim();
         // A query string turns an unescaped plus sign into a space.
         let signed = if text.starts_with(|c: char| c.is_ascii_digit()) { format!("+{text}") } else { text.to_owned() };
-        match jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(&signed) {
+        match jiff::fmt::temporal::DateTimeParser::new().parse_time_zone_with(&ZONES, &signed) {
             Ok(zone) if zone.iana_name().is_some() => Ok(Self::Named(zone)),
             Ok(zone) if let Ok(offset) = zone.to_fixed_offset() => Ok(Self::fixed(offset.seconds())),
             _ => {

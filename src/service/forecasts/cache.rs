@@ -20,10 +20,10 @@ pub(crate) struct AnswerCache {
     pub(super) forecasts: Cache<u128, Arc<Forecast>, AnswerBytes>,
 }
 
-impl Default for AnswerCache {
-    fn default() -> Self {
+impl AnswerCache {
+    pub(crate) fn new(bytes: usize) -> Self {
         // One shard for forecasts, since an entry heavier than a shard is not kept.
-        Self { replies: bounded(32 << 20, 16), forecasts: bounded(64 << 20, 1) }
+        Self { replies: bounded(bytes as u64 / 3, 16), forecasts: bounded(bytes as u64 / 3 * 2, 1) }
     }
 }
 

@@ -42,9 +42,11 @@ pub(crate) struct OneCall {
 
 impl Service {
     pub(crate) async fn forecast_once(&self, body: Body, options: Options) -> Result<Reply> {
-        let (limits, cost) = (self.limits, cost::reading(&body));
-        let call = self.compute(cost, move |_| OneCall::read(&body, options, ReplyFormat::Json, limits)).await?;
-        self.compute(call.need.seconds, |progress| Ok(call.answer(progress)?.0)).await
+        let need = cost::reading(&body);
+        let read = move |limits: &Limits, _: &_| OneCall::read(&body, options, ReplyFormat::Json, *limits);
+        let (call, mut held) = self.compute_growing(need, read).await?;
+        held.shrink_to(call.series.heap_bytes());
+        self.compute_reply(call.need, |progress| Ok(call.answer(progress)?.0)).await
     }
 }
 

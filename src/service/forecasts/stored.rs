@@ -6,8 +6,9 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::Result;
-use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request};
+use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request, Rows};
 use crate::ingest::{self, Body};
+use crate::limits::Need;
 use crate::options::{Options, option_group};
 use crate::progress::Progress;
 use crate::render::{
@@ -16,6 +17,7 @@ use crate::render::{
 };
 use crate::series::Future;
 use crate::service::compute::cost;
+use crate::service::compute::memory::Held;
 use crate::service::failures::to_json;
 use crate::service::instance::Service;
 use crate::service::models::serving::Served;
@@ -42,8 +44,9 @@ option_group! {
 }
 
 /// What is asked of the version of a model that serves.
+#[derive(Clone)]
 pub(crate) struct Question {
-    source: ModelVersion,
+    model: String,
     served: Served,
     options: Options,
 }
@@ -53,12 +56,16 @@ impl Question {
     pub(crate) fn identity(&self, topic: &str) -> u128 {
         identity(&self.served, (topic, &self.options))
     }
+
+    fn into_parts(self) -> (ModelVersion, Served, Options) {
+        (ModelVersion { model: self.model, version: self.served.version }, self.served, self.options)
+    }
 }
 
 impl Service {
     pub(crate) async fn question(&self, model: String, options: Options) -> Result<Question> {
         let served = self.served(&model).await?;
-        Ok(Question { source: ModelVersion { model, version: served.version }, served, options })
+        Ok(Question { model, served, options })
     }
 
     /// The reply that was kept under a question's identity, or else the one that `answer` makes.
@@ -78,90 +85,139 @@ impl Service {
     }
 
     pub(crate) async fn forecast_reply(&self, question: Question, future: Future) -> Result<Reply> {
-        let Question { source, served, options } = question;
-        let limits = self.limits;
+        let (source, served, options) = question.into_parts();
         let ForecastReplyOptions { forecast, view } = options.into_group()?;
-        let mut request = Request::new(&forecast, served.model.horizon(), &limits)?;
+        let mut request = Request::new(&forecast, served.model.horizon(), &self.limits)?;
         let mut view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
-        let cost = view.prepare(&mut request, &served.series, &limits)?.seconds;
-        let forecast = self.forecast(&served, request, future).await?;
+        let need = view.prepare(&mut request, &served.series, &self.limits)?;
+        let mut held = self.hold_for(need).await?;
+        let (forecast, rows_held) = self.forecast(&served, request, future).await?;
+        let need = need.then(Need::new(cost::pass_over(rows_held.bytes()).seconds, rows_held.bytes() as f64));
+        held.merge(rows_held);
         let answer = move |_: &_| {
             let (outlook, rows) = Outlook::of(Arc::unwrap_or_clone(forecast));
             let sheet = Sheet::forecast(rows, &served.series, &view);
             let envelope = ForecastReply { source, outlook };
             Reply::new(sheet, &view, &envelope.source.model, &envelope)
         };
-        self.compute(cost, answer).await
+        self.reply_holding(need, held, answer).await
+    }
+
+    async fn reply_holding(
+        &self,
+        need: Need,
+        held: Held,
+        answer: impl FnOnce(&Progress) -> Result<Reply> + Send + 'static,
+    ) -> Result<Reply> {
+        let (reply, held) = self.compute_holding(need, held, answer).await?;
+        held.until_replied();
+        Ok(reply)
     }
 
     /// A forecast with the covariates' future that `body` or the question's options give.
     pub(crate) async fn scenario_reply(&self, mut question: Question, body: Body) -> Result<Reply> {
-        let (limits, cost) = (self.limits, cost::reading(&body));
-        let read = move |_: &_| {
-            let future = ingest::read_future(&body, &mut question.options, &question.served.series, &limits)?;
+        let read = self.compute_growing(cost::reading(&body), move |limits, _| {
+            let future = ingest::read_future(&body, &mut question.options, &question.served.series, limits)?;
             Ok((question, future))
-        };
-        let (question, future) = self.compute(cost, read).await?;
+        });
+        let ((question, future), _held) = read.await?;
         self.forecast_reply(question, future).await
     }
 
-    pub(crate) async fn backtest_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
+    pub(crate) async fn backtest_reply(&self, question: Question) -> Result<Reply> {
+        let (source, served, options) = question.into_parts();
         let BacktestQuery { keys, view } = options.into_group()?;
-        let cost = served.model.backtest_need(&keys)?.seconds;
+        let need = served.model.backtest_need(&keys)?;
         let answer = move |_: &_| {
             let Backtest { rows, report } = served.model.backtest(&keys)?;
             let view = View::new(&view, ReplyFormat::Json, &rows.calendar)?;
             let envelope = BacktestReply { source, report };
             Reply::new(Sheet::backtest(rows, &view), &view, &envelope.source.model, &envelope)
         };
-        self.compute(cost, answer).await
+        self.compute_reply(need, answer).await
     }
 
-    pub(crate) async fn anomalies_reply(&self, Question { source, served, options }: Question) -> Result<Reply> {
+    pub(crate) async fn anomalies_reply(&self, question: Question) -> Result<Reply> {
+        let identity = question.identity("anomalies");
+        let (source, Served { model, series, .. }, options) = question.into_parts();
         let AnomalyQuery { anomalies, view } = options.into_group()?;
-        let view = View::new(&view, ReplyFormat::Json, &served.series.calendar)?;
-        let (cost, limits) =
-            (served.model.anomalies_need(&served.series, &anomalies, &self.limits)?.seconds, self.limits);
-        let answer = move |progress: &Progress| {
-            let rows = served.model.anomalies(&served.series, &anomalies, &limits, progress.whole())?;
-            let envelope = AnomaliesReply { source };
+        let view = View::new(&view, ReplyFormat::Json, &series.calendar)?;
+        let (need, limits) = (model.anomalies_need(&series, &anomalies, &self.limits)?, self.limits);
+        let judge =
+            move |progress: &Progress| model.anomalies(&series, &anomalies, &limits, progress.whole()).map(bare);
+        let (found, held) = self.shared(Some(identity), need, judge).await?;
+        let need = Need::new(found.rows.paths.len() as f64 * 2e-6, held.bytes() as f64);
+        let answer = move |_: &_| {
+            let (rows, envelope) = (Arc::unwrap_or_clone(found).rows, AnomaliesReply { source });
             Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)
         };
-        self.compute(cost, answer).await
+        self.reply_holding(need, held, answer).await
     }
 
     /// As JSON.
     pub(crate) async fn model_weights(&self, name: &str, keys: KeyOptions) -> Result<String> {
-        let model = self.served(name).await?.model;
-        let cost = cost::writing(model.heap_bytes());
-        self.compute(cost, move |_| to_json(&model.weights(&keys)?)).await
+        let Served { model, series, .. } = self.served(name).await?;
+        let need = cost::writing(model.heap_bytes() / series.tracks.len().max(1));
+        self.compute_reply(need, move |_| to_json(&model.weights(&keys)?)).await
     }
 
     /// A scenario is computed each time. Any other forecast is computed once, however many ask for it together.
-    pub(crate) async fn forecast(&self, served: &Served, request: Request, future: Future) -> Result<Arc<Forecast>> {
+    pub(crate) async fn forecast(
+        &self,
+        served: &Served,
+        request: Request,
+        future: Future,
+    ) -> Result<(Arc<Forecast>, Held)> {
         let identity = future.is_empty().then(|| identity(served, &request));
-        let (cost, limits) = (served.model.forecast_need(&served.series, &request, &self.limits)?.seconds, self.limits);
-        let Served { model, series, .. } = served.clone();
-        let computed = self.compute(cost, move |progress| {
-            model.forecast(&series, &request, &future, &limits, progress.whole()).map(Arc::new)
-        });
-        match identity {
-            Some(identity) => self.answers.forecasts.get_or_insert_async(&identity, computed).await,
-            None => computed.await,
-        }
+        let (Served { model, series, .. }, limits) = (served.clone(), self.limits);
+        let need = model.forecast_need(&series, &request, &limits)?;
+        self.shared(identity, need, move |progress| {
+            model.forecast(&series, &request, &future, &limits, progress.whole())
+        })
+        .await
     }
 
     /// Each of the `last` points, as the model forecasts it from those before it.
-    pub(crate) async fn hindcast(&self, served: &Served, request: Request, last: usize) -> Result<Arc<Forecast>> {
-        let identity = identity(served, ("hindcast", last, &request.levels, &request.keys));
-        let cost = served.model.hindcast_need(&served.series, &request, last)?.seconds;
+    pub(crate) async fn hindcast(
+        &self,
+        served: &Served,
+        request: Request,
+        last: usize,
+    ) -> Result<(Arc<Forecast>, Held)> {
+        let identity = identity(served, ("hindcast", last, &request));
         let Served { model, series, .. } = served.clone();
-        let computed = self.compute(cost, move |progress| {
-            let rows = model.hindcast(&series, &request, last, progress.whole())?;
-            Ok(Arc::new(Forecast { rows, totals: Vec::new(), errors: Vec::new(), warnings: Vec::new() }))
-        });
-        self.answers.forecasts.get_or_insert_async(&identity, computed).await
+        let need = model.hindcast_need(&series, &request, last)?;
+        let compute = move |progress: &Progress| model.hindcast(&series, &request, last, progress.whole()).map(bare);
+        self.shared(Some(identity), need, compute).await
     }
+
+    /// Those who ask with one `identity` share one computation, and each holds the memory for a copy of its rows.
+    async fn shared(
+        &self,
+        identity: Option<u128>,
+        need: Need,
+        compute: impl FnOnce(&Progress) -> Result<Forecast> + Send + 'static,
+    ) -> Result<(Arc<Forecast>, Held)> {
+        let mut held = self.hold_for(need).await?;
+        let place = match identity {
+            Some(identity) => match self.answers.forecasts.get_value_or_guard_async(&identity).await {
+                Ok(forecast) => {
+                    held.shrink_to(need.bytes);
+                    return Ok((forecast, held));
+                }
+                Err(place) => Some(place),
+            },
+            None => None,
+        };
+        let (forecast, held) = self.compute_holding(need, held, |progress| compute(progress).map(Arc::new)).await?;
+        drop(place.map(|place| place.insert(forecast.clone())));
+        Ok((forecast, held))
+    }
+}
+
+/// Rows in the form that the cache keeps.
+fn bare(rows: Rows) -> Forecast {
+    Forecast { rows, totals: Vec::new(), errors: Vec::new(), warnings: Vec::new() }
 }
 
 fn identity(served: &Served, question: impl Serialize) -> u128 {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Notify, broadcast};
 
 use crate::progress::Progress;
-use crate::service::compute::LANES;
+use crate::service::compute::lanes::LANES;
 use crate::store::Claim;
 
 /// The trainings that this process is running.

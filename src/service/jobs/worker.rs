@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
@@ -14,7 +14,8 @@ use super::state::Failure;
 use crate::error::{Error, Kind, Result};
 use crate::forecast::METHOD_VERSION;
 use crate::progress::Progress;
-use crate::service::compute::{LANES, cost};
+use crate::service::compute::lanes::LANES;
+use crate::service::compute::memory::{Account, Holder};
 use crate::service::failures::{public_detail, to_json};
 use crate::service::instance::Service;
 use crate::service::models::orders::{Planned, read_options};
@@ -52,7 +53,8 @@ impl Service {
         self.store.queue_retrains(METHOD_VERSION).await?;
         self.store.queue_renewals(METHOD_VERSION).await?;
         self.store.queue_lengths().await?.into_iter().for_each(|(lane, _)| self.trainings.wake(lane as usize));
-        self.store.forget_receipts(RECEIPT_LIFE).await.map(drop)
+        self.store.forget_receipts(RECEIPT_LIFE).await?;
+        self.store.release_space().await
     }
 
     async fn work_lane(self: Arc<Self>, lane: usize) {
@@ -84,7 +86,7 @@ impl Service {
         self.trainings.running.lock().insert(job.claim, progress.clone());
         let outcome = tokio::select! {
             biased;
-            outcome = self.train_and_record(&job, progress.clone()) => outcome,
+            (outcome, _) = Account::open(self.train_and_record(&job, progress.clone())) => outcome,
             () = self.hold_lease(job.claim, &progress) => "abandoned",
             () = self.stopped() => "handed_back",
         };
@@ -139,10 +141,21 @@ impl Service {
             self.trainings.wake(lane);
             return Ok("handed_back");
         }
-        let (fitted, made) = self.lanes.run(lane, progress, |progress| planned.fit(progress)).await?;
+        let held = self.memory.hold(planned.need.peak_bytes(self.lanes.threads), Holder::Training).await?;
+        let fit = self.lanes.run(lane, progress, |progress| Ok((planned.fit(progress)?, held)));
+        let ((fitted, made), held) = timeout(self.training_timeout, fit).await.map_err(|_| self.too_long())??;
         let version = until_available(|| self.store.finish_training(job.claim, &made)).await?;
+        drop((made, held));
         self.registry.keep_fitted(&name, (id, version.ok_or_else(Error::canceled)?), fitted);
         Ok("ready")
+    }
+
+    fn too_long(&self) -> Error {
+        let detail = format!(
+            "the training was stopped after {} seconds (--training-timeout); lower `trainer.epochs`, `repeats` or `backtest.windows`",
+            self.training_timeout.as_secs()
+        );
+        Error::invalid("training_too_long", detail)
     }
 
     async fn plan_job(&self, job: &Job, series: Option<String>) -> Result<Planned> {
@@ -156,9 +169,9 @@ impl Service {
     /// For the renewal of a version whose options a later order overwrote.
     async fn recover_options(&self, id: i64) -> Result<String> {
         let explain = |cause: Unreadable| cause.explain("this model", "train it again");
-        let blob = self.store.blobs(id, 1..=i64::MAX).await?.pop().ok_or_else(|| explain(Unreadable::Damaged))?;
-        self.compute(cost::pass_over(blob.encoded.size()), move |_| recover_options(&blob.encoded).map_err(explain))
-            .await
+        let (mut blobs, need, held) = self.fetch_blobs(id, 1..=i64::MAX).await?;
+        let blob = blobs.pop().ok_or_else(|| explain(Unreadable::Damaged))?;
+        Ok(self.compute_holding(need, held, move |_| recover_options(&blob.encoded).map_err(explain)).await?.0)
     }
 }
 
@@ -169,11 +182,11 @@ fn log(error: Error) {
     }
 }
 
-/// A full disk or a lost database delays a training, and neither fails it nor wastes it.
+/// A full disk, a lost database or a lack of memory delays a training, and neither fails it nor wastes it.
 async fn until_available<T, F: Future<Output = Result<T>>>(step: impl Fn() -> F) -> Result<T> {
     loop {
         match step().await {
-            Err(error) if error.kind == Kind::Unavailable => sleep(BEAT).await,
+            Err(error) if matches!(error.kind, Kind::Unavailable | Kind::Busy) => sleep(BEAT).await,
             result => return result,
         }
     }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use crate::error::{Error, Kind, Result};
 use crate::forecast::ModelOptions;
 use crate::ingest::{self, Body};
-use crate::limits::Limits;
+use crate::limits::{Limits, Need};
 use crate::options::{OptionGroup, Options, OrNone, TimeSpan, option_group};
 use crate::progress::Progress;
 use crate::series::Series;
-use crate::service::compute::{cost, lane_of};
+use crate::service::compute::cost;
+use crate::service::compute::lanes::lane_of;
+use crate::service::compute::memory::Held;
 use crate::service::failures::{not_found, to_json};
 use crate::service::instance::Service;
 use crate::service::names::{NameOptions, ResourceName, metric_name};
@@ -44,12 +46,14 @@ option_group! {
 /// What a training learns from.
 pub(in crate::service) enum TrainingData {
     Series { name: String, head: Head, series: Arc<Series> },
-    Table(tabular::DataTable),
+    Table(tabular::DataTable, Option<Held>),
 }
 
 /// A training whose options are known to suit its data.
 pub(in crate::service) struct Planned {
     pub order: TrainingOrder,
+    /// With its data, which may leave the registry meanwhile, and the stored form of what it makes.
+    pub need: Need,
     plan: CheckedPlan,
 }
 
@@ -59,22 +63,24 @@ enum CheckedPlan {
 }
 
 impl Planned {
-    fn new(data: TrainingData, options: Options, limits: &Limits) -> Result<Self> {
+    fn new(data: TrainingData, options: Options, limits: &Limits, threads: usize) -> Result<Self> {
         let given = to_json(&options)?;
-        let (cost, retrain_ms, plan) = match data {
+        let (need, data_bytes, retrain_ms, plan) = match data {
             TrainingData::Series { name, series, .. } => {
                 let TrainingOptions { retrain, model } = options.into_group()?;
                 let retrain_ms = retrain.and_then(|every| Some(every.0?.micros() / 1000));
                 let mut plan = forecast::Plan::new(&model, &series, limits)?;
                 plan.hint_name(&name);
-                (plan.fit_need().seconds, retrain_ms, CheckedPlan::Model(Box::new(plan), series))
+                (plan.fit_need(), series.heap_bytes(), retrain_ms, CheckedPlan::Model(Box::new(plan), series))
             }
-            TrainingData::Table(table) => {
+            TrainingData::Table(table, _held) => {
                 let plan = tabular::TablePlan::new(&options.into_group()?, &table, limits)?;
-                (plan.cost(), None, CheckedPlan::Network(Box::new(plan), table))
+                (plan.need(), table.heap_bytes(), None, CheckedPlan::Network(Box::new(plan), table))
             }
         };
-        Ok(Self { order: TrainingOrder { options: given, lane: lane_of(cost), retrain_ms }, plan })
+        let need = Need { bytes: need.bytes.saturating_mul(2).saturating_add(data_bytes), ..need };
+        limits.check_memory(need.peak_bytes(threads))?;
+        Ok(Self { order: TrainingOrder { options: given, lane: lane_of(need.seconds), retrain_ms }, need, plan })
     }
 
     /// The model, and what the store keeps of it.
@@ -118,16 +124,16 @@ impl Service {
         mut options: Options,
         ticket: Option<&Ticket>,
     ) -> Result<String> {
-        let limits = self.limits;
         let write = async {
-            let read = self.compute(cost::reading(&body), move |_| {
-                let table = ingest::read_table(&body, &mut options, &limits)?;
+            let read = self.compute_growing(cost::reading(&body), move |limits, _| {
+                let table = ingest::read_table(&body, &mut options, limits)?;
                 let name = NameOptions::take(&mut options)?.name_or_new("network");
-                Ok((name, Encoded::whole(&table)?, Planned::new(TrainingData::Table(table), options, &limits)?.order))
+                Ok((name, Encoded::whole(&table)?, table, options))
             });
-            let (name, table, order) = read.await?;
+            let ((name, encoded, table, options), _held) = read.await?;
+            let order = self.plan(TrainingData::Table(table, None), options).await?.order;
             let (mut transaction, id) = self.insert(Family::Network, &name, None, &order).await?;
-            transaction.attach_table(id, &table).await?;
+            transaction.attach_table(id, &encoded).await?;
             self.announce(transaction, &order, ticket, name).await
         };
         self.once(ticket, write).await
@@ -175,12 +181,11 @@ impl Service {
         if let Some(name) = series {
             return self.series_data(name).await;
         }
-        let blob = self.store.blobs(id, 0..=0).await?.pop();
-        let cost = cost::pass_over(blob.as_ref().map_or(0, |blob| blob.encoded.size()));
-        let read = move |_: &Progress| Ok(blob.ok_or(Unreadable::Damaged).and_then(|blob| blob.encoded.read()));
-        let table = self.compute(cost, read).await?;
+        let (mut blobs, need, held) = self.fetch_blobs(id, 0..=0).await?;
+        let read = move |_: &_| Ok(blobs.pop().ok_or(Unreadable::Damaged).and_then(|blob| blob.encoded.read()));
+        let (table, held) = self.compute_holding(need, held, read).await?;
         table
-            .map(TrainingData::Table)
+            .map(|table| TrainingData::Table(table, Some(held)))
             .map_err(|cause| cause.explain("this network's table", "delete the network and send it again"))
     }
 
@@ -192,10 +197,11 @@ impl Service {
     pub(in crate::service) async fn plan(&self, data: TrainingData, options: Options) -> Result<Planned> {
         let bytes = match &data {
             TrainingData::Series { series, .. } => series.heap_bytes(),
-            TrainingData::Table(table) => table.rows() * table.columns.len() * size_of::<String>(),
+            // Its rows are shuffled and its categories counted.
+            TrainingData::Table(table, _) => 10 * table.heap_bytes(),
         };
-        let limits = self.limits;
-        self.compute(cost::pass_over(bytes), move |_| Planned::new(data, options, &limits)).await
+        let (limits, threads) = (self.limits, self.lanes.threads);
+        self.compute(cost::pass_over(bytes), move |_| Planned::new(data, options, &limits, threads)).await
     }
 
     async fn insert(

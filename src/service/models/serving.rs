@@ -6,7 +6,6 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::{Error, Result};
 use crate::series::Series;
-use crate::service::compute::cost;
 use crate::service::failures::not_found;
 use crate::service::instance::Service;
 use crate::service::names::is_name;
@@ -108,18 +107,19 @@ impl Service {
             return Ok(found);
         }
         // A later version may have replaced this one since the head was read.
-        let Some(blob) = self.store.blobs(id, version..=i64::MAX).await?.pop() else {
+        let (mut blobs, need, held) = self.fetch_blobs(id, version..=i64::MAX).await?;
+        let Some(blob) = blobs.pop() else {
             return Err(not_found(family.word(), name));
         };
         self.metrics.count_load();
         let version = blob.revision;
-        let decode = self.compute(cost::pass_over(blob.encoded.size()), move |_| {
+        let decode = self.compute_holding(need, held, move |_| {
             Ok(match family {
                 Family::Model => blob.encoded.read().map(Fitted::Model),
                 Family::Network => blob.encoded.read().map(Fitted::Network),
             })
         });
-        let fitted = decode.await?.map_err(|cause| {
+        let fitted = decode.await?.0.map_err(|cause| {
             let what = family.word();
             cause.explain(&format!("{what} `{name}`"), &format!("POST /v1/{what}s/{name}/train"))
         })?;

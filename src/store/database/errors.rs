@@ -22,6 +22,17 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+/// Whether the connection is of no further use: it is broken or silent, or its server is stopping or was demoted.
+pub(super) fn is_lost(error: &sqlx::Error) -> bool {
+    match error {
+        sqlx::Error::Database(cause) if cause.try_downcast_ref::<SqliteError>().is_none() => cause
+            .code()
+            .is_some_and(|code| ["08", "25006", "25P03", "25P04", "57P"].iter().any(|lost| code.starts_with(lost))),
+        sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::Protocol(_) | sqlx::Error::WorkerCrashed => true,
+        _ => false,
+    }
+}
+
 fn is_outage(error: &dyn DatabaseError) -> bool {
     let is_sqlite = error.try_downcast_ref::<SqliteError>().is_some();
     error.code().is_some_and(|code| if is_sqlite { is_sqlite_outage(&code) } else { is_postgres_outage(&code) })

@@ -3,23 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, FromRow, query};
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, query};
 
 use super::changes::{Changes, Tick};
 use super::errors::unavailable;
-use super::file::OwnedFile;
+use super::file::{OwnedFile, SPARE_PAGES};
+use super::pool::{Borrowed, Pool, Query};
 use crate::error::{Error, Result};
 
-pub(in crate::store) type Query = sqlx::query::Query<'static, Any, AnyArguments>;
-
-/// A database that says nothing for this long is taken as lost. No statement carries more than one part of a blob.
-const SILENCE: Duration = Duration::from_secs(20);
+/// Well within the time for which PostgreSQL lets a transaction be idle.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(5);
 
 pub(crate) struct Store {
-    pub(super) readers: AnyPool,
-    pub(super) writers: AnyPool,
+    pub(super) readers: Arc<Pool>,
+    pub(super) writers: Arc<Pool>,
     /// Present on SQLite, which this process has to itself.
     pub(super) file: Option<OwnedFile>,
     pub(super) changes: Arc<Changes>,
@@ -54,6 +52,18 @@ impl Store {
         Ok(transaction)
     }
 
+    /// Gives some of an SQLite file's free pages back to the disk; few enough that other writers hardly wait.
+    pub(crate) async fn release_space(&self) -> Result<()> {
+        let free = query("SELECT freelist_count FROM pragma_freelist_count, pragma_auto_vacuum WHERE auto_vacuum = 2");
+        if self.is_shared() || self.row::<(i64,)>(free).await?.is_none_or(|(pages,)| pages <= SPARE_PAGES) {
+            return Ok(());
+        }
+        self.change(query("PRAGMA incremental_vacuum(4096)")).await?;
+        // The file is cut only as the log is folded into it.
+        self.writers.acquire().await.map_err(unavailable)?.run(query("PRAGMA wal_checkpoint"), |_| Ok(())).await?;
+        Ok(())
+    }
+
     /// On SQLite, this also folds the write-ahead log into the file.
     pub(crate) async fn close(&self) {
         self.readers.close().await;
@@ -71,8 +81,18 @@ impl Store {
     }
 
     /// Whatever keeps a connection from being made, such as a changed password, puts the database out of reach.
-    pub(in crate::store) async fn reader(&self) -> Result<PoolConnection<Any>> {
+    async fn reader(&self) -> Result<Borrowed> {
         self.readers.acquire().await.map_err(unavailable)
+    }
+
+    /// Gives `take` each row as it comes.
+    pub(in crate::store) async fn each(
+        &self,
+        query: Query,
+        take: impl FnMut(AnyRow) -> sqlx::Result<()>,
+    ) -> Result<()> {
+        self.reader().await?.run(query, take).await?;
+        Ok(())
     }
 
     /// Runs one statement in a transaction of its own, and gives the number of rows changed.
@@ -97,7 +117,7 @@ impl Store {
 /// sqlx's own transaction loses count when SQLite rolls back by itself on a full disk, and its connection then
 /// refuses every later one.
 pub(crate) struct Transaction {
-    connection: Option<PoolConnection<Any>>,
+    connection: Option<Borrowed>,
     changes: Arc<Changes>,
     /// Names whose cached heads this transaction outdates.
     pub(in crate::store) touched: Vec<String>,
@@ -114,15 +134,24 @@ impl Transaction {
         task.await.map_err(Error::internal)?
     }
 
-    fn connection(&mut self) -> &mut PoolConnection<Any> {
+    /// Keeps the transaction and its locks while `work` runs, however long that takes.
+    pub(crate) async fn open_during<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match tokio::time::timeout(SIGN_OF_LIFE, &mut work).await {
+                Ok(outcome) => return outcome,
+                Err(_) => self.execute(query("SELECT 1")).await?,
+            };
+        }
+    }
+
+    fn connection(&mut self) -> &mut Borrowed {
         self.connection.as_mut().expect("the connection is taken only at the end")
     }
 
     /// Gives the number of rows changed.
     pub(in crate::store) async fn execute(&mut self, query: Query) -> Result<u64> {
-        let connection = self.connection();
-        let done = patiently(query.execute(&mut **connection)).await;
-        Ok(done.inspect_err(|error| discard_if_lost(connection, error))?.rows_affected())
+        Ok(self.connection().run(query, |_| Ok(())).await?)
     }
 
     pub(in crate::store) async fn rows<T: for<'r> FromRow<'r, AnyRow>>(&mut self, query: Query) -> Result<Vec<T>> {
@@ -138,28 +167,22 @@ impl Drop for Transaction {
     fn drop(&mut self) {
         if let Some(mut connection) = self.connection.take() {
             tokio::spawn(async move {
-                if patiently(query("ROLLBACK").execute(&mut *connection)).await.is_err() {
-                    connection.close_on_drop();
+                if connection.run(query("ROLLBACK"), |_| Ok(())).await.is_err() {
+                    connection.discard();
                 }
             });
         }
     }
 }
 
-async fn fetch<T: for<'r> FromRow<'r, AnyRow>>(connection: &mut PoolConnection<Any>, query: Query) -> Result<Vec<T>> {
-    let rows = patiently(query.fetch_all(&mut **connection)).await;
-    let rows = rows.inspect_err(|error| discard_if_lost(connection, error))?;
+async fn fetch<T: for<'r> FromRow<'r, AnyRow>>(connection: &mut Borrowed, query: Query) -> Result<Vec<T>> {
+    let mut rows = Vec::new();
+    let keep = |row| {
+        rows.push(row);
+        Ok(())
+    };
+    connection.run(query, keep).await?;
     rows.iter().map(|row| T::from_row(row).map_err(Error::internal)).collect()
-}
-
-pub(in crate::store) async fn patiently<T>(step: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    tokio::time::timeout(SILENCE, step).await.map_err(|_| std::io::Error::from(std::io::ErrorKind::TimedOut))?
-}
-
-pub(in crate::store) fn discard_if_lost(connection: &mut PoolConnection<Any>, error: &sqlx::Error) {
-    if matches!(error, sqlx::Error::Io(_)) {
-        connection.close_on_drop();
-    }
 }
 
 /// Random and not counted, so that a name that is deleted and used again never has its old identity.

@@ -5,7 +5,9 @@ mod connect;
 mod errors;
 mod file;
 mod handle;
+mod pool;
+mod postgres;
 
 pub(crate) use changes::Tick;
+pub(super) use handle::new_id;
 pub(crate) use handle::{Store, Transaction};
-pub(super) use handle::{discard_if_lost, new_id, patiently};

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::mirror::{Mirror, frozen};
-use crate::series::{BlankMeaning, Calendar, Covariate, Days, Frequency, MonthDay, StampStyle, TimeGrid, Zone};
+use crate::series::{BlankMeaning, Calendar, Covariate, Days, Frequency, MonthDay, StampStyle, TimeGrid, ZONES, Zone};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct CalendarV1 {
@@ -46,7 +46,17 @@ frozen!(enum MonthDayV1 = MonthDay {
 pub(super) enum ZoneV1 {
     Offsets(Vec<(i64, i32)>),
     /// Written as its IANA name.
-    Named(#[serde(with = "jiff::fmt::serde::tz::required")] TimeZone),
+    Named(
+        #[serde(serialize_with = "jiff::fmt::serde::tz::required::serialize", deserialize_with = "named_zone")]
+        TimeZone,
+    ),
+}
+
+/// The first release took names from its host, which may have had them under `posix/` or `right/`, or alone.
+fn named_zone<'de, D: serde::Deserializer<'de>>(stored: D) -> Result<TimeZone, D::Error> {
+    let name = String::deserialize(stored)?;
+    let plain = ["posix/", "right/"].iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(&name);
+    ZONES.get(plain).or_else(|_| TimeZone::get(&name)).map_err(serde::de::Error::custom)
 }
 
 frozen!(enum StyleV1 = StampStyle {
