@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::calendar::Calendar;
 use super::covariate::{BlankMeaning, Covariate};
-use super::patch::{Patch, TrackPatch};
+use super::patch::{Patch, StepValues, TrackPatch};
 use super::rules::ReadingRules;
 use super::sliding::SlidingVec;
 use super::track::Track;
@@ -99,6 +99,16 @@ impl Series {
     /// The memory that its tracks take.
     pub fn heap_bytes(&self) -> usize {
         self.tracks.iter().map(Track::heap_bytes).sum()
+    }
+
+    /// Roughly the memory that a patch would add, gaps included.
+    pub(crate) fn growth(&self, patch: &Patch) -> usize {
+        let steps = |change: &TrackPatch| {
+            let old = self.track(&change.key).map_or(change.first..change.first, Track::extent);
+            let ends = [&change.values].into_iter().chain(&change.covariates).filter_map(StepValues::end);
+            (ends.fold(old.end, i64::max) - old.end + (old.start - change.first).max(0)) as usize
+        };
+        patch.tracks.iter().map(steps).sum::<usize>() * size_of::<f64>() * (1 + self.covariates.len())
     }
 
     /// The first step that `keep` spares, once the latest value is at `latest`.

@@ -20,6 +20,10 @@ impl Future {
         [Some(track), None].iter().find_map(|&track| self.values.get(&(track, covariate, step)).copied())
     }
 
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.values.capacity() * size_of::<((Option<usize>, usize, i64), f64)>()
+    }
+
     /// Whether it changes nothing.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()

@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 
 use super::compute::cost;
 use super::compute::lanes::compute_urgently;
-use super::compute::memory::SLIGHT_BYTES;
 use super::failures::{not_found, to_json};
 use super::instance::Service;
 use super::names::NameOptions;
@@ -156,18 +155,19 @@ impl Service {
             let read = self.compute_growing(need, move |limits, _| {
                 let patch = ingest::read_patch(&body, &mut options, &before, limits)?;
                 options.finish()?;
-                Ok((Encoded::patch(&patch)?, patch))
+                Ok((Encoded::patch(&patch)?, before.growth(&patch), patch))
             });
-            let ((encoded, patch), mut held) = read.await?;
+            let ((encoded, growth, patch), mut held) = read.await?;
+            held.shrink_to(2 * (encoded.size() + growth));
 
             // A snapshot is written only when the patches outweigh it, so its cost is spread over as many bytes appended.
             let (bytes, backlog) = (series.heap_bytes(), backlog + encoded.size() + PATCH_OVERHEAD);
             let compact = backlog > FREE_BACKLOG + bytes;
             // It must not grow past what can be read back.
-            self.limits.check_memory(cost::decoding(bytes).bytes + held.bytes())?;
+            self.limits.check_memory(cost::decoding(bytes + growth).bytes)?;
             // Beside this request and the registry, whoever has the series keeps it as it is.
             let copying = cost::copying(&series, usize::from(compact) + usize::from(Arc::strong_count(&series) > 2));
-            let seconds = copying.then(cost::pass_over(held.bytes().saturating_sub(SLIGHT_BYTES))).seconds;
+            let seconds = copying.then(cost::pass_over(encoded.size() + growth)).seconds;
             held.merge(self.hold_for(copying).await?);
             Ok((head, series, (encoded, patch), (backlog, compact), (seconds, held)))
         };

@@ -122,3 +122,13 @@ fn a_training_waits_for_the_memory_of_another() {
     until_metric(&server, "memory_waiting", |waiting| waiting == 0.0);
     until_metric(&server, "computations_running", |running| running == 1.0);
 }
+
+#[test]
+fn an_append_is_charged_for_what_it_adds_and_a_series_cannot_outgrow_its_loading() {
+    let server = with_megabytes(40, &[]);
+    put_long(&server, "s", 900_000).json(201);
+    let padded = format!("v\n{}", format!("1{}\n", " ".repeat(100)).repeat(30_000));
+    assert_eq!(server.post("/v1/series/s/points", &*padded).json(200)["points"], 930_001);
+    let far = json!([{"time": 1_704_067_200 + 60 * 1_800_000, "v": 1}]);
+    server.post("/v1/series/s/points?frequency=PT1M", far).problem(413, "over_memory_budget");
+}

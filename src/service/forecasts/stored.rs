@@ -120,7 +120,8 @@ impl Service {
             let future = ingest::read_future(&body, &mut question.options, &question.served.series, limits)?;
             Ok((question, future))
         });
-        let ((question, future), _held) = read.await?;
+        let ((question, future), mut held) = read.await?;
+        held.shrink_to(future.heap_bytes());
         self.forecast_reply(question, future).await
     }
 

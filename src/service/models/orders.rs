@@ -130,7 +130,8 @@ impl Service {
                 let name = NameOptions::take(&mut options)?.name_or_new("network");
                 Ok((name, Encoded::whole(&table)?, table, options))
             });
-            let ((name, encoded, table, options), _held) = read.await?;
+            let ((name, encoded, table, options), mut held) = read.await?;
+            held.shrink_to(encoded.size() + table.heap_bytes());
             let order = self.plan(TrainingData::Table(table, None), options).await?.order;
             let (mut transaction, id) = self.insert(Family::Network, &name, None, &order).await?;
             transaction.attach_table(id, &encoded).await?;
