@@ -1031,6 +1031,8 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.holidays'
+      - $ref: '#/components/parameters/ModelOptions.exclude'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
@@ -1064,6 +1066,8 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       - $ref: '#/components/parameters/ForecastOptions.level'
       - $ref: '#/components/parameters/ForecastOptions.origin'
+      - $ref: '#/components/parameters/ForecastOptions.point'
+      - $ref: '#/components/parameters/ForecastOptions.explain'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1232,6 +1236,8 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.holidays'
+      - $ref: '#/components/parameters/ModelOptions.exclude'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
@@ -1536,6 +1542,8 @@ paths:
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
       - $ref: '#/components/parameters/ForecastOptions.origin'
+      - $ref: '#/components/parameters/ForecastOptions.point'
+      - $ref: '#/components/parameters/ForecastOptions.explain'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1595,6 +1603,8 @@ paths:
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
       - $ref: '#/components/parameters/ForecastOptions.origin'
+      - $ref: '#/components/parameters/ForecastOptions.point'
+      - $ref: '#/components/parameters/ForecastOptions.explain'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1723,6 +1733,8 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
+      - $ref: '#/components/parameters/ModelOptions.holidays'
+      - $ref: '#/components/parameters/ModelOptions.exclude'
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
@@ -2984,7 +2996,14 @@ components:
       - $ref: '#/components/schemas/BacktestScores'
         description: Over all keys.
       - type: object
+        required:
+        - warnings
         properties:
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+            description: Where the backtest says less about the served model than it seems to.
           keys:
             type:
             - array
@@ -3252,6 +3271,24 @@ components:
             - 'null'
             format: double
             description: The forecast. Null in a row of history.
+          baseline:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'With `explain`: the forecast of an ordinary date, with every covariate in its ordinary state.'
+          effect_calendar:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'With `explain`: what the date adds.'
+          effect_holidays:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: 'With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.'
       description: Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
     ForecastTotal:
       allOf:
@@ -3805,7 +3842,7 @@ components:
           shared:
             anyOf:
             - $ref: '#/components/schemas/RecursiveWeights'
-              description: The network for all keys, if the automatic model has one.
+              description: The network for all the cells of a map, if there is one.
             - type: 'null'
       description: 'One key''s networks and scaling: enough to compute a specified network''s forecast by hand.'
     NetworkList:
@@ -4976,6 +5013,20 @@ components:
           items:
             type: number
           description: '`auto`, `none`, or periods such as `24,168`'
+        holidays:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Countries or regions whose public holidays to learn from, such as `DE` or `US-CA`
+        exclude:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Stretches to treat as unknown, such as `2024-06-29/2024-07-18`; both ends are included
         floor:
           type:
           - number
@@ -4985,7 +5036,7 @@ components:
           type:
           - number
           - string
-          description: The greatest forecast, or `none`
+          description: The greatest forecast, or `none`; 100 for a per cent that has stayed within it
         grid:
           type:
           - array
@@ -5185,6 +5236,16 @@ components:
           - shared
           - key
           description: '`shared` forecasts every key from the step after the series'' last value, and `key` each from its own'
+        point:
+          type: string
+          enum:
+          - auto
+          - mean
+          - median
+          description: What `value` is. `auto` is the mean for counts and intermittent demand, and else the median
+        explain:
+          type: boolean
+          description: Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
         horizon:
           type: integer
           minimum: 1
@@ -5580,6 +5641,18 @@ components:
       description: '`auto`, `none`, or periods such as `24,168`'
       schema:
         type: string
+    ModelOptions.holidays:
+      name: holidays
+      in: query
+      description: Countries or regions whose public holidays to learn from, such as `DE` or `US-CA`
+      schema:
+        type: string
+    ModelOptions.exclude:
+      name: exclude
+      in: query
+      description: Stretches to treat as unknown, such as `2024-06-29/2024-07-18`; both ends are included
+      schema:
+        type: string
     ModelOptions.floor:
       name: floor
       in: query
@@ -5589,7 +5662,7 @@ components:
     ModelOptions.cap:
       name: cap
       in: query
-      description: The greatest forecast, or `none`
+      description: The greatest forecast, or `none`; 100 for a per cent that has stayed within it
       schema:
         type: string
     ModelOptions.grid:
@@ -5845,6 +5918,22 @@ components:
         enum:
         - shared
         - key
+    ForecastOptions.point:
+      name: point
+      in: query
+      description: What `value` is. `auto` is the mean for counts and intermittent demand, and else the median
+      schema:
+        type: string
+        enum:
+        - auto
+        - mean
+        - median
+    ForecastOptions.explain:
+      name: explain
+      in: query
+      description: Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
+      schema:
+        type: boolean
     ForecastViewOptions.history:
       name: history
       in: query

@@ -17,7 +17,7 @@ def main() -> None:
         for series in (M3[number] for number in range(1, 3004)):
             kind, actuals = series["type"], series["xx"].tolist()
             body = {"values": series["x"].tolist(), "horizon": len(actuals), "frequency": FREQUENCIES.get(kind)}
-            values = (row["value"] for row in server.json("POST", "/v1/forecast", body)["forecast"])
+            values = (row["value"] for row in server.json("POST", "/v1/forecast?point=median", body)["forecast"])
             errors[kind].append(
                 fmean(200 * abs(a - b) / (abs(a) + abs(b)) for a, b in zip(actuals, values, strict=True))
             )

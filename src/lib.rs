@@ -51,7 +51,7 @@ pub use error::{Choice, Error, Kind, Result, Warning};
 pub use forecast::{
     AnomalyOptions, Backtest, BacktestOptions, BacktestReport, BacktestScores, BacktestWindows, Band, BaselineMetrics,
     ErrorMetrics, Forecast, ForecastOptions, KeyError, KeyList, KeyOptions, KeyScores, Lags, Model, ModelOptions,
-    ModelPart, ModelSummary, ModelTraining, ModelWeights, Origin, Path, PerKeyTraining, Plan, Request, Rows,
+    ModelPart, ModelSummary, ModelTraining, ModelWeights, Origin, Path, PerKeyTraining, Plan, PointKind, Request, Rows,
     Seasonality, Total,
 };
 #[cfg(feature = "fuzzing")]

@@ -25,7 +25,7 @@ const METHODS = {
 const PARTS = {
   prior: "pretrained network",
   own_networks: "trained on this series",
-  shared_network: "shared by all series",
+  shared_network: "shared by the map's cells",
 };
 
 const STOPS = {

@@ -27,4 +27,4 @@ pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
 pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};
 pub(crate) use prior::{Pretraining, pretrain};
-pub use request::{ForecastOptions, KeyList, KeyOptions, Origin, Request};
+pub use request::{ForecastOptions, KeyList, KeyOptions, Origin, PointKind, Request};

@@ -33,6 +33,7 @@ impl Model {
     /// Roughly the memory that it takes.
     pub fn heap_bytes(&self) -> usize {
         let keys = self.fit.keys.iter().map(|key| size_of_val(key) + 2 * key.key.len() + key.forecaster.heap_bytes());
-        size_of::<Self>() + keys.chain(self.backtest.iter().map(KeyBacktest::heap_bytes)).sum::<usize>()
+        let drivers = self.fit.drivers.as_ref().map_or(0, |drivers| drivers.heap_bytes());
+        size_of::<Self>() + drivers + keys.chain(self.backtest.iter().map(KeyBacktest::heap_bytes)).sum::<usize>()
     }
 }

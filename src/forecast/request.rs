@@ -24,10 +24,27 @@ option_group! {
         level: Vec<f64> where LEVEL_RANGE,
         /// `shared` forecasts every key from the step after the series' last value, and `key` each from its own
         origin: Origin,
+        /// What `value` is. `auto` is the mean for counts and intermittent demand, and else the median
+        point: PointKind,
+        /// Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
+        explain: bool,
     } with {
         keys: KeyOptions,
     }
 }
+
+/// Which number of a step's distribution is its forecast.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum PointKind {
+    /// The mean for counts and intermittent demand, since those get added up, and else the median.
+    Auto,
+    /// The expected value, which adds up over steps and keys.
+    Mean,
+    /// As likely to be too high as too low.
+    Median,
+}
+
+option_words!(PointKind { "auto" => Auto, "mean" => Mean, "median" => Median });
 
 /// Where the keys' forecasts start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -88,6 +105,8 @@ pub struct Request {
     pub(crate) most_keys: usize,
     /// None for the series' default.
     pub(crate) origin: Option<Origin>,
+    pub(crate) point: PointKind,
+    pub(crate) explain: bool,
 }
 
 impl Request {
@@ -98,11 +117,17 @@ impl Request {
         let horizon = options.horizon.unwrap_or(default_horizon);
         horizon.check_range("horizon", &(1..=usize::MAX))?;
         let levels = sorted_levels(options.level.as_deref().unwrap_or(&[80.0, 95.0]))?;
-        Ok(Self { origin: options.origin, ..Self::of(horizon, levels, options.keys.asked().to_vec()) })
+        let (point, explain) = (options.point.unwrap_or(PointKind::Auto), options.explain.unwrap_or(false));
+        Ok(Self { origin: options.origin, point, explain, ..Self::of(horizon, levels, options.keys.asked().to_vec()) })
     }
 
     pub(crate) fn of(horizon: usize, levels: Vec<f64>, keys: Vec<String>) -> Self {
-        Self { horizon, levels, keys, most_keys: usize::MAX, origin: None }
+        Self { horizon, levels, keys, most_keys: usize::MAX, origin: None, point: PointKind::Auto, explain: false }
+    }
+
+    /// Half the numbers in a row, bar its value.
+    pub(crate) fn number_pairs(&self, series: &Series) -> usize {
+        self.levels.len() + if self.explain { 2 + series.covariates.len() / 2 } else { 0 }
     }
 
     /// The ascending positions of the keys that it names.

@@ -6,6 +6,7 @@
 pub(crate) mod model;
 pub(crate) mod recipe;
 mod simd;
+pub(crate) mod sparse;
 #[cfg(test)]
 mod tests;
 pub(crate) mod train;

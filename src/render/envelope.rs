@@ -154,6 +154,12 @@ pub(crate) struct ForecastRow {
     value: Option<f64>,
     #[serde(flatten)]
     bands: Bands,
+    /// With `explain`: the forecast of an ordinary date, with every covariate in its ordinary state.
+    baseline: Option<f64>,
+    /// With `explain`: what the date adds.
+    effect_calendar: Option<f64>,
+    /// With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.
+    effect_holidays: Option<f64>,
 }
 
 /// The sum over the whole horizon, with bands of its own, since those of single steps do not add up.

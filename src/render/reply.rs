@@ -6,7 +6,7 @@ use super::envelope::Envelope;
 use super::sheet::Sheet;
 use super::svg;
 use super::table::AlignedText;
-use super::text::{Csv, Json, chunks, open_object};
+use super::text::{Csv, Json, chunks, open_object, spreadsheet_text};
 use super::view::{ReplyFormat, View};
 use crate::error::Result;
 
@@ -47,7 +47,8 @@ impl Reply {
             ReplyFormat::Rows => Box::new(chunks(Json::new(&columns), b"[".into(), sheet, b"]\n")),
             ReplyFormat::Csv => {
                 let mark = if view.byte_order_mark { "\u{feff}" } else { "" };
-                Box::new(chunks(Csv, format!("{mark}{}\n", columns.join(",")).into(), sheet, b""))
+                let names: Vec<_> = columns.iter().map(|name| spreadsheet_text(name)).collect();
+                Box::new(chunks(Csv, format!("{mark}{}\n", names.join(",")).into(), sheet, b""))
             }
             ReplyFormat::Table => {
                 let (table, heading) = AlignedText::new(&sheet, &columns);

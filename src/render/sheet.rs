@@ -41,10 +41,10 @@ impl Sheet {
     }
 
     fn within(mut rows: Rows, view: &View, has_actual: bool, has_origin: bool) -> Self {
-        let levels = rows.levels.len();
+        let (levels, parts) = (rows.levels.len(), rows.parts.len());
         rows.paths.retain(|path| !view.visible(path.first_step, length(path)).is_empty());
         let origins = has_origin.then(|| rows.paths.iter().map(|path| path.first_step - 1).collect());
-        rows.paths.iter_mut().for_each(|path| trim(path, levels, view));
+        rows.paths.iter_mut().for_each(|path| trim(path, levels, parts, view));
         Self { rows, has_actual, origins }
     }
 
@@ -63,7 +63,7 @@ impl Sheet {
             ("value", true),
         ];
         let fixed = fixed.into_iter().filter(|&(_, shown)| shown).map(|(name, _)| name.to_owned());
-        fixed.chain(band_names(&self.rows.levels)).collect()
+        fixed.chain(band_names(&self.rows.levels)).chain(self.rows.parts.iter().cloned()).collect()
     }
 }
 
@@ -91,11 +91,12 @@ fn past_of(ahead: &Path, series: &Series, view: &View) -> Option<Path> {
         first_step: track.start + first as i64,
         values: Vec::new(),
         bands: Vec::new(),
+        parts: Vec::new(),
         actuals: track.values.get(shown)?.to_vec(),
     })
 }
 
-fn trim(path: &mut Path, levels: usize, view: &View) {
+fn trim(path: &mut Path, levels: usize, parts: usize, view: &View) {
     fn keep<T>(cells: &mut Vec<T>, start: usize, end: usize) {
         cells.truncate(end);
         cells.drain(..start.min(cells.len()));
@@ -104,6 +105,7 @@ fn trim(path: &mut Path, levels: usize, view: &View) {
     keep(&mut path.values, shown.start, shown.end);
     keep(&mut path.actuals, shown.start, shown.end);
     keep(&mut path.bands, shown.start * levels, shown.end * levels);
+    keep(&mut path.parts, shown.start * parts, shown.end * parts);
     path.first_index += shown.start;
     path.first_step += shown.start as i64;
 }
@@ -160,6 +162,9 @@ impl Walk {
             cell(Cell::Number(band.map_or(f64::NAN, |band| band.lo)));
             cell(Cell::Number(band.map_or(f64::NAN, |band| band.hi)));
         }
+        for part in 0..rows.parts.len() {
+            cell(Cell::Number(path.parts.get(row * rows.parts.len() + part).copied().unwrap_or(f64::NAN)));
+        }
         true
     }
 
@@ -204,10 +209,19 @@ mod tests {
                 let shown = (first_step..).take(values.len()).filter(|step| steps.contains(step));
                 expected.extend(shown.map(|step| (step, key)));
                 let key = key.to_string().into();
-                Path { key, first_index: 1, first_step, values, bands: Vec::new(), actuals: Vec::new() }
+                Path {
+                    key,
+                    first_index: 1,
+                    first_step,
+                    values,
+                    bands: Vec::new(),
+                    parts: Vec::new(),
+                    actuals: Vec::new(),
+                }
             };
             let paths = (0..8).map(&mut path).collect();
-            let rows = Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), paths };
+            let rows =
+                Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), parts: Vec::new(), paths };
             let view = View { format: ReplyFormat::Rows, byte_order_mark: false, history: 0, steps, keys_asked: 0 };
 
             let (mut walk, mut key, mut walked) = (Walk::new(Sheet::within(rows, &view, false, false)), 0, Vec::new());

@@ -17,7 +17,7 @@ impl AlignedText {
     /// The syntax, and its heading.
     pub(crate) fn new(sheet: &Sheet, columns: &[String]) -> (Self, Vec<u8>) {
         let paths = &sheet.rows.paths;
-        let numbers = paths.iter().flat_map(numbers);
+        let numbers = paths.iter().flat_map(|path| numbers(path).chain(path.parts.iter().copied()));
         let (least, most) = numbers.fold((0.0, 0.0), |(least, most), number| (number.min(least), number.max(most)));
         let decimals = decimals_for(most.max(-least) / 1000.0).max(2);
         let stamp = paths.first().and_then(|path| sheet.rows.calendar.stamp(path.first_step)).map(|stamp| stamp.len());
@@ -28,12 +28,16 @@ impl AlignedText {
             "key" => paths.iter().map(|path| printable(&path.key).width()).fold(name.len(), usize::max),
             "index" => name.len().max(index.unwrap_or(0)),
             "timestamp" | "origin" => name.len().max(stamp.or(index).unwrap_or(0)),
-            _ => [least, most].map(|number| rounded(number, decimals).len()).into_iter().fold(name.len(), usize::max),
+            _ => [least, most]
+                .map(|number| rounded(number, decimals).len())
+                .into_iter()
+                .fold(printable(name).width(), usize::max),
         };
         let table = Self { widths: columns.iter().map(width).collect(), decimals };
         let mut heading = Vec::new();
         for (column, name) in columns.iter().enumerate() {
-            table.cell(column, if name == "key" { Cell::Key(name) } else { Cell::Stamp(name) }, &mut heading);
+            let shown = printable(name);
+            table.cell(column, if name == "key" { Cell::Key(name) } else { Cell::Stamp(&shown) }, &mut heading);
         }
         heading.push(b'\n');
         (table, heading)

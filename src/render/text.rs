@@ -93,8 +93,9 @@ pub(super) struct Json {
 
 impl Json {
     pub(crate) fn new(columns: &[String]) -> Self {
-        let label = |(column, name)| format!("{}\"{name}\":", if column == 0 { '{' } else { ',' });
-        Self { labels: columns.iter().enumerate().map(label).collect() }
+        let label =
+            |(column, name)| format!("{}{}:", if column == 0 { '{' } else { ',' }, serde_json::Value::from(name));
+        Self { labels: columns.iter().map(String::as_str).enumerate().map(label).collect() }
     }
 }
 
@@ -138,7 +139,7 @@ impl Syntax for Csv {
 }
 
 /// A CSV field that no spreadsheet runs as a formula or splits, whichever separator its locale expects.
-fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+pub(super) fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let is_negative_number = || text.starts_with('-') && text.parse().is_ok_and(f64::is_finite);
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_negative_number();

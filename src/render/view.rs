@@ -107,7 +107,7 @@ impl View {
             (self.keys_asked, request.most_keys) = (tracks.len(), MOST_PANELS);
             tracks.truncate(MOST_PANELS);
         }
-        let (keys, levels) = (request.key_count(series, limits)?, request.levels.len() as f64);
+        let (keys, levels) = (request.key_count(series, limits)?, request.number_pairs(series) as f64);
         let past: usize = tracks.iter().map(|&track| self.past(&series.tracks[track]).len()).sum();
         let (rows, limit) = (past + keys * request.horizon, limits.max_reply_rows);
         if rows > limit {

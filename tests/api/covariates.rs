@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::Server;
+use crate::harness::{Server, column};
 use crate::signals::{assert_within, noise, numbers};
 
 fn day(step: usize) -> String {
@@ -68,4 +68,117 @@ fn a_mark_that_is_otherwise_blank_means_on_and_off() {
     let reply = server.get(&format!("{}/forecast", server.train(json!({"series": "s", "horizon": 2})))).json(200);
     let values = numbers(&reply["forecast"], "value");
     assert_within(&[values[0] - 300.0, values[1] - 100.0], -3.0, 3.0);
+}
+
+/// A stored model of 240 days, and a way to ask it about the next day.
+fn scenarios(
+    server: &Server,
+    options: Value,
+    covariates: Value,
+    row: impl FnMut(usize) -> Value,
+) -> impl Fn(Value) -> Value {
+    upload(server, json!({"value": "units", "covariates": covariates}), (0..240).map(row));
+    let path = format!("{}/forecast?explain=true", server.train(options));
+    move |future| server.post(&path, json!({"horizon": 1, "future": [future]})).json(200)
+}
+
+fn first(reply: &Value, field: &str) -> f64 {
+    numbers(&reply["forecast"], field)[0]
+}
+
+fn warning(reply: &Value, code: &str) -> Option<String> {
+    let warnings = reply["warnings"].as_array().unwrap();
+    warnings.iter().find(|warning| warning["code"] == code).map(|warning| warning["message"].to_string())
+}
+
+#[test]
+fn what_was_never_seen_has_the_nearest_known_effect_and_is_named() {
+    let (server, jitter, mut rng) = (Server::start(), noise(240, 1), fastrand::Rng::with_seed(2));
+    let ask = scenarios(&server, json!({"series": "s", "name": "m"}), json!(["price", "event"]), |step| {
+        let (price, (event, lift)) = (rng.u8(6..=10), [("none", 1.0), ("none", 1.0), ("fair", 1.5)][rng.usize(..3)]);
+        json!({"price": price, "event": event, "units": 1e4 * lift / f64::from(price).powi(2) + jitter[step]})
+    });
+    let (known, beyond) = (ask(json!({"price": 10, "event": "none"})), ask(json!({"price": 30, "event": "none"})));
+    assert_within(&[first(&known, "value")], 95.0, 105.0);
+    assert_eq!(first(&known, "value"), first(&beyond, "value"));
+    assert_eq!(known["warnings"], json!([]));
+    assert!(warning(&beyond, "covariate_out_of_range").unwrap().contains("`price` is 30"));
+    server.post("/v1/series/s/points", json!([{"day": day(240), "price": 10, "event": "tv"}])).json(200);
+    let unseen = server.get("/v1/models/m/forecast?horizon=1").json(200);
+    assert_eq!(first(&known, "value"), first(&unseen, "value"));
+    assert!(warning(&unseen, "unseen_category").unwrap().contains("`event` has `tv`"));
+}
+
+#[test]
+fn a_closed_day_sells_nothing_and_the_parts_say_why() {
+    let (server, jitter, mut rng) = (Server::start(), noise(240, 1), fastrand::Rng::with_seed(2));
+    let ask = scenarios(&server, json!({"series": "s"}), json!(["open", "promo"]), |step| {
+        let (open, promo) = (u8::from(rng.u8(..10) > 0), u8::from(rng.u8(..4) == 0));
+        json!({"open": open, "promo": promo, "units": f64::from(open) * (100.0 + 60.0 * f64::from(promo) + jitter[step])})
+    });
+    let fields = ["value", "hi_95", "baseline", "effect_calendar", "effect_holidays", "effect_open", "effect_promo"];
+    for (open, expected) in
+        [(0, [0.0, 0.0, 100.0, 0.0, 0.0, -100.0, 0.0]), (1, [160.0, 162.0, 100.0, 0.0, 0.0, 0.0, 60.0])]
+    {
+        let reply = ask(json!({"open": open, "promo": 1}));
+        let got = fields.map(|field| first(&reply, field));
+        assert_within(&std::array::from_fn::<_, 7, _>(|nth| got[nth] - expected[nth]), -3.0, 3.0);
+        assert_within(&[got[2..].iter().sum::<f64>() - got[0]], -1e-9, 1e-9);
+        assert!(open == 1 || got[1] == 0.0);
+    }
+}
+
+#[test]
+fn covariates_that_drift_or_say_nothing_change_nothing() {
+    let (server, jitter, junk) = (Server::start(), noise(240, 1), noise(240, 2));
+    let ask = scenarios(
+        &server,
+        json!({"series": "s"}),
+        json!(["index", "junk"]),
+        |step| json!({"index": 200.0 + step as f64, "junk": junk[step], "units": 100.0 + 0.2 * step as f64 + jitter[step]}),
+    );
+    let (usual, odd) = (ask(json!({"index": 440, "junk": 0})), ask(json!({"index": 200, "junk": 2})));
+    assert_eq!(usual["forecast"], odd["forecast"]);
+    assert_within(&[first(&usual, "value")], 146.0, 150.0);
+}
+
+#[test]
+fn every_model_keeps_the_commonest_categories() {
+    let (server, jitter) = (Server::start(), noise(240, 1));
+    for options in [json!({"series": "s"}), json!({"series": "s", "lags": 1, "backtest": {"windows": 0}})] {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let ask = scenarios(&server, options, json!(["event"]), |step| {
+            let (event, lift) = if step < 40 {
+                (format!("c{step}"), 0.0)
+            } else if rng.bool() {
+                ("z_sale".into(), 80.0)
+            } else {
+                ("y_plain".into(), 0.0)
+            };
+            json!({"event": event, "units": 100.0 + lift + jitter[step]})
+        });
+        let lift = first(&ask(json!({"event": "z_sale"})), "value") - first(&ask(json!({"event": "y_plain"})), "value");
+        assert_within(&[lift], 70.0, 90.0);
+    }
+}
+
+#[test]
+fn a_new_key_borrows_from_the_others_and_one_that_differs_keeps_its_own_effect() {
+    let (server, mut rng, mut file) =
+        (Server::start(), fastrand::Rng::with_seed(1), "day,sku,promo,units\n".to_owned());
+    let keys = [("a", 0, 2.0), ("b", 0, 2.0), ("c", 0, 2.0), ("d", 0, 2.0), ("deaf", 0, 1.0), ("new", 192, 2.0)];
+    for (seed, (key, start, lift)) in keys.into_iter().enumerate() {
+        for (step, noise) in noise(202, seed as u64).into_iter().enumerate().skip(start) {
+            let promo = step == 201 || (step < 190 && rng.u8(..5) == 0);
+            let units = (step < 200).then(|| (50.0 * if promo { lift } else { 1.0 } + noise).to_string());
+            file += &format!("{},{key},{},{}\n", day(step), u8::from(promo), units.unwrap_or_default());
+        }
+    }
+    let reply = server.post("/v1/forecast?by=sku&value=units&covariates=promo&horizon=2", file.as_str()).json(200);
+    let values = numbers(&reply["forecast"], "value");
+    assert_eq!(column(&reply["forecast"], "key")[..6], keys.map(|key| json!(key.0)));
+    let misses: Vec<f64> = keys.iter().enumerate().map(|(nth, key)| values[6 + nth] / values[nth] / key.2).collect();
+    assert_within(&misses[..5], 0.95, 1.05);
+    // It might be like any of them.
+    assert_within(&[2.0 * misses[5]], 1.4, 2.0);
 }

@@ -5,6 +5,7 @@ mod browser;
 mod command_line;
 mod covariates;
 mod database;
+mod dates;
 mod durability;
 mod hard_series;
 mod harness;
@@ -15,6 +16,7 @@ mod memory;
 mod models;
 mod networks;
 mod page;
+mod points;
 #[cfg(unix)]
 mod postgres;
 mod prometheus;

@@ -1,4 +1,4 @@
-//! The default model: the prior, a small network for each key and one for all keys, weighted by their errors.
+//! The default model: the prior, a small network for each key and one for all the cells of a map, weighted by their errors.
 
 pub(crate) mod blend;
 pub(crate) mod blend_weight;

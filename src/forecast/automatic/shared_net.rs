@@ -1,4 +1,4 @@
-//! One network for all the keys of a series. On a map it also reads each cell's 3 × 3 neighbourhood, and since
+//! One network for all the cells of a map. It also reads each cell's 3 × 3 neighbourhood, and since
 //! every cell has the same weights, that is a convolution.
 
 use std::collections::HashMap;
@@ -94,14 +94,14 @@ struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    fn new(members: &'a [SharedMember<'a>], grid: Option<MapAxes>) -> Self {
-        Self { members, neighbours: grid.map_or_else(Vec::new, |grid| grid.neighbours(members)) }
+    fn new(members: &'a [SharedMember<'a>], grid: MapAxes) -> Self {
+        Self { members, neighbours: grid.neighbours(members) }
     }
 
     /// Each neighbour's latest values less its usual one, in the member's own unit; zero where there is none.
     fn read<'v>(&self, index: usize, position: usize, values: impl Fn(usize) -> &'v [f32], inputs: &mut [f32]) {
         inputs.fill(0.0);
-        let Some(around) = self.neighbours.get(index) else { return };
+        let around = &self.neighbours[index];
         let first_slot = |member: &SharedMember| member.next_slot - member.series.adjusted.len() as i64;
         let centre = &self.members[index];
         for (inputs, other) in
@@ -124,7 +124,7 @@ impl<'a> Surroundings<'a> {
 }
 
 impl SharedNet {
-    pub(crate) fn window(members: &[SharedMember], periods: &[usize], grid: Option<MapAxes>) -> LagWindow {
+    pub(crate) fn window(members: &[SharedMember], periods: &[usize]) -> LagWindow {
         let mut lengths: Vec<f32> = members.iter().map(|member| member.series.adjusted.len() as f32).collect();
         let length = stats::quantile_in_place(&mut lengths, 0.5) as usize;
         let mut lags = usual_lags(length, [0, 1].map(|rank| periods.get(rank).copied()));
@@ -133,7 +133,7 @@ impl SharedNet {
         lags.sort_unstable();
         lags.dedup();
         let level_span = periods.first().map_or(4, |&period| period.clamp(4, 24)).min(length / 5).max(1);
-        let extras = grid.map_or(0, |_| AROUND.len() * NEIGHBOUR_LAGS);
+        let extras = AROUND.len() * NEIGHBOUR_LAGS;
         LagWindow { lags, means: vec![USUAL_SPAN], level_span, anchor: [0.0, 0.0], extras }
     }
 
@@ -141,7 +141,7 @@ impl SharedNet {
     pub(crate) fn train(
         members: &[SharedMember],
         window: &LagWindow,
-        grid: Option<MapAxes>,
+        grid: MapAxes,
         seed: u64,
         warm: Option<&LagNetwork>,
         task: Task,
@@ -164,7 +164,7 @@ impl SharedNet {
     pub(crate) fn forecast(
         network: &LagNetwork,
         members: &[SharedMember],
-        grid: Option<MapAxes>,
+        grid: MapAxes,
         steps: usize,
     ) -> Vec<Vec<f32>> {
         let surroundings = Surroundings::new(members, grid);

@@ -3,47 +3,40 @@
 use rayon::prelude::*;
 
 use super::blend::Contribution;
-use super::shared_net::{SharedMember, SharedNet};
+use super::shared_net::{MapAxes, SharedMember, SharedNet};
 use crate::error::Result;
 use crate::forecast::evaluate::origins::{Origins, Refit, roll};
-use crate::forecast::fit::predict::{Fit, ForecastQuery, members};
+use crate::forecast::fit::predict::{Fit, members};
+use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::lagged::recursion::LagNetwork;
 use crate::forecast::plan::checked::Plan;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::prepare::stats;
 use crate::progress::Task;
 
-/// Off a map, this many keys spread over the series stand for all of them.
-const MOST_TO_LEARN_FROM: usize = 1000;
-const MOST_TO_TRY: usize = 200;
 const ORIGINS: usize = 3;
 /// It must cut the error by this share, or its gain may be luck.
 const LEAST_GAIN: f64 = 0.01;
 
 /// None unless the trials favour it.
-pub(crate) fn train(fit: &Fit, plan: &Plan, source: ForecastSource, task: Task) -> Result<Option<SharedNet>> {
+pub(crate) fn train(
+    fit: &Fit,
+    plan: &Plan,
+    grid: MapAxes,
+    source: ForecastSource,
+    task: Task,
+) -> Result<Option<SharedNet>> {
     let (settings, count) = (&plan.settings, source.series.tracks.len());
-    let evenly = |most: usize| -> Vec<usize> {
-        (0..count).step_by(if settings.grid.is_some() { 1 } else { count.div_ceil(most) }).collect()
-    };
-    let (learned_from, tried) = (evenly(MOST_TO_LEARN_FROM), evenly(MOST_TO_TRY));
-    let mut lengths: Vec<f32> = learned_from.iter().map(|&index| source.visible(index) as f32).collect();
+    let cells: Vec<usize> = (0..count).collect();
+    let mut lengths: Vec<f32> = cells.iter().map(|&index| source.visible(index) as f32).collect();
     let span = settings.horizon.min(stats::quantile_in_place(&mut lengths, 0.5) as usize / (3 * ORIGINS));
-    let query = |back: usize, horizon: usize| ForecastQuery {
-        source: source.hiding(back),
-        settings,
-        horizon,
-        shift: 0,
-        task: Some(task),
-    };
+    let query = |back: usize, horizon: usize| ForecastQuery::new(source.hiding(back), settings, horizon, task);
     let learn = |back: usize, warm: Option<&LagNetwork>| -> Result<Option<(LagNetwork, i64)>> {
-        let staged: Vec<_> = learned_from.par_iter().map(|&index| fit.stage(query(back, 0), index)).collect();
-        let (_, members) = members(query(back, 0), &learned_from, &staged);
-        let window = warm.map_or_else(
-            || SharedNet::window(&members, &settings.hints.periods, settings.grid),
-            |warm| warm.window.clone(),
-        );
-        let network = SharedNet::train(&members, &window, settings.grid, plan.recipe.seed(), warm, task.part(0.5))?;
+        let staged: Vec<_> = cells.par_iter().map(|&index| fit.stage(query(back, 0), index)).collect();
+        let (_, members) = members(query(back, 0), &cells, &staged);
+        let window =
+            warm.map_or_else(|| SharedNet::window(&members, &settings.hints.periods), |warm| warm.window.clone());
+        let network = SharedNet::train(&members, &window, grid, plan.recipe.seed(), warm, task.part(0.5))?;
         Ok(network.zip(members.iter().map(|member| member.next_slot).max()))
     };
     let mut steps = Vec::new();
@@ -52,7 +45,7 @@ pub(crate) fn train(fit: &Fit, plan: &Plan, source: ForecastSource, task: Task) 
         Refit::AtFirst,
         |&back, _| Ok(learn(back, None)?.map(|(network, _)| network)),
         |&back, network| {
-            steps.extend(errors_from(fit, network, query(back, span), &tried));
+            steps.extend(errors_from(fit, network, grid, query(back, span), &cells));
             task.check()
         },
     )?;
@@ -77,18 +70,24 @@ pub(crate) fn train(fit: &Fit, plan: &Plan, source: ForecastSource, task: Task) 
 }
 
 /// For each step with a value, the error of the key's own blend and of the shared network, in typical steps.
-fn errors_from(fit: &Fit, network: &LagNetwork, query: ForecastQuery, tracks: &[usize]) -> Vec<[f64; 2]> {
+fn errors_from(
+    fit: &Fit,
+    network: &LagNetwork,
+    grid: MapAxes,
+    query: ForecastQuery,
+    tracks: &[usize],
+) -> Vec<[f64; 2]> {
     let staged: Vec<_> = tracks.par_iter().map(|&index| fit.stage(query, index)).collect();
     let (places, members) = members(query, tracks, &staged);
     let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
-    let forecasts = SharedNet::forecast(network, &members, query.settings.grid, steps);
+    let forecasts = SharedNet::forecast(network, &members, grid, steps);
     let errors = |((&place, member), forecasts): ((&usize, &SharedMember), &Vec<f32>)| {
         let Some(staged) = staged[place].as_ref().filter(|_| !member.series.is_intermittent()) else {
             return Vec::new();
         };
         let unit = member.series.scaling.stretch(&member.series.adjusted);
-        let (blend, shared) =
-            (staged.estimates(None), staged.estimates(Some(Contribution { forecasts, weight: 1.0, band_factor: 1.0 })));
+        let [blend, shared] = [None, Some(Contribution { forecasts, weight: 1.0, band_factor: 1.0 })]
+            .map(|shared| staged.with_effects(&staged.levels(shared)));
         let actuals = &query.source.series.tracks[tracks[place]].values[query.source.visible(tracks[place])..];
         // Capped, so that one key's extreme month does not decide for all.
         let miss = |value: f64, actual: f64| ((value - actual) / unit).clamp(-20.0, 20.0);

@@ -6,7 +6,7 @@ use crate::forecast::prepare::plain::plain_rule;
 use crate::forecast::prepare::prepared::SeasonHints;
 use crate::series::Covariate;
 
-/// Gives every covariate a value at every step, past and forecast. A gap repeats the value before it, unless
+/// Gives every covariate a value at every step, past and forecast, and one more. A gap repeats the value before it, unless
 /// blanks mean that nothing is on. A number that is not known ahead is forecast from its own past.
 pub(crate) fn complete_covariates(history: &mut History, covariates: &[Covariate], hints: &SeasonHints) {
     let (count, steps) = (history.values.len(), history.steps());
@@ -15,7 +15,7 @@ pub(crate) fn complete_covariates(history: &mut History, covariates: &[Covariate
             column.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = off);
         }
         let mut held = column.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
-        column.resize(count + steps, f64::NAN);
+        column.resize(count + steps + 1, f64::NAN);
         for value in column.iter_mut() {
             held = if value.is_nan() { held } else { *value };
             *value = held;

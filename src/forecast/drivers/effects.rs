@@ -1,241 +1,226 @@
-//! What covariates add to a series. The automatic model takes it out, forecasts the rest, and puts it back.
+//! The trained network, and the effect that it gives each step of a key.
 //!
-//! Effects are measured after trend and seasons are removed from both the series and the covariates, so a price
-//! that merely rises with the years, or a temperature that follows the day, is not credited with them.
+//! An effect is the sum of a direct path, which weighs each input, and of the hidden layers. All keys share both, and
+//! a key that differs from the rest has direct weights of its own on top.
 
-use std::f32::consts::TAU;
-
-use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{CovariateForm, MOST_CATEGORIES, covariate_scaling, encode_covariate};
-use crate::error::Result;
-use crate::forecast::prepare::history::History;
-use crate::forecast::prepare::prepared::{Seasons, filled, remove_seasons};
-use crate::forecast::prepare::scaling::{Scaling, log_for};
-use crate::forecast::prepare::stats::{self, Sums};
-use crate::network::train::least_squares;
-use crate::network::{ColumnScaling, Decay, LmSettings, Network, NetworkShape, Samples};
-use crate::progress::Task;
+use super::dates::holidays::Holidays;
+use super::dates::terms::{TermFamily, set_terms, term_count};
+use super::hidden::{HiddenPath, KeySteps};
+use super::inputs::{CovariateInputs, KeyRange};
+use super::link::{CLOSED, EffectLink};
+use crate::error::Warning;
+use crate::forecast::prepare::stats;
 use crate::series::Covariate;
 
-const MOST_TERMS: usize = 300;
-/// Scales a bend or an interaction, so that it needs more evidence than a plain slope does.
-const MINOR: f32 = 0.4;
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Effects {
-    pub(crate) scaling: Scaling,
-    pub(crate) terms: Vec<Term>,
-    /// The main season's shape, with phase 0 at the local step `first_slot`.
-    pub(crate) season: Vec<f32>,
-    pub(crate) first_slot: i64,
+pub(crate) struct Drivers {
+    pub covariates: CovariateInputs,
+    pub holidays: Holidays,
+    pub direct: DirectPath,
+    pub hidden: Option<HiddenPath>,
+    /// Whether effects are added, even to a key that is never negative.
+    pub adds: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct DirectPath {
+    /// The covariates' inputs that have a weight. The two numbers after the last input stand for the shared effect of
+    /// dates and that of the hidden layers, which a key may feel more or less than the others.
+    pub slopes: Vec<(usize, f32)>,
+    /// The standard deviation of their effect's error, as a share of that effect.
+    pub slope_doubt: f32,
+    pub dates: Vec<DateWeight>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Term {
-    pub(crate) column: usize,
-    pub(crate) lag: usize,
-    pub(crate) form: CovariateForm,
-    pub(crate) by: Interaction,
-    #[serde(with = "TermScaling")]
-    pub(crate) scaling: ColumnScaling,
-    pub(crate) weight: f32,
+pub(crate) struct DateWeight {
+    pub term: usize,
+    pub weight: f32,
+    /// Of the difference between the weight and the term's next occurrence.
+    pub variance: f32,
 }
 
-/// `ColumnScaling` is also a reply, and a field added for that must not change what is stored.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ColumnScaling")]
-struct TermScaling {
-    center: f64,
-    scale: f64,
+/// What the network knows of one key.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct KeyEffects {
+    pub link: EffectLink,
+    /// One for each covariate.
+    pub ranges: Vec<KeyRange>,
+    pub own: DirectPath,
 }
 
-/// What else a term's effect varies with.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum Interaction {
-    Nothing,
-    Season,
-    /// A harmonic of the main period, and its phase in turns.
-    Wave(f32, f32),
+/// A value for each step.
+pub(crate) struct StepEffects {
+    pub sizes: Vec<f32>,
+    /// The standard deviation of each size's error.
+    pub doubts: Vec<f32>,
 }
 
-impl Effects {
-    /// None if no covariate varies. `history` has no gap in its covariates.
-    pub(crate) fn fit(
-        history: &History,
-        covariates: &[Covariate],
-        seasons: &Seasons,
-        horizon: usize,
-        task: Task,
-    ) -> Result<Option<Self>> {
-        let mut best: Option<(f64, Self)> = None;
-        let logs = log_for(&history.values).filter(|_| !seasons.signed).map(Some);
-        for log in [None].into_iter().chain(logs) {
-            let scaling = Scaling::fit(&history.values, log);
-            let (mut target, known) = filled(scaling.apply_all(&history.values));
-            let stretch = scaling.stretch(&target);
-            let profiles =
-                remove_seasons(&mut target.clone(), &known, &seasons.periods[..seasons.periods.len().min(1)]);
-            let season = profiles.first().map_or(vec![0.0], |profile| {
-                profile.shape.iter().map(|value| value / (profile.size() + 1e-9)).collect()
-            });
-            let filter = |values: &mut [f32]| keep_surprises(values, &known, &seasons.periods);
-            filter(&mut target);
-            let mut effects = Self { scaling, terms: Vec::new(), season, first_slot: history.first_slot };
-            for (column, covariate) in covariates.iter().enumerate() {
-                let lead = (!covariate.known_ahead && covariate.categories.is_none())
-                    .then(|| best_lead(history, column, &target, horizon, filter));
-                effects.add_terms(history, column, covariate, lead.flatten());
-            }
-            if effects.terms.is_empty() {
-                return Ok(None);
-            }
-            let error = f64::from(effects.regress(history, &target, filter, task)?) * stretch;
-            best = best.filter(|(least, _)| *least <= error).or(Some((error, effects)));
-        }
-        Ok(best.map(|(_, effects)| effects))
+/// What one direct path gives each step.
+pub(crate) struct DirectSums {
+    pub covariates: Vec<f32>,
+    pub dates: Vec<f32>,
+    pub holidays: Vec<f32>,
+    pub variances: Vec<f32>,
+}
+
+impl DirectPath {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.slopes.is_empty() && self.dates.is_empty()
     }
 
-    fn add_terms(&mut self, history: &History, column: usize, covariate: &Covariate, lead: Option<usize>) {
-        let values = &history.covariates[column][..history.values.len()];
-        let mut sorted = values.to_vec();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let levels: Vec<&[f64]> = sorted.chunk_by(|a, b| a == b).collect();
-        let (count, period) = (values.len(), self.season.len());
-        let mut wanted = Vec::new();
-        if covariate.categories.is_some() && levels.len() > 2 {
-            let mut common = levels.clone();
-            common.sort_by_key(|level| std::cmp::Reverse(level.len()));
-            wanted.extend(
-                common.iter().take(MOST_CATEGORIES).map(|level| (0, CovariateForm::Is(level[0]), Interaction::Nothing)),
-            );
-        } else {
-            let form = if covariate.categories.is_some() {
-                CovariateForm::Is(sorted[count - 1])
-            } else {
-                CovariateForm::Slope
-            };
-            wanted.extend([0].into_iter().chain(lead).map(|lag| (lag, form, Interaction::Nothing)));
-            if period > 1 && count >= 8 * period {
-                wanted.push((0, form, Interaction::Season));
-            }
-            if levels.len() > 4 && count >= 60 {
-                let bends =
-                    [0.15, 0.4, 0.6, 0.85].map(|share| CovariateForm::Above(sorted[(share * count as f64) as usize]));
-                wanted.extend(bends.map(|bend| (0, bend, Interaction::Nothing)));
-                wanted.extend(
-                    bends.map(|bend| (0, bend, Interaction::Season)).into_iter().filter(|_| period > 1 && count >= 500),
-                );
-            } else if levels.len() == 2 && period >= 12 && count >= 20 * period {
-                // A day off changes the day's shape as well as its level.
-                wanted.extend((1..=5).flat_map(|harmonic| {
-                    [0.0, 0.25].map(|phase| (0, form, Interaction::Wave(harmonic as f32, phase)))
-                }));
-            }
-        }
-        for (lag, form, by) in wanted.into_iter().take(if levels.len() > 1 { MOST_TERMS - self.terms.len() } else { 0 })
-        {
-            let scaling = covariate_scaling(&values.iter().map(|&value| form.of(value)).collect::<Vec<_>>());
-            self.terms.push(Term { column, lag, form, by, scaling, weight: 1.0 });
-        }
+    pub(crate) fn weighs(&self, input: usize) -> bool {
+        self.slopes.iter().any(|&(weighed, _)| weighed == input)
     }
 
-    /// Adds a term, times its weight, to each of `sums`, which start where the history does.
-    fn add(&self, term: &Term, history: &History, shift: i64, sums: &mut [f32]) {
-        let period = self.season.len();
-        let by: Vec<f32> = match term.by {
-            Interaction::Nothing => {
-                vec![if matches!(term.form, CovariateForm::Above(_)) { MINOR } else { 1.0 }; period]
-            }
-            Interaction::Season => self.season.iter().map(|value| MINOR * value).collect(),
-            Interaction::Wave(harmonic, phase) => {
-                (0..period).map(|at| (TAU * (harmonic * at as f32 / period as f32 + phase)).sin()).collect()
-            }
-        };
-        let phase = (history.first_slot + shift - self.first_slot).rem_euclid(period as i64) as usize;
-        let column = &history.covariates[term.column];
-        for ((position, sum), by) in sums.iter_mut().enumerate().zip(by.iter().cycle().skip(phase)) {
-            *sum +=
-                term.weight * by * encode_covariate(column[position.saturating_sub(term.lag)], term.form, term.scaling);
+    pub(crate) fn slope_sums(&self, columns: &[Vec<f32>], steps: usize) -> Vec<f32> {
+        let mut sums = vec![0.0; steps];
+        for &(input, slope) in &self.slopes {
+            sums.iter_mut().zip(&columns[input]).for_each(|(sum, value)| *sum += slope * value);
         }
-    }
-
-    /// Sets the weights by a robust ridge regression, and gives its mean absolute error.
-    fn regress(&mut self, history: &History, target: &[f32], filter: impl Fn(&mut [f32]), task: Task) -> Result<f32> {
-        let mut inputs = Array2::zeros((self.terms.len(), target.len()));
-        for (term, mut column) in self.terms.iter().zip(inputs.rows_mut()) {
-            let column = column.as_slice_mut().expect("a row is contiguous");
-            self.add(term, history, 0, column);
-            filter(column);
-        }
-        let unit = stats::deviation(target) + 1e-9;
-        let scaled: Vec<f32> = target.iter().map(|value| value / unit).collect();
-        let targets = ArrayView2::from_shape((1, scaled.len()), &scaled).expect("one row");
-        let mut network = Network::seeded(NetworkShape::new(self.terms.len(), &[], 1), 0, 0.0);
-        let settings =
-            LmSettings { decay: Decay::Relative(10.0), huber: Some(4.0), damping: 1e-3, ..LmSettings::default() };
-        least_squares::iterate(
-            &mut network,
-            Samples::new(inputs.view(), targets),
-            &settings,
-            6,
-            task.part(0.0).quiet(),
-        )?;
-        self.terms.iter_mut().zip(&network.weights).for_each(|(term, weight)| term.weight = weight * unit);
-        let explained = ndarray::aview1(&network.weights[..self.terms.len()]).dot(&inputs).to_vec();
-        Ok(unit * stats::sum_pairs(&scaled, &explained, |a, b| (a - b).abs()) / scaled.len() as f32)
-    }
-
-    /// The covariates' effect on each step of the history and of the forecast.
-    pub(crate) fn on(&self, history: &History, shift: i64) -> Vec<f32> {
-        let mut sums = vec![0.0; history.values.len() + history.steps()];
-        self.terms.iter().for_each(|term| self.add(term, history, shift, &mut sums));
         sums
     }
 
-    /// `value` as it would be with `effect` added.
-    pub(crate) fn moved(&self, value: f64, effect: f32) -> f64 {
-        self.scaling.moved(value, effect)
+    pub(crate) fn sums(
+        &self,
+        steps: KeySteps,
+        columns: &[Vec<f32>],
+        holidays: &Holidays,
+        with_holidays: bool,
+    ) -> DirectSums {
+        let covariates = self.slope_sums(columns, steps.count);
+        let usual = stats::mean(&covariates);
+        let variances = covariates.iter().map(|sum| (self.slope_doubt * (sum - usual)).powi(2)).collect();
+        let mut sums =
+            DirectSums { covariates, variances, dates: vec![0.0; steps.count], holidays: vec![0.0; steps.count] };
+        let Some(clock) = steps.clock.filter(|_| !self.dates.is_empty()) else { return sums };
+        let first_holiday = TermFamily::AnyHoliday.first();
+        let mut weights = vec![(0.0, 0.0); term_count(holidays)];
+        for date in self.dates.iter().filter(|date| with_holidays || date.term < first_holiday) {
+            weights[date.term] = (date.weight, date.variance);
+        }
+        let (mut period, mut of_period) = (i64::MIN, [0.0; 3]);
+        for at in 0..steps.count {
+            if std::mem::replace(&mut period, clock.period(steps.first_slot + at as i64)) != period {
+                of_period = [0.0; 3];
+                set_terms(&clock, holidays, period, |term, value| {
+                    of_period[usize::from(term >= first_holiday)] += value * weights[term].0;
+                    of_period[2] += value * value * weights[term].1;
+                });
+            }
+            (sums.dates[at], sums.holidays[at]) = (of_period[0], of_period[1]);
+            sums.variances[at] += of_period[2];
+        }
+        sums
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        size_of_val(&self.terms[..]) + size_of_val(&self.season[..])
+        size_of_val(&self.slopes[..]) + size_of_val(&self.dates[..])
     }
 }
 
-/// Leaves what neither the slow level nor the seasons explain, and zero at the gaps.
-fn keep_surprises(values: &mut [f32], known: &[f32], periods: &[usize]) {
-    let width = periods.first().map_or(0, |&period| period * 28usize.div_ceil(period).max(7)).max(29);
-    let level = Sums::new(values).centred_means(width);
-    values.iter_mut().zip(level).zip(known).for_each(|((value, level), known)| *value = (*value - level) * known);
-    for &period in periods.iter().filter(|&&period| 4 * period <= known.len()) {
-        for phase in 0..period {
-            let sum = |column: &[f32]| column[phase..].iter().step_by(period).sum::<f32>();
-            let mean = sum(values) / sum(known).max(1.0);
-            values[phase..]
-                .iter_mut()
-                .zip(&known[phase..])
-                .step_by(period)
-                .for_each(|(value, known)| *value -= mean * known);
+impl Drivers {
+    /// Whether all keys have some effect in common.
+    pub(crate) fn has_shared_effects(&self) -> bool {
+        !self.direct.is_empty() || self.covariates.readings.iter().any(|reading| reading.closes_at.is_some())
+    }
+
+    fn reads(&self, key: &KeyEffects, input: usize) -> bool {
+        let is_hidden = self.hidden.as_ref().is_some_and(|hidden| hidden.inputs.covariates.contains(&input));
+        is_hidden || self.direct.weighs(input) || key.own.weighs(input)
+    }
+
+    /// What all keys share. Adds to `columns` the two inputs that only a key's own weights read.
+    pub(crate) fn shared_effects(
+        &self,
+        steps: KeySteps,
+        columns: &mut Vec<Vec<f32>>,
+        with_holidays: bool,
+    ) -> StepEffects {
+        let sums = self.direct.sums(steps, columns, &self.holidays, with_holidays);
+        let hidden = self.hidden.as_ref().map_or_else(
+            || vec![0.0; steps.count],
+            |hidden| {
+                hidden.network.outputs(&hidden.inputs.rows(
+                    steps,
+                    columns,
+                    [&sums.covariates, &sums.dates, &sums.holidays],
+                ))
+            },
+        );
+        let dates: Vec<f32> = sums.dates.iter().zip(&sums.holidays).map(|(date, holiday)| date + holiday).collect();
+        let sizes = (0..steps.count).map(|at| sums.covariates[at] + dates[at] + hidden[at]).collect();
+        columns.extend([dates, hidden]);
+        StepEffects { sizes, doubts: sums.variances.into_iter().map(f32::sqrt).collect() }
+    }
+
+    /// `covariates` has no gaps.
+    pub(crate) fn effects(
+        &self,
+        key: &KeyEffects,
+        steps: KeySteps,
+        covariates: &[Vec<f64>],
+        with_holidays: bool,
+    ) -> StepEffects {
+        let mut columns = self.covariates.read(covariates, &key.ranges, steps.count, |input| self.reads(key, input));
+        let shared = self.shared_effects(steps, &mut columns, with_holidays);
+        self.with_own(key, steps, covariates, &columns, shared, with_holidays)
+    }
+
+    /// Adds a key's own effects to the `shared` ones, and marks the steps that are closed.
+    pub(crate) fn with_own(
+        &self,
+        key: &KeyEffects,
+        steps: KeySteps,
+        covariates: &[Vec<f64>],
+        columns: &[Vec<f32>],
+        shared: StepEffects,
+        with_holidays: bool,
+    ) -> StepEffects {
+        let StepEffects { mut sizes, mut doubts } = shared;
+        let own = key.own.sums(steps, columns, &self.holidays, with_holidays);
+        // A key that does not feel the shared dates has no share in their error.
+        let felt = key.own.slopes.iter().find(|&&(input, _)| input == self.covariates.inputs.len());
+        let share = felt.map_or(1.0, |(_, slope)| (1.0 + slope).powi(2));
+        for at in 0..steps.count {
+            sizes[at] += own.covariates[at] + own.dates[at] + own.holidays[at];
+            doubts[at] = (share * doubts[at].powi(2) + own.variances[at]).sqrt();
         }
+        self.covariates.closed(covariates, steps.count).for_each(|at| sizes[at] = CLOSED);
+        StepEffects { sizes, doubts }
+    }
+
+    /// For each covariate, a warning if its plan holds a value whose effect is not known.
+    pub(crate) fn warnings<'a>(
+        &self,
+        key: Option<&KeyEffects>,
+        covariates: &[Covariate],
+        plans: impl Iterator<Item = &'a [f64]>,
+    ) -> Vec<(usize, Warning)> {
+        let warning = |(column, plan): (usize, &[f64])| {
+            let matters = |key: &&KeyEffects| {
+                self.covariates
+                    .inputs
+                    .iter()
+                    .enumerate()
+                    .any(|(nth, input)| input.column == column && self.reads(key, nth))
+            };
+            let covariate = Some(&covariates[column]).filter(|covariate| covariate.known_ahead)?;
+            let range = key.filter(matters).map(|key| key.ranges[column]);
+            Some((column, self.covariates.readings[column].warning(covariate, range, plan)?))
+        };
+        plans.enumerate().filter_map(warning).collect()
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.holidays.heap_bytes() + self.direct.heap_bytes() + self.hidden.as_ref().map_or(0, HiddenPath::heap_bytes)
     }
 }
 
-/// How many steps a covariate runs ahead of the series, if it clearly does.
-fn best_lead(
-    history: &History,
-    column: usize,
-    target: &[f32],
-    horizon: usize,
-    filter: impl Fn(&mut [f32]),
-) -> Option<usize> {
-    let raw = &history.covariates[column][..target.len()];
-    let mut values = Scaling::fit(raw, None).apply_all(raw);
-    filter(&mut values);
-    let norm = stats::deviation(&values) * stats::deviation(target) * target.len() as f32 + 1e-20;
-    let strength = |lag: usize| stats::sum_pairs(&target[lag..], &values, |a, b| a * b).abs() / norm;
-    let lead = (1..=(2 * horizon).clamp(24, 400).min(target.len() / 4))
-        .max_by(|&a, &b| strength(a).total_cmp(&strength(b)))?;
-    (strength(lead) > 4.0 / (target.len() as f32).sqrt()).then_some(lead)
+impl KeyEffects {
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&self.ranges[..]) + self.own.heap_bytes()
+    }
 }

@@ -1,6 +1,4 @@
-//! How a covariate becomes a network's inputs.
-
-use serde::{Deserialize, Serialize};
+//! How a covariate becomes the inputs of a network with explicit `lags`.
 
 use crate::forecast::prepare::history::History;
 use crate::forecast::prepare::scaling::Scaling;
@@ -8,41 +6,43 @@ use crate::forecast::prepare::stats;
 use crate::network::ColumnScaling;
 use crate::series::Series;
 
-/// Categories beyond these share one code: none of their inputs is set.
+/// Categories rarer than these share one code: none of their inputs is set.
 pub(crate) const MOST_CATEGORIES: usize = 32;
 
 /// Keeps a wild value from swamping the other inputs.
 const LARGEST_INPUT: f64 = 1e4;
 
-/// What is read from a covariate's value.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum CovariateForm {
-    Slope,
-    Above(f64),
-    Is(f64),
+/// The codes that a categorical covariate has in each key's `visible` points, the commonest first.
+pub(crate) fn commonest_codes(series: &Series, column: usize, visible: impl Fn(usize) -> usize) -> Vec<f64> {
+    let covariate = &series.covariates[column];
+    // The first is for blanks that have no name, whose code is −1.
+    let mut counts = vec![0usize; 1 + covariate.categories.as_ref().map_or(0, Vec::len)];
+    let off = covariate.off();
+    for (index, track) in series.tracks.iter().enumerate() {
+        let cells = track.covariates[column].iter().take(visible(index));
+        let codes = cells.filter_map(|&code| if code.is_nan() { off } else { Some(code) });
+        codes.for_each(|code| counts[(code + 1.0) as usize] += 1);
+    }
+    let mut seen: Vec<usize> = (0..counts.len()).filter(|&place| counts[place] > 0).collect();
+    seen.sort_by_key(|&place| std::cmp::Reverse(counts[place]));
+    seen.into_iter().map(|place| place as f64 - 1.0).collect()
 }
 
-impl CovariateForm {
-    pub(crate) fn of(self, value: f64) -> f64 {
-        match self {
-            Self::Slope => value,
-            Self::Above(threshold) => (value - threshold).max(0.0),
-            Self::Is(category) => f64::from(value == category),
-        }
+/// All the codes, if they are few enough, and else the commonest.
+fn kept_codes(series: &Series, column: usize, count: usize) -> Vec<usize> {
+    if count <= MOST_CATEGORIES {
+        return (0..count).collect();
     }
+    let codes = commonest_codes(series, column, |index| series.tracks[index].values.len());
+    codes.into_iter().filter(|&code| code >= 0.0).take(MOST_CATEGORIES).map(|code| code as usize).collect()
 }
 
 /// To a mean of 0 and, if anything varies, a standard deviation of 1.
-pub(crate) fn covariate_scaling(values: &[f64]) -> ColumnScaling {
+fn covariate_scaling(values: &[f64]) -> ColumnScaling {
     let scaling = Scaling::fit(values, None);
     let scaled = scaling.apply_all(values);
     let deviation = f64::from(stats::deviation(&scaled)) * scaling.unit;
     ColumnScaling { center: scaling.undo(stats::mean(&scaled)), scale: if deviation > 0.0 { deviation } else { 1.0 } }
-}
-
-/// A covariate's value as a model's input.
-pub(crate) fn encode_covariate(value: f64, form: CovariateForm, scaling: ColumnScaling) -> f32 {
-    scaling.apply(form.of(value)).clamp(-LARGEST_INPUT, LARGEST_INPUT) as f32
 }
 
 /// An input taken from a covariate.
@@ -63,7 +63,9 @@ pub(crate) fn covariate_inputs(series: &Series, lags: &[usize]) -> Vec<Covariate
         let input = |lag, category| CovariateInput { column, lag, category, scaling: ColumnScaling::NONE };
         match &covariate.categories {
             Some(names) => inputs.extend(
-                (0..names.len().min(MOST_CATEGORIES)).flat_map(|code| [0, lags[0]].map(|lag| input(lag, Some(code)))),
+                kept_codes(series, column, names.len())
+                    .into_iter()
+                    .flat_map(|code| [0, lags[0]].map(|lag| input(lag, Some(code)))),
             ),
             None => inputs.extend([0].iter().chain(lags.iter().take(3)).map(|&lag| input(lag, None))),
         }
@@ -75,8 +77,8 @@ impl CovariateInput {
     fn read(&self, history: &History, position: usize) -> f32 {
         let value = history.covariates[self.column][position.saturating_sub(self.lag)];
         match self.category {
-            Some(code) => encode_covariate(value, CovariateForm::Is(code as f64), ColumnScaling::NONE),
-            None => encode_covariate(value, CovariateForm::Slope, self.scaling),
+            Some(code) => f32::from(value == code as f64),
+            None => self.scaling.apply(value).clamp(-LARGEST_INPUT, LARGEST_INPUT) as f32,
         }
     }
 }

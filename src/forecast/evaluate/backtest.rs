@@ -8,8 +8,9 @@ use super::baselines::Baselines;
 use super::metrics::{ErrorMetrics, ErrorTally};
 use super::origins::{Origins, Refit, roll};
 use super::windows::{BACKTEST_LEVELS, BacktestWindows};
-use crate::error::{Error, Result};
-use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
+use crate::error::{Error, Result, Warning};
+use crate::forecast::fit::predict::{Fit, KeyPrediction};
+use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::output::answer;
 use crate::forecast::output::quantiles::normal_score;
 use crate::forecast::output::rows::{Path, Rows};
@@ -46,6 +47,8 @@ pub struct BacktestReport {
     /// Over all keys.
     #[serde(flatten)]
     pub overall: BacktestScores,
+    /// Where the backtest says less about the served model than it seems to.
+    pub warnings: Vec<Warning>,
     /// Only for a keyed series.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keys: Option<Vec<KeyScores>>,
@@ -107,8 +110,7 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
         Ok(Some(Fit::train(plan, source, warm.as_ref(), task.part(0.8 / windows.fits() as f64))?.0))
     };
     let judge = |&source: &ForecastSource, fit: &Fit| {
-        let query =
-            ForecastQuery { source, settings: &plan.settings, horizon: windows.horizon, shift: 0, task: Some(task) };
+        let query = ForecastQuery::new(source, &plan.settings, windows.horizon, task);
         let score = |index: usize, prediction: Option<KeyPrediction>| {
             task.check()?;
             prediction.map(|prediction| score(plan, query, index, &prediction, &scores, task.part(0.0))).transpose()
@@ -159,6 +161,17 @@ fn merge(tallies: &mut [ErrorTally; 4], others: &[ErrorTally; 4]) {
 }
 
 impl KeyBacktest {
+    /// A season takes two whole cycles to learn, which the served model may have and the earliest window lack.
+    pub(crate) fn unseen_season(&self, periods: &[usize], windows: BacktestWindows) -> Option<Warning> {
+        let (seen, all) = (self.paths.first()?.first_index - 1, self.paths.last()?.first_index - 1 + windows.horizon);
+        let period = periods.iter().find(|&period| (seen + 1..=all).contains(&(2 * period)))?;
+        let subject = if self.key.is_empty() { String::new() } else { format!(" of the key `{}`", self.key) };
+        let message = format!(
+            "the backtest's first window{subject} had {seen} points before it, too few for the season of {period} steps that the served model allows for, so that model may do better than its backtest"
+        );
+        Some(Warning::new("backtest_lacks_season", message))
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         let numbers =
             |path: &Path| size_of::<Path>() + 8 * (path.values.len() + path.actuals.len() + 2 * path.bands.len());
@@ -171,6 +184,7 @@ impl Backtest {
     pub(crate) fn new<'a>(
         windows: BacktestWindows,
         mut rows: Rows,
+        warnings: Vec<Warning>,
         records: impl Iterator<Item = &'a KeyBacktest>,
     ) -> Self {
         let (mut overall, mut keys) = ([ErrorTally::default(); 4], Vec::new());
@@ -179,8 +193,12 @@ impl Backtest {
             keys.push(KeyScores { key: record.key.to_string(), scores: BacktestScores::new(&record.tallies) });
             rows.paths.extend_from_slice(&record.paths);
         }
-        let report =
-            BacktestReport { windows, overall: BacktestScores::new(&overall), keys: rows.keyed.then_some(keys) };
+        let report = BacktestReport {
+            windows,
+            overall: BacktestScores::new(&overall),
+            warnings,
+            keys: rows.keyed.then_some(keys),
+        };
         Self { rows, report }
     }
 }

@@ -21,12 +21,13 @@ impl Baselines {
     /// The linear autoregression reads `lags`, or else the usual ones, of the series as it is.
     pub(crate) fn new(history: &History, period: usize, lags: Option<&[usize]>, task: Task) -> Result<Self> {
         let (values, count) = (&history.values[..], history.values.len());
-        let (last, period) = (values[count - 1], if period < count { period } else { 1 });
+        let (last, period) = (values[count - 1], if period <= count { period } else { 1 });
         let same_phase = |ahead: usize| {
             let latest = count - 1 + ahead - ahead.next_multiple_of(period);
             values[..=latest].iter().rev().step_by(period).copied().find(|value| !value.is_nan()).unwrap_or(last)
         };
-        let changes = values[period.min(count)..]
+        // One season holds no pair of values a season apart.
+        let changes = values[if period < count { period } else { 1 }..]
             .iter()
             .zip(values)
             .map(|(a, b)| (a - b).abs())
@@ -36,7 +37,7 @@ impl Baselines {
         let linear = autoregression(
             history,
             lags.map_or_else(
-                || usual_lags(count, [Some(period).filter(|&period| period > 1), None]),
+                || usual_lags(count, [Some(period).filter(|period| (2..count).contains(period)), None]),
                 <[usize]>::to_vec,
             ),
             task,

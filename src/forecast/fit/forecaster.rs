@@ -2,20 +2,24 @@
 
 use std::borrow::Cow;
 
+use super::query::ForecastQuery;
+use crate::error::Warning;
 use crate::forecast::automatic::blend::{Blend, Contribution};
-use crate::forecast::automatic::key_model::{Automatic, without_effects};
+use crate::forecast::automatic::key_model::Automatic;
 use crate::forecast::drivers::complete::complete_covariates;
-use crate::forecast::drivers::effects::Effects;
+use crate::forecast::drivers::effects::{Drivers, KeyEffects, StepEffects};
+use crate::forecast::drivers::explain::Explanation;
+use crate::forecast::drivers::hidden::KeySteps;
+use crate::forecast::drivers::learn::school::{key_steps, newcomer};
 use crate::forecast::lagged::explicit::Lagged;
 use crate::forecast::output::method;
-use crate::forecast::output::quantiles::{Estimate, error_correlation};
-use crate::forecast::prepare::history::{ForecastSource, History};
+use crate::forecast::output::quantiles::{Estimate, MIDDLE, error_correlation};
+use crate::forecast::prepare::history::History;
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::plain::{plain_estimates, plain_rule};
-use crate::forecast::prepare::prepared::{Prepared, SeasonHints, survey};
-use crate::forecast::prepare::scaling::is_intermittent;
-use crate::forecast::prepare::stats;
+use crate::forecast::prepare::prepared::{Prepared, survey};
 use crate::progress::Task;
+use crate::series::Covariate;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Forecaster {
@@ -30,53 +34,87 @@ pub(crate) struct Staged<'a> {
     pub history: History<'a>,
     pub method: &'static str,
     way: StagedMethod<'a>,
+    driven: Option<Driven<'a>>,
 }
 
 enum StagedMethod<'a> {
-    Plain,
-    Network { model: &'a Lagged, shift: i64, task: Option<Task<'a>> },
-    Blend { blend: Cow<'a, Blend>, series: Box<Prepared>, effects: Option<(&'a Effects, Vec<f32>)>, pace: Pace },
+    /// With the values less their effects.
+    Plain(Vec<f64>),
+    Network {
+        model: &'a Lagged,
+        shift: i64,
+        task: Option<Task<'a>>,
+    },
+    Blend {
+        blend: Cow<'a, Blend>,
+        series: Box<Prepared>,
+        pace: Pace,
+    },
+}
+
+/// The drivers' effects on a key's history and forecast.
+struct Driven<'a> {
+    drivers: &'a Drivers,
+    key: Cow<'a, KeyEffects>,
+    steps: KeySteps<'a>,
+    effects: StepEffects,
 }
 
 impl Forecaster {
-    /// None if the key has no value yet, or has ended. `shift` turns the series' local steps into those it had at training.
+    /// None if the key has no value yet, or has ended.
     pub(crate) fn stage<'a>(
         &'a self,
-        source: ForecastSource<'a>,
+        query: ForecastQuery<'a>,
         track: usize,
-        hints: &SeasonHints,
-        horizon: usize,
-        shift: i64,
-        task: Option<Task<'a>>,
+        drivers: Option<&'a Drivers>,
     ) -> Option<Staged<'a>> {
+        let (source, hints) = (query.source, &query.settings.hints);
         let context = match self {
             Self::Untrained => survey(hints),
             Self::Automatic(model) => model.blend.seasons.context(),
             Self::Lagged(model) => model.context(),
         };
-        let mut history = source.history(track, context, horizon)?;
-        if let Some(method) = plain_rule(&history.values).filter(|_| !matches!(self, Self::Lagged(_))) {
-            return Some(Staged { history, method, way: StagedMethod::Plain });
-        }
-        if !matches!(self, Self::Untrained) {
+        let mut history = source.history(track, context, query.horizon)?;
+        let plain = plain_rule(&history.values);
+        if drivers.is_some() || matches!(self, Self::Lagged(_)) {
             complete_covariates(&mut history, &source.series.covariates, hints);
         }
-        let (blend, effects) = match self {
+        let (blend, key) = match self {
             Self::Lagged(model) => {
-                return Some(Staged {
-                    history,
-                    method: method::NETWORK,
-                    way: StagedMethod::Network { model, shift, task },
-                });
+                let way = StagedMethod::Network { model, shift: query.shift, task: query.task };
+                return Some(Staged { history, method: method::NETWORK, way, driven: None });
             }
-            Self::Automatic(model) => (Cow::Borrowed(&model.blend), model.effects.as_ref()),
-            Self::Untrained => (Cow::Owned(Blend::untrained(&history.values, hints)), None),
+            // Nothing has moved a constant key, whatever moves the others.
+            _ if plain == Some(method::CONSTANT) => (None, None),
+            Self::Automatic(model) => (Some(&model.blend), model.effects.as_ref().map(Cow::Borrowed)),
+            Self::Untrained => {
+                let drivers = drivers.filter(|drivers| drivers.has_shared_effects());
+                (None, drivers.map(|drivers| Cow::Owned(newcomer(drivers, source, track, &history, hints))))
+            }
         };
-        let (rest, ahead) = without_effects(effects, &history, shift);
-        let series = Box::new(blend.prepare(&rest));
-        let way =
-            StagedMethod::Blend { blend, series, effects: effects.map(|effects| (effects, ahead)), pace: hints.pace };
-        Some(Staged { history, method: self.method(), way })
+        let driven = drivers.zip(key).map(|(drivers, key)| {
+            let steps = key_steps(source, track, &history);
+            Driven { drivers, steps, effects: drivers.effects(&key, steps, &history.covariates, true), key }
+        });
+        let levels = driven.as_ref().map_or(Cow::Borrowed(&history.values[..]), |driven| {
+            Cow::Owned(driven.key.link.remove(&history.values, &driven.effects.sizes))
+        });
+        let way = if plain_rule(&levels).is_some() {
+            StagedMethod::Plain(levels.iter().copied().filter(|level| driven.is_none() || !level.is_nan()).collect())
+        } else {
+            let blend = blend.map_or_else(|| Cow::Owned(Blend::untrained(&levels, hints)), Cow::Borrowed);
+            StagedMethod::Blend { series: Box::new(blend.prepare(&levels)), blend, pace: hints.pace }
+        };
+        Some(Staged { history, method: plain.unwrap_or(self.method()), way, driven })
+    }
+
+    /// The periods of the seasons that it allows for.
+    pub(crate) fn periods(&self) -> Vec<usize> {
+        match self {
+            Self::Untrained => Vec::new(),
+            Self::Automatic(model) => model.blend.seasons.periods.clone(),
+            Self::Lagged(model) => model.fitted.profiles.iter().map(|profile| profile.period()).collect(),
+        }
     }
 
     pub(crate) fn method(&self) -> &'static str {
@@ -92,7 +130,7 @@ impl Forecaster {
             Self::Untrained => 0,
             Self::Automatic(model) => {
                 let per_key = model.blend.per_key.as_ref().map_or(0, |per_key| per_key.0.heap_bytes());
-                size_of::<Automatic>() + per_key + model.effects.as_ref().map_or(0, Effects::heap_bytes)
+                size_of::<Automatic>() + per_key + model.effects.as_ref().map_or(0, KeyEffects::heap_bytes)
             }
             Self::Lagged(model) => {
                 let phases: usize = model.fitted.profiles.iter().map(|profile| profile.period()).sum();
@@ -111,43 +149,63 @@ impl Staged<'_> {
         }
     }
 
-    /// One for each step asked for, or none at all if the task was canceled meanwhile.
-    pub(crate) fn estimates(&self, shared: Option<Contribution>) -> Vec<Estimate> {
+    /// Without the effects, one for each step asked for, or none at all if the task was canceled meanwhile.
+    pub(crate) fn levels(&self, shared: Option<Contribution>) -> Vec<Estimate> {
         let history = &self.history;
         let by_slot = match &self.way {
-            StagedMethod::Plain => plain_estimates(&history.values, history.steps()),
+            StagedMethod::Plain(levels) => plain_estimates(levels, history.steps()),
             StagedMethod::Network { model, shift, task } => match model.forecast(history, *shift, *task) {
                 Some(estimates) => estimates,
                 None => return Vec::new(),
             },
-            StagedMethod::Blend { blend, series, effects, pace } => {
-                let mut estimates = blend.forecast(series, *pace, history.steps(), shared);
-                if let Some((effects, sizes)) = effects {
-                    // Less its effects, sparse demand no longer looks sparse, but its mean is still what is wanted.
-                    let mean =
-                        is_intermittent(&history.values).then(|| stats::mean(stats::last(&series.adjusted, 128)));
-                    for (index, (estimate, &size)) in estimates.iter_mut().zip(sizes).enumerate() {
-                        if let Some(mean) = mean {
-                            (estimate.value, estimate.is_median) = (series.restore(mean, index + 1), false);
-                        }
-                        *estimate = estimate.map(|value| effects.moved(value, size));
-                    }
-                }
-                estimates
-            }
+            StagedMethod::Blend { blend, series, pace } => blend.forecast(series, *pace, history.steps(), shared),
         };
         history.aheads.iter().map(|ahead| by_slot[ahead - 1]).collect()
     }
 
+    /// The position of each step asked for, from the start of the history.
+    fn positions(&self) -> impl Iterator<Item = usize> {
+        self.history.aheads.iter().map(|ahead| self.history.values.len() + ahead - 1)
+    }
+
+    pub(crate) fn with_effects(&self, levels: &[Estimate]) -> Vec<Estimate> {
+        let Some(Driven { key, effects, .. }) = &self.driven else { return levels.to_vec() };
+        let apply = |(&level, at): (&Estimate, usize)| key.link.apply_to(level, effects.sizes[at], effects.doubts[at]);
+        levels.iter().zip(self.positions()).map(apply).collect()
+    }
+
+    /// None if the key has no effects.
+    pub(crate) fn explanation(&self, levels: Vec<Estimate>) -> Option<Explanation> {
+        let Driven { drivers, key, steps, .. } = self.driven.as_ref()?;
+        Some(Explanation::new(drivers, key, *steps, &self.history, &self.positions().collect::<Vec<_>>(), levels))
+    }
+
+    /// For the covariates whose plan holds a value that has no known effect.
+    pub(crate) fn warnings(&self, drivers: &Drivers, covariates: &[Covariate]) -> Vec<(usize, Warning)> {
+        let (Some(first), Some(last)) = (self.positions().next(), self.positions().last()) else { return Vec::new() };
+        let plans = self.history.covariates.iter().map(|values| &values[first..=last]);
+        drivers.warnings(self.driven.as_ref().map(|driven| &*driven.key), covariates, plans)
+    }
+
     /// How alike the steps' errors are, which decides how much of them cancels in a sum.
-    pub(crate) fn correlation(&self) -> f64 {
+    pub(crate) fn correlation(&self, levels: &[Estimate]) -> f64 {
         let horizon = self.history.aheads.len();
-        match &self.way {
-            StagedMethod::Plain => 1.0,
+        let of_levels = match &self.way {
+            StagedMethod::Plain(_) => 1.0,
             StagedMethod::Network { model, shift, .. } => {
                 error_correlation(&model.adjusted(&self.history, *shift), horizon)
             }
             StagedMethod::Blend { series, .. } => error_correlation(&series.adjusted, horizon),
+        };
+        let Some(Driven { key, effects, .. }) = &self.driven else { return of_levels };
+        // An effect that is misjudged is so on every step that has it, so none of that error cancels.
+        let (mut noise, mut doubt) = (0.0, 0.0);
+        for (level, at) in levels.iter().zip(self.positions()) {
+            let (median, quartiles) = (level.knots[MIDDLE], level.knots[MIDDLE + 1] - level.knots[MIDDLE - 1]);
+            noise += quartiles / 1.35;
+            doubt += (key.link.apply(median, effects.doubts[at]) - median).abs();
         }
+        let share = (doubt / doubt.hypot(noise).max(f64::MIN_POSITIVE)).powi(2);
+        of_levels + (1.0 - of_levels) * share
     }
 }

@@ -10,6 +10,7 @@ use super::predict::{Fit, KeyFit};
 use crate::error::Warning;
 use crate::forecast::automatic::key_model::Automatic;
 use crate::forecast::automatic::shared_net::SharedNet;
+use crate::forecast::drivers::effects::Drivers;
 
 /// A line for each version of the automatic method, with the hash of its prior's weights.
 ///
@@ -29,6 +30,7 @@ pub(crate) struct Learned<'a> {
     /// One for each key of the fit.
     keys: Vec<Option<Cow<'a, Automatic>>>,
     shared: Option<Cow<'a, SharedNet>>,
+    drivers: Option<Cow<'a, Drivers>>,
 }
 
 impl Fit {
@@ -37,18 +39,22 @@ impl Fit {
             Forecaster::Automatic(model) => Some(Cow::Borrowed(&**model)),
             _ => None,
         });
-        Learned { keys: keys.collect(), shared: self.shared.as_ref().map(Cow::Borrowed) }
+        Learned {
+            keys: keys.collect(),
+            shared: self.shared.as_ref().map(Cow::Borrowed),
+            drivers: self.drivers.as_ref().map(Cow::Borrowed),
+        }
     }
 
     /// Without `learned`, the prior alone forecasts the keys that have no explicit network.
     pub(crate) fn restore(mut keys: Vec<KeyFit>, learned: Option<Learned<'_>>) -> Self {
-        let Some(learned) = learned else { return Self { keys, shared: None } };
+        let Some(learned) = learned else { return Self { keys, shared: None, drivers: None } };
         for (key, model) in keys.iter_mut().zip(learned.keys) {
             if let Some(model) = model {
                 key.forecaster = Forecaster::Automatic(Box::new(model.into_owned()));
             }
         }
-        Self { keys, shared: learned.shared.map(Cow::into_owned) }
+        Self { keys, shared: learned.shared.map(Cow::into_owned), drivers: learned.drivers.map(Cow::into_owned) }
     }
 }
 

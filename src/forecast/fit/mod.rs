@@ -3,4 +3,5 @@
 pub(crate) mod forecaster;
 pub(crate) mod learned;
 pub(crate) mod predict;
+pub(crate) mod query;
 pub(crate) mod train;

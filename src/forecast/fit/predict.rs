@@ -5,22 +5,24 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::forecaster::{Forecaster, Staged};
-use crate::error::Result;
+use super::query::ForecastQuery;
+use crate::error::Warning;
 use crate::forecast::automatic::blend::Contribution;
 use crate::forecast::automatic::shared_net::{SharedMember, SharedNet};
+use crate::forecast::drivers::effects::Drivers;
+use crate::forecast::drivers::explain::Explanation;
 use crate::forecast::output::method;
 use crate::forecast::output::quantiles::Estimate;
-use crate::forecast::plan::settings::ModelSettings;
-use crate::forecast::plan::workload::CHUNK;
-use crate::forecast::prepare::history::ForecastSource;
+use crate::forecast::output::rows::Band;
 use crate::network::extent;
-use crate::progress::Task;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Fit {
     /// Sorted by key.
     pub keys: Vec<KeyFit>,
     pub shared: Option<SharedNet>,
+    /// None if there are neither covariates nor dates to learn from.
+    pub drivers: Option<Drivers>,
 }
 
 #[derive(Debug, Clone)]
@@ -37,28 +39,17 @@ pub(crate) struct KeyPrediction {
     pub method: &'static str,
     pub estimates: Vec<Estimate>,
     pub correlation: f64,
-    pub has_negative: bool,
+    /// What it must keep within.
+    pub range: Band,
     pub is_whole: bool,
+    /// Whether it is a count that the automatic model forecasts.
+    pub adds_up: bool,
+    /// If it was asked for, and the key has any effects.
+    pub explanation: Option<Explanation>,
+    /// Each with the covariate that it is about.
+    pub warnings: Vec<(usize, Warning)>,
     /// The distance between the history's least and greatest value.
     pub span: f64,
-}
-
-/// What to forecast from, and how far.
-#[derive(Clone, Copy)]
-pub(crate) struct ForecastQuery<'a> {
-    pub source: ForecastSource<'a>,
-    pub settings: &'a ModelSettings,
-    pub horizon: usize,
-    /// Turns the series' local steps into those it had at training.
-    pub shift: i64,
-    /// Once it is canceled, the keys that remain get no prediction.
-    pub task: Option<Task<'a>>,
-}
-
-impl ForecastQuery<'_> {
-    pub(crate) fn check(&self) -> Result<()> {
-        self.task.map_or(Ok(()), Task::check)
-    }
 }
 
 impl Fit {
@@ -74,7 +65,7 @@ impl Fit {
             return None;
         }
         let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
-        forecaster.stage(query.source, index, &query.settings.hints, query.horizon, query.shift, query.task)
+        forecaster.stage(query, index, self.drivers.as_ref())
     }
 
     /// Forecasts `tracks` (ascending) in parallel. `finish` takes each at once, so that few are ever held.
@@ -91,19 +82,32 @@ impl Fit {
                 weight: shared.weight,
                 band_factor: shared.band_factor,
             });
-            let predict = |(staged, (low, high)): (&Staged, (f64, f64))| KeyPrediction {
-                method: if contribution.is_some() { method::AUTOMATIC } else { staged.method },
-                estimates: staged.estimates(contribution),
-                correlation: staged.correlation(),
-                span: high - low,
-                has_negative: low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative),
-                is_whole: staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64),
+            let predict = |staged: &Staged| {
+                let (low, high) = extent(&staged.history.values);
+                let has_negative =
+                    low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative);
+                let is_whole =
+                    staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64);
+                let levels = staged.levels(contribution);
+                KeyPrediction {
+                    method: if contribution.is_some() { method::AUTOMATIC } else { staged.method },
+                    estimates: staged.with_effects(&levels),
+                    correlation: staged.correlation(&levels),
+                    span: high - low,
+                    range: query.settings.bounds.range(has_negative, high),
+                    is_whole,
+                    adds_up: is_whole && !has_negative && staged.prepared().is_some(),
+                    warnings: self
+                        .drivers
+                        .as_ref()
+                        .map_or_else(Vec::new, |drivers| staged.warnings(drivers, &series.covariates)),
+                    explanation: query.explain.then(|| staged.explanation(levels)).flatten(),
+                }
             };
-            let staged = staged.filter(|_| query.check().is_ok());
-            let prediction = staged.map(|staged| predict((staged, extent(&staged.history.values))));
+            let prediction = staged.filter(|_| query.check().is_ok()).map(predict);
             finish(index, prediction.filter(|_| query.check().is_ok()))
         };
-        if self.shared.is_some() && query.settings.grid.is_some() {
+        if self.shared.is_some() {
             // Within a few steps every cell depends on every other.
             let all: Vec<usize> = (0..series.tracks.len()).collect();
             let staged: Vec<_> = all.par_iter().map(|&index| self.stage(query, index)).collect();
@@ -113,17 +117,7 @@ impl Fit {
                 .map(|&index| finish(index, staged[index].as_ref(), shared[index].as_ref()))
                 .collect();
         }
-        let chunk = |tracks: &[usize]| -> Vec<T> {
-            let staged: Vec<_> = tracks.iter().map(|&index| self.stage(query, index)).collect();
-            let shared = self.shared_forecasts(query, tracks, &staged);
-            tracks
-                .iter()
-                .zip(&staged)
-                .zip(&shared)
-                .map(|((&index, staged), shared)| finish(index, staged.as_ref(), shared.as_ref()))
-                .collect()
-        };
-        tracks.par_chunks(CHUNK).flat_map_iter(chunk).collect()
+        tracks.par_iter().map(|&index| finish(index, self.stage(query, index).as_ref(), None)).collect()
     }
 
     fn shared_forecasts(
@@ -133,10 +127,13 @@ impl Fit {
         staged: &[Option<Staged>],
     ) -> Vec<Option<Vec<f32>>> {
         let mut forecasts = vec![None; tracks.len()];
-        let Some(shared) = self.shared.as_ref().filter(|_| query.check().is_ok()) else { return forecasts };
+        let Some((shared, grid)) = self.shared.as_ref().zip(query.settings.grid).filter(|_| query.check().is_ok())
+        else {
+            return forecasts;
+        };
         let (places, members) = members(query, tracks, staged);
         let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
-        let made = SharedNet::forecast(&shared.network, &members, query.settings.grid, steps);
+        let made = SharedNet::forecast(&shared.network, &members, grid, steps);
         for ((place, member), forecast) in places.into_iter().zip(&members).zip(made) {
             // Trained on other keys' later steps, it would flatter the backtest of a key that ends early.
             let sees_ahead = query.source.hidden > 0 && member.next_slot + query.shift < shared.trained_until;

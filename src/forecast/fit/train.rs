@@ -11,6 +11,7 @@ use crate::forecast::automatic::key_model::Automatic;
 use crate::forecast::automatic::shared_weight;
 use crate::forecast::drivers::complete::complete_covariates;
 use crate::forecast::drivers::encoding::{CovariateInput, covariate_inputs};
+use crate::forecast::drivers::learn::school::{DriverSettings, School, lesson_length};
 use crate::forecast::lagged::explicit::{KeyFailure, Lagged, LaggedSettings, LaggedTraining};
 use crate::forecast::lagged::small_net::TrainingLog;
 use crate::forecast::plan::checked::Plan;
@@ -18,6 +19,7 @@ use crate::forecast::plan::settings::ModelSettings;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::prepare::plain::plain_rule;
 use crate::forecast::prepare::prepared::survey;
+use crate::forecast::prepare::stats;
 use crate::network::extent;
 use crate::progress::Task;
 
@@ -40,8 +42,10 @@ impl Fit {
         task: Task,
     ) -> Result<(Self, Option<KeyReport>)> {
         let (series, count) = (source.series, source.series.tracks.len());
-        let has_shared_net = plan.lags.is_none() && count > 1;
-        let keys_task = task.part(if has_shared_net { 0.9 } else { 1.0 });
+        let ModelSettings { hints, horizon, grid, .. } = &plan.settings;
+        let drivers = DriverSettings { hints, holidays: &plan.holidays, horizon: *horizon, seed: plan.recipe.seed() };
+        let school = if plan.lags.is_none() { School::open(source, &drivers, task)? } else { None };
+        let keys_task = task.part(if grid.is_some() { 0.9 } else { 1.0 });
         let inputs = plan.lags.as_ref().map_or_else(Vec::new, |lags| covariate_inputs(series, lags));
         // Only one report is shown, and a curve for each of 100,000 keys is worth not holding.
         let first_report = Mutex::new(None::<(usize, KeyReport)>);
@@ -49,16 +53,17 @@ impl Fit {
             let (track, task) = (&series.tracks[index], keys_task.nth(index, count));
             task.check()?;
             let earlier = warm.and_then(|warm| warm.find(&track.key)).map(|earlier| &earlier.forecaster);
-            let (forecaster, report, failure) = match train_key(plan, source, index, &inputs, earlier, task) {
-                Ok((forecaster, report)) => (forecaster, report, None),
-                Err(KeyFailure::TooShort(_)) if series.is_keyed() || source.hidden > 0 => {
-                    (Forecaster::Untrained, None, None)
-                }
-                Err(KeyFailure::TooShort(error) | KeyFailure::Failed(error)) => match error.kind {
-                    Kind::Invalid => (Forecaster::Untrained, None, Some(error)),
-                    _ => return Err(error),
-                },
-            };
+            let (forecaster, report, failure) =
+                match train_key(plan, source, index, &inputs, school.as_ref(), earlier, task) {
+                    Ok((forecaster, report)) => (forecaster, report, None),
+                    Err(KeyFailure::TooShort(_)) if series.is_keyed() || source.hidden > 0 => {
+                        (Forecaster::Untrained, None, None)
+                    }
+                    Err(KeyFailure::TooShort(error) | KeyFailure::Failed(error)) => match error.kind {
+                        Kind::Invalid => (Forecaster::Untrained, None, Some(error)),
+                        _ => return Err(error),
+                    },
+                };
             if let Some(report) = report {
                 let mut first = first_report.lock();
                 if first.as_ref().is_none_or(|(earliest, _)| index < *earliest) {
@@ -80,9 +85,9 @@ impl Fit {
             return Err(error);
         }
         keys.sort_by(|a, b| a.key.cmp(&b.key));
-        let mut fit = Self { keys, shared: None };
-        if has_shared_net {
-            fit.shared = shared_weight::train(&fit, plan, source, task.part(0.1).quiet())?;
+        let mut fit = Self { keys, shared: None, drivers: school.map(|school| school.drivers) };
+        if let Some(grid) = *grid {
+            fit.shared = shared_weight::train(&fit, plan, grid, source, task.part(0.1).quiet())?;
         }
         Ok((fit, first_report.into_inner().map(|(_, report)| report)))
     }
@@ -93,14 +98,16 @@ fn train_key(
     source: ForecastSource,
     index: usize,
     inputs: &[CovariateInput],
+    school: Option<&School>,
     warm: Option<&Forecaster>,
     task: Task,
 ) -> Result<(Forecaster, Option<KeyReport>), KeyFailure> {
     let (ModelSettings { hints, horizon, grid, .. }, series) = (&plan.settings, source.series);
-    let context = if plan.lags.is_some() { usize::MAX } else { survey(hints) };
-    let usable = source
-        .history(index, context, 0)
-        .filter(|history| series.tracks[index].error.is_none() && plain_rule(&history.values).is_none());
+    let (context, judged) =
+        if plan.lags.is_some() { (usize::MAX, usize::MAX) } else { (lesson_length(hints), survey(hints)) };
+    let usable = source.history(index, context, 0).filter(|history| {
+        series.tracks[index].error.is_none() && plain_rule(stats::last(&history.values, judged)).is_none()
+    });
     let Some(mut history) = usable else {
         task.advance(1.0);
         return Ok((Forecaster::Untrained, None));
@@ -120,6 +127,6 @@ fn train_key(
         check_gradient: plan.recipe.checks_gradient() && index == 0 && source.hidden == 0,
         additive: grid.is_some(),
     };
-    let (model, log) = Automatic::train(&history, &series.covariates, hints, settings, task)?;
+    let (model, log) = Automatic::train(index, &history, school, hints, settings, task)?;
     Ok((Forecaster::Automatic(Box::new(model)), log.map(KeyReport::PerKey)))
 }

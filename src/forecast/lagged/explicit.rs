@@ -76,7 +76,10 @@ impl Lagged {
         task: Task,
     ) -> Result<(Self, LaggedTraining), KeyFailure> {
         let latest = stats::last(&history.values, survey(settings.hints));
-        let seasons = Seasons::choose(latest, &settings.hints.suited_to(latest));
+        let mut seasons = Seasons::choose(latest, &settings.hints.suited_to(latest));
+        if settings.hints.search && !settings.covariates.is_empty() {
+            drop_chance_season(&mut seasons, latest);
+        }
         let main = task.part(if warm.is_some() { 1.0 } else { 0.65 });
         let (fitted, training) = LaggedFit::train(history, &seasons, settings, warm.map(|warm| &warm.fitted), main)?;
         let calibration = match warm {
@@ -182,6 +185,17 @@ impl LaggedFit {
                 .for_each(|at| adjusted[at] = f32::NAN);
         }
         filled(adjusted).0
+    }
+}
+
+/// The profile of a long period with few cycles would keep the covariates' chance effects for a season, so those
+/// cycles must resemble each other.
+fn drop_chance_season(seasons: &mut Seasons, values: &[f64]) {
+    let is_doubtful = |period: &mut usize| *period > 100 && (2 * *period..5 * *period).contains(&values.len());
+    let Some(period) = seasons.periods.pop_if(is_doubtful) else { return };
+    let adjusted = Prepared::as_given(values, seasons).adjusted;
+    if stats::autocorrelation(&adjusted, period) > 3.0 / ((values.len() - period) as f32).sqrt() {
+        seasons.periods.push(period);
     }
 }
 

@@ -1,5 +1,7 @@
 //! From predictions to the rows that users get: bounded, with bands at their levels, totals and warnings.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::bounds::{Limiter, rounding};
@@ -7,10 +9,12 @@ use super::method;
 use super::quantiles::{Estimate, normal_score};
 use super::rows::{Band, Forecast, KeyError, Path, Rows, Total};
 use crate::error::{Error, Result, Warning};
+use crate::forecast::drivers::explain::part_names;
 use crate::forecast::evaluate::origins::Origins;
-use crate::forecast::fit::predict::{Fit, ForecastQuery, KeyPrediction};
+use crate::forecast::fit::predict::{Fit, KeyPrediction};
+use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::request::{Request, check_rows};
+use crate::forecast::request::{PointKind, Request, check_rows};
 use crate::limits::Limits;
 use crate::series::Series;
 
@@ -24,10 +28,11 @@ const DEEPEST_MISSING_HINDCAST: usize = 12;
 /// With the actual values, if the source hides any.
 pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPrediction, scores: &[f64]) -> (Path, Limiter) {
     let (track, origin) = (&query.source.series.tracks[index], query.source.origin(index));
-    let mut limiter =
-        Limiter::new(query.settings.bounds.range(prediction.has_negative), prediction.is_whole, prediction.span);
+    let mut limiter = Limiter::new(prediction.range, prediction.is_whole, prediction.span);
     let mut bands = Vec::with_capacity(query.horizon * scores.len());
-    let values = prediction.estimates.iter().map(|estimate| limiter.row(estimate, scores, &mut bands)).collect();
+    let row = |estimate: &Estimate| limiter.row(&centred(estimate, query.point, prediction), scores, &mut bands);
+    let values: Vec<f64> = prediction.estimates.iter().map(row).collect();
+    let parts = if query.explain { parts(query, prediction, &values) } else { Vec::new() };
     let actuals = query.source.actuals(index, query.horizon);
     let path = Path {
         key: track.key.as_str().into(),
@@ -35,9 +40,42 @@ pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPredictio
         first_step: track.start + origin as i64,
         values,
         bands,
+        parts,
         actuals,
     };
     (path, limiter)
+}
+
+fn is_mean(estimate: &Estimate, point: PointKind, prediction: &KeyPrediction) -> bool {
+    point == PointKind::Mean || (point == PointKind::Auto && (prediction.adds_up || !estimate.is_median))
+}
+
+/// With the number that `point` asks for as its value.
+fn centred(estimate: &Estimate, point: PointKind, prediction: &KeyPrediction) -> Estimate {
+    let on_mean = is_mean(estimate, point, prediction);
+    // The knots stay as they were, so that it shows where a limit binds.
+    Estimate { knots: estimate.knots, ..estimate.held_in(prediction.range).centred(on_mean) }
+}
+
+/// Row by row, the baseline and each effect. The baseline takes up what rounding leaves, so they add up to the value.
+fn parts(query: ForecastQuery, prediction: &KeyPrediction, values: &[f64]) -> Vec<f64> {
+    let count = part_names(&query.source.series.covariates).len();
+    let mut parts = vec![0.0; count * values.len()];
+    for (row, (parts, &value)) in parts.chunks_mut(count).zip(values).enumerate() {
+        let shorten = rounding(1e-6 * prediction.span.max(value.abs()));
+        if let Some(explanation) = &prediction.explanation {
+            let level = explanation.levels[row].centred(is_mean(&explanation.levels[row], query.point, prediction));
+            let running: Vec<f64> =
+                explanation.running_values(row, level.value).map(|value| prediction.range.hold(value)).collect();
+            parts[1..]
+                .iter_mut()
+                .zip(running.windows(2))
+                .for_each(|(part, pair)| *part = shorten(pair[1] - pair[0]) + 0.0);
+        }
+        let baseline = value - parts.iter().sum::<f64>();
+        parts[0] = rounding(1e-13 * prediction.span.max(baseline.abs()))(baseline);
+    }
+    parts
 }
 
 fn total(path: &Path, prediction: &KeyPrediction, limiter: &Limiter, scores: &[f64]) -> Total {
@@ -59,11 +97,13 @@ fn no_rows(series: &Series, request: &Request) -> Rows {
         calendar: series.calendar.clone(),
         keyed: series.is_keyed(),
         levels: request.levels.clone(),
+        parts: if request.explain { part_names(&series.covariates) } else { Vec::new() },
         paths: Vec::new(),
     }
 }
 
 pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limits: &Limits) -> Result<Forecast> {
+    let query = ForecastQuery { point: request.point, explain: request.explain, ..query };
     let (source, series) = (query.source, query.source.series);
     request.key_count(series, limits)?;
     let (ended, mut tracks): (Vec<usize>, Vec<usize>) = (request.tracks(series)?.into_iter())
@@ -84,12 +124,21 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     let answers = fit.predict(query, &tracks, |index, prediction| {
         let prediction = prediction?;
         let (path, limiter) = path(query, index, &prediction, &scores);
-        Some((total(&path, &prediction, &limiter, &scores), path, limiter))
+        Some((total(&path, &prediction, &limiter, &scores), path, limiter, prediction.warnings))
     });
     query.check()?;
     let (mut rows, mut totals, mut warnings) = (no_rows(series, request), Vec::new(), Vec::<Warning>::new());
     let mut bound = (false, false);
-    for (total, path, limiter) in answers.into_iter().flatten() {
+    // For each covariate, the first key's warning, and how many more keys have one.
+    let mut about_covariates = BTreeMap::new();
+    for (total, path, limiter, own_warnings) in answers.into_iter().flatten() {
+        for (column, warning) in own_warnings {
+            about_covariates.entry(column).and_modify(|(_, _, more)| *more += 1).or_insert((
+                warning,
+                path.key.clone(),
+                0,
+            ));
+        }
         if (limiter.floor_bound && !bound.0) || (limiter.cap_bound && !bound.1) {
             bound = (bound.0 || limiter.floor_bound, bound.1 || limiter.cap_bound);
             warnings.extend(limiter.warnings());
@@ -99,6 +148,11 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     }
     warnings.sort_by(|a, b| a.code.cmp(&b.code));
     warnings.dedup();
+    warnings.extend(about_covariates.into_values().map(|(warning, key, more)| match more {
+        _ if !series.is_keyed() => warning,
+        0 => Warning { message: format!("for the key `{key}`, {}", warning.message), ..warning },
+        _ => Warning { message: format!("for the key `{key}`, like {more} more, {}", warning.message), ..warning },
+    }));
     warnings.extend(fallbacks(&totals, series.is_keyed(), query.settings.is_network));
     warnings.extend(ended_keys(series, &ended));
     if !errors.is_empty() {
@@ -120,6 +174,9 @@ fn check_key(fit: &Fit, source: ForecastSource, index: usize, horizon: usize) ->
     let track = &source.series.tracks[index];
     if let Some(reason) = track.error.as_ref().or_else(|| fit.find(&track.key)?.failure.as_ref()) {
         return Err(Error::invalid("broken_key", reason));
+    }
+    if source.is_excluded(index) {
+        return Err(Error::invalid("invalid_option", "`exclude` leaves no recent value to forecast from; shorten it"));
     }
     source.series.calendar.check_step(track.start + (source.origin(index) + horizon) as i64 - 1)?;
     source.check_future(index, horizon)

@@ -16,7 +16,17 @@ pub(crate) enum Floor {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Bounds {
     pub floor: Floor,
-    pub cap: Option<f64>,
+    pub cap: Cap,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Cap {
+    /// None was given, and nothing suggests one.
+    Open,
+    /// 100 for as long as the history lies between 0 and 100.
+    PerCent,
+    None,
+    At(f64),
 }
 
 impl Bounds {
@@ -24,9 +34,9 @@ impl Bounds {
         floor.check_range("floor", &(f64::MIN..=f64::MAX))?;
         cap.check_range("cap", &(f64::MIN..=f64::MAX))?;
         let floor = floor.map_or(Floor::Natural, |OrNone(floor)| floor.map_or(Floor::None, Floor::At));
-        let cap = cap.and_then(|OrNone(cap)| cap);
+        let cap = cap.map_or(Cap::Open, |OrNone(cap)| cap.map_or(Cap::None, Cap::At));
         match (floor, cap) {
-            (Floor::At(floor), Some(cap)) if floor > cap => Err(Error::invalid(
+            (Floor::At(floor), Cap::At(cap)) if floor > cap => Err(Error::invalid(
                 "invalid_option",
                 format!("`floor` is {floor} and `cap` is {cap}; the floor must be the lower"),
             )),
@@ -34,10 +44,14 @@ impl Bounds {
         }
     }
 
-    /// Lifts the natural floor if a name or unit is a temperature's: a warm month does not rule out frost.
+    /// Lifts the natural floor if a name or unit is a temperature's: a warm month does not rule out frost. Caps
+    /// a per cent.
     pub(crate) fn hint_name(&mut self, name: &str) {
         if self.floor == Floor::Natural && is_temperature(name) {
             self.floor = Floor::None;
+        }
+        if self.cap == Cap::Open && is_per_cent(name) {
+            self.cap = Cap::PerCent;
         }
     }
 
@@ -50,8 +64,14 @@ impl Bounds {
         }
     }
 
-    pub(crate) fn range(&self, has_negative: bool) -> Band {
-        let hi = self.cap.unwrap_or(f64::MAX);
+    /// `greatest` is the history's greatest value.
+    pub(crate) fn range(&self, has_negative: bool, greatest: f64) -> Band {
+        let hi = match (self.cap, self.floor) {
+            (Cap::At(cap), _) => cap,
+            (Cap::PerCent, Floor::At(floor)) if floor >= 100.0 => f64::MAX,
+            (Cap::PerCent, _) if !has_negative && greatest <= 100.0 => 100.0,
+            _ => f64::MAX,
+        };
         let lo = match self.floor {
             Floor::At(floor) => floor,
             Floor::Natural if !has_negative => 0.0,
@@ -59,6 +79,15 @@ impl Bounds {
         };
         Band { lo: lo.min(hi), hi }
     }
+}
+
+/// A share of a whole. A change or a growth in per cent is not one.
+fn is_per_cent(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has_word = |words: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
+    let is_named =
+        ["%", "％", "percent", "per cent", "prozent", "pourcent", "porcent"].iter().any(|part| name.contains(part));
+    (is_named || has_word(&["pct", "perc"])) && !has_word(&["change", "growth", "yoy", "return", "inflation"])
 }
 
 fn is_temperature(name: &str) -> bool {

@@ -43,6 +43,12 @@ pub(crate) fn error_correlation(adjusted: &[f32], horizon: usize) -> f64 {
     (blocks * measured + 0.2) / (blocks + 0.3)
 }
 
+/// The share of the distribution that a knot stands for.
+fn weight(knot: usize) -> f64 {
+    let edge = |other: Option<&f64>, end| other.map_or(end, |other| f64::midpoint(*other, PROBABILITIES[knot]));
+    edge(PROBABILITIES.get(knot + 1), 1.0) - edge(PROBABILITIES.get(knot.wrapping_sub(1)), 0.0)
+}
+
 impl Estimate {
     pub(crate) fn normal(value: f64, deviation: f64) -> Self {
         Self { value, is_median: true, knots: NORMAL_SCORES.map(|score| value + score * deviation) }
@@ -71,31 +77,41 @@ impl Estimate {
         Band { lo: quantile(-score).min(self.value), hi: quantile(score).max(self.value) }
     }
 
-    /// The mean and standard deviation, from the knots unless the value is itself the mean.
-    fn moments(&self) -> (f64, f64) {
-        let weight = |knot: usize| {
-            let edge = |other: Option<&f64>, end| other.map_or(end, |other| f64::midpoint(*other, PROBABILITIES[knot]));
-            edge(PROBABILITIES.get(knot + 1), 1.0) - edge(PROBABILITIES.get(knot.wrapping_sub(1)), 0.0)
-        };
-        let mean: f64 = (0..KNOTS).map(|knot| weight(knot) * self.knots[knot]).sum();
+    /// The expected value: from the knots, unless the value is itself that.
+    pub(crate) fn mean(&self) -> f64 {
+        if self.is_median { self.mean_of_knots() } else { self.value }
+    }
+
+    fn mean_of_knots(&self) -> f64 {
+        (0..KNOTS).map(|knot| weight(knot) * self.knots[knot]).sum()
+    }
+
+    /// With the mean as its value, or else the median.
+    pub(crate) fn centred(self, on_mean: bool) -> Self {
+        match (on_mean, self.is_median) {
+            (true, _) => Self { value: self.mean(), is_median: false, ..self },
+            (false, true) => self,
+            (false, false) => Self { value: self.knots[MIDDLE], is_median: true, ..self },
+        }
+    }
+
+    fn deviation(&self) -> f64 {
+        let mean = self.mean_of_knots();
         let deviation =
             (0..KNOTS).fold(0.0, |norm: f64, knot| norm.hypot(weight(knot).sqrt() * (self.knots[knot] - mean)));
         // The same sum gives 1.08 for a standard normal.
         let deviation = deviation / 1.08;
         if !self.is_median {
-            return (self.value, deviation);
+            return deviation;
         }
         // The outermost knots allow for rare accidents, which would otherwise widen every band of a sum.
-        (mean, deviation.min((self.knots[KNOTS - 2] - self.knots[1]) / (1.8 * NORMAL_SCORES[KNOTS - 2])))
+        deviation.min((self.knots[KNOTS - 2] - self.knots[1]) / (1.8 * NORMAL_SCORES[KNOTS - 2]))
     }
 
     /// The distribution of the steps' sum, when their errors have this `correlation`.
     pub(crate) fn total(steps: &[Self], correlation: f64) -> Self {
         let sum = |part: &dyn Fn(&Self) -> f64| steps.iter().map(part).sum::<f64>();
-        let (mean, deviation) = steps
-            .iter()
-            .map(Self::moments)
-            .fold((0.0, 0.0), |sums, (mean, deviation)| (sums.0 + mean, sums.1 + deviation));
+        let (mean, deviation) = (sum(&Self::mean), sum(&Self::deviation));
         let together = (correlation + (1.0 - correlation) / steps.len() as f64).sqrt();
         // Between errors that all move together, whose quantiles add, and independent ones, whose sum is normal.
         let knots = std::array::from_fn(|knot| {

@@ -8,7 +8,7 @@ use crate::forecast::evaluate::backtest::Backtest;
 use crate::forecast::evaluate::windows::BACKTEST_LEVELS;
 use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::learned::method_warning;
-use crate::forecast::fit::predict::ForecastQuery;
+use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::model::Model;
 use crate::forecast::plan::workload::{Workload, rows_bytes};
 use crate::forecast::prepare::history::ForecastSource;
@@ -36,7 +36,7 @@ impl Model {
     /// What [`Self::forecast`] takes. Fails as that would, if the request is past a limit.
     pub fn forecast_need(&self, series: &Series, request: &Request, limits: &Limits) -> Result<Need> {
         let keys = request.key_count(series, limits)?;
-        Ok(self.workload(series).forecast(keys, request.horizon, request.levels.len()))
+        Ok(self.workload(series).forecast(keys, request.horizon, request.number_pairs(series)))
     }
 
     /// Each of the `last` points of each key, as it was forecast one step before.
@@ -82,9 +82,15 @@ impl Model {
             calendar: self.calendar.clone(),
             keyed: !self.by.is_empty(),
             levels: BACKTEST_LEVELS.to_vec(),
+            parts: Vec::new(),
             paths: Vec::new(),
         };
-        Ok(Backtest::new(self.windows, rows, chosen.into_iter().map(|index| &self.backtest[index])))
+        let unseen_season = |&index: &usize| {
+            let record = &self.backtest[index];
+            record.unseen_season(&self.fit.find(&record.key)?.forecaster.periods(), self.windows)
+        };
+        let warnings = chosen.iter().find_map(unseen_season).into_iter().collect();
+        Ok(Backtest::new(self.windows, rows, warnings, chosen.into_iter().map(|index| &self.backtest[index])))
     }
 
     /// One key's networks and scaling.
@@ -115,13 +121,8 @@ impl Model {
         } else if self.by != series.by {
             "key columns"
         } else {
-            return Ok(ForecastQuery {
-                source,
-                settings: &self.settings,
-                horizon,
-                shift: self.shift(series),
-                task: Some(task),
-            });
+            let query = ForecastQuery::new(source.excluding(&self.settings.excluded), &self.settings, horizon, task);
+            return Ok(ForecastQuery { shift: self.shift(series), ..query });
         };
         Err(Error::conflict(
             "series_changed",

@@ -52,6 +52,8 @@ pub struct Rows {
     pub keyed: bool,
     /// In per cent, ascending.
     pub levels: Vec<f64>,
+    /// The names of the parts that each value is split into, if an explanation was asked for.
+    pub parts: Vec<String>,
     /// Those of one key are together, and in time order.
     pub paths: Vec<Path>,
 }
@@ -65,10 +67,12 @@ pub struct Path {
     pub first_index: usize,
     /// The first row's step on the calendar.
     pub first_step: i64,
-    /// The forecast for each row: the median, or the mean of intermittent demand.
+    /// The forecast for each row: its mean or its median, as `point` says.
     pub values: Vec<f64>,
     /// Row by row, one for each level.
     pub bands: Vec<Band>,
+    /// Row by row, one for each of the rows' `parts`.
+    pub parts: Vec<f64>,
     /// Empty in a forecast, and NaN where a point is missing.
     pub actuals: Vec<f64>,
 }

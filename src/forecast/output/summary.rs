@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::bounds::Cap;
 use super::method;
 use crate::error::Warning;
 use crate::forecast::evaluate::windows::BacktestWindows;
@@ -29,6 +30,8 @@ pub(crate) struct TrainingNotes {
     /// How many keys each method forecasts.
     pub(crate) methods: BTreeMap<String, usize>,
     pub(crate) warnings: Vec<Warning>,
+    /// The greatest value of the key that stays lowest, if that decides the cap.
+    greatest: f64,
 }
 
 /// The training of the automatic model's own networks.
@@ -139,7 +142,9 @@ impl TrainingNotes {
             *methods.entry(method).or_default() += 1;
         }
         let methods = methods.into_iter().map(|(method, count)| (method.to_owned(), count)).collect();
-        Self { lags: plan.lags.clone(), network, per_key, methods, warnings }
+        let capped = series.tracks.iter().filter(|_| plan.settings.bounds.cap == Cap::PerCent);
+        let greatest = capped.map(|track| extent(&track.values).1).fold(f64::MAX, f64::min);
+        Self { lags: plan.lags.clone(), network, per_key, methods, warnings, greatest }
     }
 }
 
@@ -179,16 +184,11 @@ impl ModelSummary {
     ) -> Self {
         let seasons = fit.keys.iter().find_map(|key| match &key.forecaster {
             Forecaster::Untrained => None,
-            Forecaster::Automatic(model) => {
-                Some((model.blend.seasons.periods.clone(), model.blend.seasons.multiplicative))
-            }
-            Forecaster::Lagged(model) => Some((
-                model.fitted.profiles.iter().map(|profile| profile.period()).collect(),
-                model.fitted.scaling.log.is_some(),
-            )),
+            Forecaster::Automatic(model) => Some((key.forecaster.periods(), model.blend.seasons.multiplicative)),
+            Forecaster::Lagged(model) => Some((key.forecaster.periods(), model.fitted.scaling.log.is_some())),
         });
         let (seasonality, log) = seasons.unwrap_or_default();
-        let range = settings.bounds.range(fit.keys.iter().all(|key| key.has_negative));
+        let range = settings.bounds.range(fit.keys.iter().all(|key| key.has_negative), trained.greatest);
         let commonest = trained.methods.iter().max_by_key(|&(_, count)| count).map(|(method, _)| method.clone());
         Self {
             method: commonest.unwrap_or_default(),
@@ -199,7 +199,7 @@ impl ModelSummary {
             seasonality,
             log,
             floor: Some(range.lo).filter(|&floor| floor > f64::MIN),
-            cap: settings.bounds.cap,
+            cap: Some(range.hi).filter(|&cap| cap < f64::MAX),
             backtest,
             training: trained.network.clone().map_or_else(
                 || ModelTraining::Automatic(trained.per_key.clone()),

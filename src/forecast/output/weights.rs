@@ -26,7 +26,7 @@ pub struct ModelWeights {
     /// A user's network, or the automatic model's own networks. Absent if the key has none.
     #[serde(flatten)]
     per_key: Option<RecursiveWeights>,
-    /// The network for all keys, if the automatic model has one.
+    /// The network for all the cells of a map, if there is one.
     shared: Option<RecursiveWeights>,
 }
 

@@ -1,11 +1,14 @@
 //! A model's options, checked against the series before anything is queued.
 
+use super::excluded::Excluded;
 use super::options::{Lags, MOST_LAGS, ModelOptions, Seasonality};
 use super::settings::ModelSettings;
 use super::workload::{Workload, rows_bytes};
 use crate::error::{Error, Result};
 use crate::forecast::automatic::shared_net::MapAxes;
+use crate::forecast::drivers::dates::holidays::Holidays;
 use crate::forecast::drivers::encoding::covariate_inputs;
+use crate::forecast::drivers::learn::school::shared_need;
 use crate::forecast::evaluate::windows::{BACKTEST_LEVELS, BacktestWindows};
 use crate::forecast::lagged::explicit::{LEAST_WINDOWS, MOST_CELLS};
 use crate::forecast::lagged::small_net::usual_lags;
@@ -24,6 +27,7 @@ pub struct Plan {
     pub(crate) settings: ModelSettings,
     /// None for the automatic model.
     pub(crate) lags: Option<Vec<usize>>,
+    pub(crate) holidays: Holidays,
     pub(crate) recipe: Recipe,
     pub(crate) windows: BacktestWindows,
     pub(crate) limits: Limits,
@@ -77,21 +81,31 @@ impl Plan {
             "shorten `horizon` or `backtest.horizon`, or lower `backtest.windows`",
         )?;
         let grid = options.grid.as_deref().map(|names| MapAxes::new(names, series)).transpose()?;
-        if grid.is_some() && is_network {
-            let detail =
-                "`grid` belongs to the automatic model; leave out `lags`, `hidden`, `activation` and `trainer`";
+        let holidays = Holidays::of(options.holidays.as_deref().unwrap_or_default())?;
+        let automatic_only = [("grid", grid.is_some()), ("holidays", !holidays.is_empty())];
+        if let Some((option, _)) = automatic_only.into_iter().find(|&(_, is_given)| is_given && is_network) {
+            let detail = format!(
+                "`{option}` belongs to the automatic model; leave out `lags`, `hidden`, `activation` and `trainer`"
+            );
             return Err(Error::invalid("conflicting_option", detail));
         }
+        if !holidays.is_empty() && !calendar.is_stamped() {
+            let detail =
+                "`holidays` needs a series with timestamps, and this one has none; give `start` and `frequency`";
+            return Err(Error::invalid("invalid_option", detail));
+        }
 
-        let settings =
-            ModelSettings { horizon, is_network, hints, bounds: Bounds::new(options.floor, options.cap)?, grid };
+        let excluded = Excluded::parse_all(options.exclude.as_deref().unwrap_or_default(), calendar)?;
+        let bounds = Bounds::new(options.floor, options.cap)?;
+        let settings = ModelSettings { horizon, is_network, hints, bounds, grid, excluded };
         let network = lags.as_ref().map(|_| recipe.need(longest.min(MOST_CELLS / inputs), inputs, 1));
         let workload = Workload::new(series, &settings, network.map(|network| network.bytes));
         let training = match network {
             Some(network) => network_training(network, series, longest, inputs),
-            None => automatic_training(&recipe, series, longest.min(survey(&settings.hints)), &workload),
+            None => automatic_training(&recipe, series, longest.min(survey(&settings.hints)), &workload)
+                .then(shared_need(series, !holidays.is_empty())),
         };
-        let mut plan = Self { settings, lags, recipe, windows, limits: *limits, training, workload, keys };
+        let mut plan = Self { settings, lags, holidays, recipe, windows, limits: *limits, training, workload, keys };
         plan.hint_name(series.value_name.as_deref().unwrap_or_default());
         plan.hint_name(series.unit.as_deref().unwrap_or_default());
         Ok(plan)
@@ -105,7 +119,7 @@ impl Plan {
     /// What [`Self::forecast_once`] takes. Fails as that would, if the request is past a limit.
     pub fn forecast_once_need(&self, series: &Series, request: &Request) -> Result<Need> {
         let keys = request.key_count(series, &self.limits)?;
-        Ok(self.training.then(self.workload.forecast(keys, request.horizon, request.levels.len())))
+        Ok(self.training.then(self.workload.forecast(keys, request.horizon, request.number_pairs(series))))
     }
 
     /// What [`Self::fit`] takes, which also backtests.
@@ -121,7 +135,7 @@ impl Plan {
         Need { seconds, bytes: (held + rows) as usize, ..self.training }.then(Need { seconds: 0.0, ..window })
     }
 
-    /// Tells the plan the series' name, which may say that it is a temperature.
+    /// Tells the plan the series' name, which may say that it is a temperature or a per cent.
     pub fn hint_name(&mut self, name: &str) {
         self.settings.bounds.hint_name(name);
         self.settings.hints.signed = self.settings.bounds.is_signed();
@@ -143,13 +157,11 @@ fn network_training(network: Need, series: &Series, longest: usize, inputs: usiz
 }
 
 fn automatic_training(recipe: &Recipe, series: &Series, points: usize, workload: &Workload) -> Need {
-    /// The most keys that a shared network learns from at once, off a map.
-    const SHARED_KEYS: usize = 2000;
     let (keys, covariates) = (series.tracks.len(), series.covariates.len() as f64);
     let (repeats, points) = (recipe.repeats_given().unwrap_or(0) as f64, points as f64);
     let seconds = keys as f64 * (5e-4 + 2e-6 * points) * (1.0 + covariates + repeats);
     let learned = keys as f64 * 1000.0 * (2.0 + covariates + repeats);
-    let shared = if keys > 1 { workload.staged_bytes(keys.min(SHARED_KEYS), 0) } else { 0.0 };
+    let shared = workload.map_bytes();
     Need::new(seconds, learned + shared).on_threads(keys, points * 300.0 * (1.0 + covariates))
 }
 

@@ -4,7 +4,8 @@ use super::checked::Plan;
 use crate::error::Result;
 use crate::forecast::evaluate::backtest;
 use crate::forecast::fit::learned::METHOD_VERSION;
-use crate::forecast::fit::predict::{Fit, ForecastQuery};
+use crate::forecast::fit::predict::Fit;
+use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::model::Model;
 use crate::forecast::output::answer;
 use crate::forecast::output::rows::Forecast;
@@ -18,7 +19,7 @@ impl Plan {
     /// Fits on everything, and backtests. The summary says what the settings resolved to, and how training went.
     pub fn fit(&self, series: &Series, progress: &Progress) -> Result<(Model, ModelSummary)> {
         let future = Future::default();
-        let source = ForecastSource::new(series, &future, None);
+        let source = ForecastSource::new(series, &future, None).excluding(&self.settings.excluded);
         let serving = 1.0 / (1.0 + self.windows.fits() as f64 * if self.lags.is_some() { 0.6 } else { 1.2 });
         let (fit, report) = Fit::train(self, source, None, progress.whole().part(serving))?;
         let backtest = backtest::run(self, source, progress.whole().part(1.0 - serving).quiet())?;
@@ -37,6 +38,7 @@ impl Plan {
             windows: self.windows,
             backtest,
         };
+
         Ok((model, summary))
     }
 
@@ -48,19 +50,13 @@ impl Plan {
         future: &Future,
         progress: &Progress,
     ) -> Result<(Forecast, ModelSummary)> {
-        let source = ForecastSource::new(series, future, request.origin);
+        let source = ForecastSource::new(series, future, request.origin).excluding(&self.settings.excluded);
         request.key_count(series, &self.limits)?;
         if !series.is_keyed() {
             source.check_future(0, request.horizon)?;
         }
         let (fit, report) = Fit::train(self, source, None, progress.whole())?;
-        let query = ForecastQuery {
-            source,
-            settings: &self.settings,
-            horizon: request.horizon,
-            shift: 0,
-            task: Some(progress.whole()),
-        };
+        let query = ForecastQuery::new(source, &self.settings, request.horizon, progress.whole());
         let forecast = answer::forecast(&fit, query, request, &self.limits)?;
         Ok((forecast, ModelSummary::new(&self.settings, &fit, &TrainingNotes::new(self, series, &fit, report), None)))
     }

@@ -20,9 +20,13 @@ option_group! {
         lags: Lags where 1..=2 * periods::LONGEST,
         /// `auto`, `none`, or periods such as `24,168`
         seasonality: Seasonality where 1..=periods::LONGEST,
+        /// Countries or regions whose public holidays to learn from, such as `DE` or `US-CA`
+        holidays: Vec<String>,
+        /// Stretches to treat as unknown, such as `2024-06-29/2024-07-18`; both ends are included
+        exclude: Vec<String>,
         /// The least forecast, or `none`; 0 for data with no negatives, bar temperatures
         floor: OrNone<f64>,
-        /// The greatest forecast, or `none`
+        /// The greatest forecast, or `none`; 100 for a per cent that has stayed within it
         cap: OrNone<f64>,
         /// The `by` columns that are a map's row and column, so that cells read their neighbours
         grid: Vec<String>,

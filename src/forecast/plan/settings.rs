@@ -1,5 +1,6 @@
 //! What a model keeps of its plan.
 
+use super::excluded::Excluded;
 use crate::forecast::automatic::shared_net::MapAxes;
 use crate::forecast::output::bounds::Bounds;
 use crate::forecast::prepare::prepared::SeasonHints;
@@ -12,4 +13,5 @@ pub(crate) struct ModelSettings {
     pub hints: SeasonHints,
     pub bounds: Bounds,
     pub grid: Option<MapAxes>,
+    pub excluded: Vec<Excluded>,
 }

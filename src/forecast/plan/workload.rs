@@ -5,8 +5,6 @@ use crate::forecast::prepare::prepared::survey;
 use crate::limits::Need;
 use crate::series::Series;
 
-/// Keys that one thread forecasts at a time.
-pub(crate) const CHUNK: usize = 16;
 /// The automatic method's seconds for a key, and for each step of it.
 const AUTOMATIC_SECONDS: [f64; 2] = [5e-4, 1e-5];
 /// One step's quantiles, at each stage between the network and the row.
@@ -45,21 +43,26 @@ impl Workload {
     pub(crate) fn forecast(&self, keys: usize, steps: usize, levels: usize) -> Need {
         let seconds = keys.max(self.cells) as f64 * (self.key_seconds + steps as f64 * self.step_seconds);
         let bytes = rows_bytes(2 * keys, keys.saturating_mul(steps), levels) + self.staged_bytes(self.cells, steps);
-        let working = self.staged_bytes(keys.min(CHUNK), steps) + steps as f64 * STEP_BYTES;
-        Need::new(seconds, bytes).on_threads(keys.div_ceil(CHUNK), working)
+        let working = self.staged_bytes(1, steps) + steps as f64 * STEP_BYTES;
+        Need::new(seconds, bytes).on_threads(keys, working)
     }
 
     /// Each of the `rows` is a forecast of one step.
     pub(crate) fn hindcast(&self, keys: usize, rows: usize, levels: usize) -> Need {
         let staged = rows as f64 * (self.cells as f64 / keys.max(1) as f64).max(1.0);
-        let working = self.staged_bytes(keys.min(CHUNK).max(self.cells), 1);
+        let working = self.staged_bytes(self.cells.max(1), 1);
         Need::new(staged * (self.key_seconds + self.step_seconds), 2.0 * rows_bytes(rows, rows, levels))
             .on_threads(rows, working)
     }
 
+    /// What the network that the cells of a map share learns from.
+    pub(crate) fn map_bytes(&self) -> f64 {
+        self.staged_bytes(self.cells, 0)
+    }
+
     /// Keys that are ready to forecast: their histories and covariates, and the adjusted forms of both.
-    pub(crate) fn staged_bytes(&self, keys: usize, steps: usize) -> f64 {
-        keys as f64 * (500.0 + (self.context + steps as f64) * 8.0 * (self.columns + 2.0))
+    fn staged_bytes(&self, keys: usize, steps: usize) -> f64 {
+        keys as f64 * (500.0 + (self.context + steps as f64) * 8.0 * (7.0 * self.columns - 4.0))
     }
 }
 

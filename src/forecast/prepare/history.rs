@@ -4,8 +4,10 @@
 //! read once and one that it skips is a gap; past this module a day always has the same number of steps.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::forecast::plan::excluded::Excluded;
 use crate::forecast::request::Origin;
 use crate::series::{Calendar, Future, Gaps, Series, Track};
 
@@ -23,6 +25,7 @@ pub(crate) struct ForecastSource<'a> {
     pub hidden: usize,
     /// The step at which every key ends, if they share an origin.
     shared_end: Option<i64>,
+    excluded: &'a [Excluded],
 }
 
 pub(crate) struct History<'a> {
@@ -38,7 +41,26 @@ pub(crate) struct History<'a> {
 
 impl<'a> ForecastSource<'a> {
     pub(crate) fn new(series: &'a Series, future: &'a Future, origin: Option<Origin>) -> Self {
-        Self { series, future, hidden: 0, shared_end: Origin::shared_step(origin, series) }
+        Self { series, future, hidden: 0, shared_end: Origin::shared_step(origin, series), excluded: &[] }
+    }
+
+    /// With the values in these stretches unknown.
+    pub(crate) fn excluding(self, excluded: &'a [Excluded]) -> Self {
+        Self { excluded, ..self }
+    }
+
+    /// The excluded ones among a key's `positions`.
+    fn excluded(&self, track: usize, positions: Range<usize>) -> Vec<Range<usize>> {
+        let start = self.series.tracks[track].start;
+        let steps = start + positions.start as i64..start + positions.end as i64;
+        let stretches = self.excluded.iter().map(|stretch| stretch.steps(&self.series.calendar, steps.clone()));
+        let positions = stretches.map(|steps| (steps.start - start) as usize..(steps.end - start) as usize);
+        positions.filter(|positions| !positions.is_empty()).collect()
+    }
+
+    /// Whether `exclude` leaves a key nothing near enough to its origin to forecast from.
+    pub(crate) fn is_excluded(&self, track: usize) -> bool {
+        !self.excluded.is_empty() && self.history(track, 1, 1).is_none()
     }
 
     /// With `count` more of the latest steps hidden.
@@ -63,7 +85,13 @@ impl<'a> ForecastSource<'a> {
 
     /// The hidden values from the origin on, at most `count`.
     pub(crate) fn actuals(&self, track: usize, count: usize) -> Vec<f64> {
-        (self.origin(track)..self.end(track)).take(count).map(|position| self.value(track, position)).collect()
+        let positions = self.origin(track)..self.end(track).min(self.origin(track) + count);
+        let excluded = self.excluded(track, positions.clone());
+        positions.map(|position| self.unless(&excluded, track, position)).collect()
+    }
+
+    fn unless(&self, excluded: &[Range<usize>], track: usize, position: usize) -> f64 {
+        if excluded.iter().any(|stretch| stretch.contains(&position)) { f64::NAN } else { self.value(track, position) }
     }
 
     /// Under `gaps=zero`, a key that stopped has had zeros since, but for the steps that were sent as unknown.
@@ -106,8 +134,12 @@ impl<'a> ForecastSource<'a> {
             return None;
         }
         let origin = if has_ended { self.visible(index) } else { self.origin(index) };
-        let is_real = |&position: &usize| !self.value(index, position).is_nan();
+        let excluded = self.excluded(index, 0..origin);
+        let is_real = |&position: &usize| !self.unless(&excluded, index, position).is_nan();
         let end = (0..origin).rfind(is_real)? + 1;
+        if horizon > 0 && origin - end > LONGEST_SILENCE {
+            return None;
+        }
         let start = (end.saturating_sub(context)..end).find(is_real)?;
         let step = |position: usize| track.start + position as i64;
         let shifts = clock_changes(calendar, step(start), step(origin + horizon));
@@ -123,13 +155,14 @@ impl<'a> ForecastSource<'a> {
             column
         };
 
-        let values = if shifts || end > track.values.len() {
-            Cow::Owned(lay_out(end, &|position| self.value(index, position)))
+        let values = if shifts || end > track.values.len() || !excluded.is_empty() {
+            Cow::Owned(lay_out(end, &|position| self.unless(&excluded, index, position)))
         } else {
             Cow::Borrowed(&track.values[start..end])
         };
         let covariates = self.series.covariates.iter().enumerate().map(|(column, covariate)| {
-            let until = if covariate.known_ahead { origin + horizon } else { end };
+            // A step's effect may depend on the plan for the next.
+            let until = if covariate.known_ahead { origin + horizon + 1 } else { end };
             lay_out(until, &|position| self.covariate(index, column, position))
         });
         let aheads =

@@ -68,11 +68,6 @@ impl Scaling {
         self.unbend(f64::from(scaled) * self.unit + self.centre)
     }
 
-    /// `value` with a scaled distance added, in full precision.
-    pub(crate) fn moved(&self, value: f64, by: f32) -> f64 {
-        self.unbend(self.bend(value) + f64::from(by) * self.unit)
-    }
-
     fn unbend(&self, bent: f64) -> f64 {
         let value = self.log.map_or(bent, |log| log.knee * (bent.min(0.0).exp() + bent.max(0.0)) - log.offset);
         value.clamp(f64::MIN, f64::MAX)

@@ -14,8 +14,25 @@ pub(crate) struct Adam {
     means: Vec<f32>,
     squares: Vec<f32>,
     decay_shares: Vec<f32>,
-    /// How much of each average is still its start of zero.
-    unfilled: (f32, f32),
+    steps: AdamStep,
+}
+
+/// How much of each average is still its start of zero.
+#[derive(Debug, Clone)]
+pub(crate) struct AdamStep(f32, f32);
+
+impl Default for AdamStep {
+    fn default() -> Self {
+        Self(1.0, 1.0)
+    }
+}
+
+impl AdamStep {
+    /// What the next step's rate is multiplied by.
+    pub(crate) fn next_correction(&mut self) -> f32 {
+        *self = Self(flush(self.0 * MEAN_MEMORY), flush(self.1 * SQUARE_MEMORY));
+        (1.0 - self.1).sqrt() / (1.0 - self.0)
+    }
 }
 
 /// A dead unit's moments and weights shrink for ever, and subnormal numbers are many times slower.
@@ -29,7 +46,7 @@ impl Adam {
         let mut decay_shares = Vec::new();
         shape.decay_shares(1.0, &mut decay_shares);
         let zeros = vec![0.0; shape.weight_count()];
-        Self { means: zeros.clone(), squares: zeros, decay_shares, unfilled: (1.0, 1.0) }
+        Self { means: zeros.clone(), squares: zeros, decay_shares, steps: AdamStep::default() }
     }
 
     /// Each weight that is not a bias also shrinks by `learning_rate · decay` of itself.
@@ -39,30 +56,30 @@ impl Adam {
 
     /// With a rate for each layer.
     pub(crate) fn step_layers(&mut self, network: &mut Network, gradient: &[f32], rates: &[f32], decay: f32) {
-        self.unfilled = (flush(self.unfilled.0 * MEAN_MEMORY), flush(self.unfilled.1 * SQUARE_MEMORY));
-        let correction = (1.0 - self.unfilled.1).sqrt() / (1.0 - self.unfilled.0);
+        let correction = self.steps.next_correction();
         for (at, rate) in network.shape.spans(rates) {
-            let moments = (&mut self.means[at.clone()], &mut self.squares[at.clone()]);
+            let moments = Moments { means: &mut self.means[at.clone()], squares: &mut self.squares[at.clone()] };
             let (weights, shares) = (&mut network.weights[at.clone()], &self.decay_shares[at.clone()]);
             let (step, shrink) = (rate * correction, rate * decay);
-            dispatch!(Level::new(), _ => update(weights, &gradient[at], moments, shares, step, shrink));
+            dispatch!(Level::new(), _ => moments.update(weights, &gradient[at], shares, step, shrink));
         }
     }
 }
 
-#[inline(always)]
-fn update(
-    weights: &mut [f32],
-    gradient: &[f32],
-    moments: (&mut [f32], &mut [f32]),
-    shares: &[f32],
-    step: f32,
-    shrink: f32,
-) {
-    let moments = moments.0.iter_mut().zip(moments.1);
-    for (((weight, gradient), (mean, square)), share) in weights.iter_mut().zip(gradient).zip(moments).zip(shares) {
-        *mean = flush(MEAN_MEMORY * *mean + (1.0 - MEAN_MEMORY) * gradient);
-        *square = flush(SQUARE_MEMORY * *square + (1.0 - SQUARE_MEMORY) * gradient * gradient);
-        *weight = flush(*weight * (1.0 - shrink * share) - step * *mean / (square.sqrt() + EPSILON));
+/// The running averages of some weights' gradients, and of their squares.
+pub(crate) struct Moments<'a> {
+    pub means: &'a mut [f32],
+    pub squares: &'a mut [f32],
+}
+
+impl Moments<'_> {
+    #[inline(always)]
+    pub(crate) fn update(self, weights: &mut [f32], gradient: &[f32], shares: &[f32], step: f32, shrink: f32) {
+        let moments = self.means.iter_mut().zip(self.squares);
+        for (((weight, gradient), (mean, square)), share) in weights.iter_mut().zip(gradient).zip(moments).zip(shares) {
+            *mean = flush(MEAN_MEMORY * *mean + (1.0 - MEAN_MEMORY) * gradient);
+            *square = flush(SQUARE_MEMORY * *square + (1.0 - SQUARE_MEMORY) * gradient * gradient);
+            *weight = flush(*weight * (1.0 - shrink * share) - step * *mean / (square.sqrt() + EPSILON));
+        }
     }
 }

@@ -199,7 +199,8 @@ impl Calendar {
         self.grid.moment(step.saturating_add(self.origin))
     }
 
-    fn wall(&self, step: i64) -> Option<i64> {
+    /// Microseconds since 1970 on the local clock; None if there are no stamps.
+    pub(crate) fn wall(&self, step: i64) -> Option<i64> {
         match self.grid {
             TimeGrid::Counted { .. } => None,
             TimeGrid::Elapsed { .. } => Some(self.zone.wall_at(self.moment(step))),

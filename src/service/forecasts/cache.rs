@@ -49,7 +49,12 @@ impl Weighter<u128, Arc<Forecast>> for AnswerBytes {
     fn weight(&self, _: &u128, forecast: &Arc<Forecast>) -> u64 {
         let paths = forecast.rows.paths.iter();
         let numbers: usize = paths
-            .map(|path| size_of_val(&*path.values) + size_of_val(&*path.actuals) + size_of_val(&*path.bands))
+            .map(|path| {
+                size_of_val(&*path.values)
+                    + size_of_val(&*path.actuals)
+                    + size_of_val(&*path.bands)
+                    + size_of_val(&*path.parts)
+            })
             .sum();
         (numbers + OVERHEAD_BYTES * (1 + forecast.rows.paths.len() + forecast.errors.len())) as u64
     }

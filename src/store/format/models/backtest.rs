@@ -1,5 +1,7 @@
 //! A model's backtest, which is made once, at training.
 
+use serde::{Deserialize, Serialize};
+
 use crate::forecast::evaluate::backtest::KeyBacktest;
 use crate::forecast::evaluate::metrics::{ErrorTally, RunningMean};
 use crate::forecast::{BacktestWindows, Band, Path};
@@ -9,14 +11,28 @@ frozen!(struct WindowsV1 = BacktestWindows { horizon: usize, count: usize, refit
 
 frozen!(struct KeyBacktestV1 = KeyBacktest { key: String, paths: Vec<PathV1>, tallies: [TallyV1; 4] });
 
-frozen!(struct PathV1 = Path {
+#[derive(Serialize, Deserialize)]
+pub(in crate::store::format) struct PathV1 {
     key: String,
     first_index: usize,
     first_step: i64,
     values: Vec<f64>,
     bands: Vec<BandV1>,
     actuals: Vec<f64>,
-});
+}
+
+/// A backtest's rows have no parts.
+impl Mirror<Path> for PathV1 {
+    fn of(live: &Path) -> Self {
+        let Path { key, first_index, first_step, values, bands, actuals, .. } = live.clone();
+        Self { key: key.to_string(), first_index, first_step, values, bands: Mirror::of(&bands), actuals }
+    }
+
+    fn live(self) -> Path {
+        let Self { key, first_index, first_step, values, bands, actuals } = self;
+        Path { key: key.into(), first_index, first_step, values, bands: bands.live(), parts: Vec::new(), actuals }
+    }
+}
 
 frozen!(struct BandV1 = Band { lo: f64, hi: f64 });
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::forecast::automatic::shared_net::MapAxes;
-use crate::forecast::output::bounds::{Bounds, Floor};
+use crate::forecast::output::bounds::{Bounds, Cap, Floor};
+use crate::forecast::plan::excluded::Excluded;
 use crate::forecast::plan::settings::ModelSettings;
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::prepared::SeasonHints;
@@ -19,19 +20,56 @@ pub(super) struct DescriptionV1 {
     pub(super) end: i64,
 }
 
-frozen!(struct SettingsV1 = ModelSettings {
-    horizon: usize,
-    is_network: bool,
-    hints: SeasonHintsV1,
-    bounds: BoundsV1,
-    grid: Option<MapAxesV1>,
-});
+#[derive(Serialize, Deserialize)]
+pub(super) struct SettingsV1 {
+    pub(super) horizon: usize,
+    pub(super) is_network: bool,
+    pub(super) hints: SeasonHintsV1,
+    pub(super) bounds: BoundsV1,
+    pub(super) grid: Option<MapAxesV1>,
+}
+
+/// The settings that version 2 adds.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SettingsV2 {
+    is_per_cent: bool,
+    excluded: Vec<ExcludedV2>,
+}
+
+impl Mirror<ModelSettings> for (SettingsV1, SettingsV2) {
+    fn of(ModelSettings { horizon, is_network, hints, bounds, grid, excluded }: &ModelSettings) -> Self {
+        let is_per_cent = bounds.cap == Cap::PerCent;
+        let cap = if let Cap::At(cap) = bounds.cap { Some(cap) } else { None };
+        let bounds = BoundsV1 { floor: Mirror::of(&bounds.floor), cap };
+        let first = SettingsV1 {
+            horizon: *horizon,
+            is_network: *is_network,
+            hints: Mirror::of(hints),
+            bounds,
+            grid: Mirror::of(grid),
+        };
+        (first, SettingsV2 { is_per_cent, excluded: Mirror::of(excluded) })
+    }
+
+    fn live(self) -> ModelSettings {
+        let (SettingsV1 { horizon, is_network, hints, bounds, grid }, SettingsV2 { is_per_cent, excluded }) = self;
+        let cap = bounds.cap.map_or(if is_per_cent { Cap::PerCent } else { Cap::None }, Cap::At);
+        let bounds = Bounds { floor: bounds.floor.live(), cap };
+        ModelSettings { horizon, is_network, hints: hints.live(), bounds, grid: grid.live(), excluded: excluded.live() }
+    }
+}
+
+frozen!(struct ExcludedV2 = Excluded { first: i64, last: i64 });
 
 frozen!(struct SeasonHintsV1 = SeasonHints { pace: PaceV1, periods: Vec<usize>, search: bool, signed: bool });
 
 frozen!(enum PaceV1 = Pace { Yearly, Quarterly, Monthly, Weekly, Daily, Hourly, Minutely, Unknown });
 
-frozen!(struct BoundsV1 = Bounds { floor: FloorV1, cap: Option<f64> });
+#[derive(Serialize, Deserialize)]
+pub(super) struct BoundsV1 {
+    pub(super) floor: FloorV1,
+    pub(super) cap: Option<f64>,
+}
 
 frozen!(enum FloorV1 = Floor { Natural, None, At(floor: f64) });
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::backtest::{KeyBacktestV1, WindowsV1};
 use super::explicit::LaggedV1;
 use super::first::{ForecasterV1, KeyV1, ModelV1};
-use super::settings::DescriptionV1;
+use super::settings::{DescriptionV1, SettingsV2};
 use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::predict::{Fit, KeyFit};
 use crate::forecast::{METHOD_VERSION, Model};
@@ -20,6 +20,7 @@ struct ModelV2<Keys = Vec<KeyV2>, Backtest = Vec<KeyBacktestV1>> {
     /// The method version of an automatic model.
     method: Option<u32>,
     description: DescriptionV1,
+    more_settings: SettingsV2,
     keys: Keys,
     windows: WindowsV1,
     backtest: Backtest,
@@ -37,10 +38,12 @@ impl Storable for Model {
     const VERSION: u8 = 2;
 
     fn freeze(&self) -> impl Serialize {
+        let (settings, more_settings) = Mirror::of(&self.settings);
         let frozen = ModelV2 {
+            more_settings,
             method: self.method,
             description: DescriptionV1 {
-                settings: Mirror::of(&self.settings),
+                settings,
                 calendar: (&self.calendar).into(),
                 by: self.by.clone(),
                 covariates: self.covariates.iter().map(Into::into).collect(),
@@ -65,7 +68,7 @@ impl Storable for Model {
         let DescriptionV1 { settings, calendar, by, covariates, end } = frozen.description;
         Ok(Self {
             method: frozen.method,
-            settings: settings.live(),
+            settings: (settings, frozen.more_settings).live(),
             calendar: calendar.into(),
             by,
             covariates: covariates.into_iter().map(Into::into).collect(),
@@ -102,6 +105,6 @@ impl From<ModelV1> for ModelV2 {
             KeyV2 { key, has_negative, network, failure }
         });
         let method = (!description.settings.is_network).then_some(1);
-        Self { method, description, keys: keys.collect(), windows, backtest }
+        Self { method, description, more_settings: SettingsV2::default(), keys: keys.collect(), windows, backtest }
     }
 }

@@ -1,0 +1,5 @@
+//! Steps as dates: the days that each covers, their holidays, and the inputs that they set.
+
+pub(crate) mod clock;
+pub(crate) mod holidays;
+pub(crate) mod terms;

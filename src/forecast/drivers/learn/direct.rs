@@ -1,0 +1,71 @@
+//! Fits a direct path: its covariates, its dates and the keys' levels in turn, each on what the others leave.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::lesson::Lesson;
+use super::recurrence::DateTable;
+use super::slopes::{Proof, SlopeFit};
+use crate::error::Result;
+use crate::forecast::drivers::effects::DirectPath;
+use crate::progress::Task;
+
+pub(super) struct DirectCourse<'a> {
+    /// The inputs that may get a weight.
+    pub groups: &'a [Range<usize>],
+    pub dates: Option<&'a DateTable<'a>>,
+    pub rounds: usize,
+    pub proof: Proof,
+}
+
+impl DirectCourse<'_> {
+    /// `columns` and `given` have each lesson's inputs, and the effects that it has already. It leaves each lesson
+    /// measured with the path's effects added to those.
+    pub(super) fn fit(
+        &self,
+        lessons: &mut [Lesson],
+        columns: &[Vec<Vec<f32>>],
+        given: &[Vec<f32>],
+        task: Task,
+    ) -> Result<DirectPath> {
+        let (mut path, mut by_period) = (DirectPath::default(), Vec::new());
+        let measure = |lessons: &mut [Lesson], path: &DirectPath, by_period: &[f32]| {
+            lessons.par_iter_mut().zip(columns).zip(given).for_each(|((lesson, columns), given)| {
+                let mut effects = path.slope_sums(columns, given.len());
+                effects.iter_mut().zip(given).for_each(|(effect, given)| *effect += given);
+                if let Some(table) = self.dates.filter(|_| !path.dates.is_empty()) {
+                    table.add_effects(by_period, lesson, &mut effects);
+                }
+                lesson.measure(&effects);
+            });
+        };
+        measure(lessons, &path, &by_period);
+        let mut slopes = (!self.groups.is_empty()).then(|| {
+            lessons.par_iter_mut().for_each(Lesson::look_closely);
+            SlopeFit::new(lessons, columns, self.groups)
+        });
+        for round in 0..self.rounds {
+            task.check()?;
+            if let Some(fit) = &mut slopes {
+                let had_some = !path.slopes.is_empty();
+                (path.slopes, path.slope_doubt) = fit.step(lessons, self.proof);
+                if had_some || !path.slopes.is_empty() {
+                    measure(lessons, &path, &by_period);
+                }
+            }
+            // Dates are sought twice, as the first step seldom takes out all of a covariate's effect.
+            if let Some(table) = self.dates.filter(|_| round < 2 || !path.dates.is_empty()) {
+                let had_some = !path.dates.is_empty();
+                path.dates = table.fit(lessons, &mut by_period);
+                if had_some || !path.dates.is_empty() {
+                    measure(lessons, &path, &by_period);
+                }
+            }
+            if path.is_empty() {
+                break;
+            }
+        }
+        Ok(path)
+    }
+}

@@ -1,0 +1,8 @@
+//! Trains the drivers' network, and keeps of it only what holds on data that it was not fitted to.
+
+mod direct;
+mod layers;
+mod lesson;
+mod recurrence;
+pub(crate) mod school;
+mod slopes;
