@@ -9,6 +9,7 @@ use super::recurrence::DateTable;
 use super::slopes::{Proof, SlopeFit};
 use crate::error::Result;
 use crate::forecast::drivers::effects::DirectPath;
+use crate::forecast::prepare::stats;
 use crate::progress::Task;
 
 pub(super) struct DirectCourse<'a> {
@@ -16,7 +17,8 @@ pub(super) struct DirectCourse<'a> {
     pub groups: &'a [Range<usize>],
     pub dates: Option<&'a DateTable<'a>>,
     pub rounds: usize,
-    pub proof: Proof,
+    /// For a group, by its first input.
+    pub proof: &'a (dyn Fn(usize) -> Proof + Sync),
 }
 
 impl DirectCourse<'_> {
@@ -68,4 +70,22 @@ impl DirectCourse<'_> {
         }
         Ok(path)
     }
+}
+
+/// By what share the covariates' effect differs from one occasion to the next: how fast the residuals' squares grow
+/// with its square. The lessons have been measured with `path`.
+pub(super) fn unsteadiness(path: &DirectPath, lessons: &[Lesson], columns: &[Vec<Vec<f32>>]) -> f32 {
+    let (mut together, mut apart) = (0.0, 1e-30);
+    for (lesson, columns) in lessons.iter().zip(columns) {
+        let mut effects = path.slope_sums(columns, lesson.steps.count);
+        let usual = stats::mean(&effects);
+        effects.iter_mut().for_each(|effect| *effect -= usual);
+        let (size, noise) = (lesson.variance(&effects), lesson.variance(&lesson.residuals));
+        for ((effect, residual), weight) in effects.iter().zip(&lesson.residuals).zip(&lesson.weights) {
+            let excess = effect * effect - size;
+            together += f64::from(weight * excess * (residual * residual - noise));
+            apart += f64::from(weight * excess * excess);
+        }
+    }
+    (together / apart).clamp(0.0, 0.1).sqrt() as f32
 }

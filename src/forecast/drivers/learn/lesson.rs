@@ -37,7 +37,7 @@ impl Spans {
             |&&period: &&usize| step > 28.0 * DAY || period as f64 * step < 32.0 * DAY || !calendar.is_stamped();
         let main = hints.periods.iter().find(is_cycle).copied().unwrap_or(1);
         let longest = hints.periods.iter().filter(is_cycle).copied().filter(|period| period % main == 0).max();
-        let narrow = if step < DAY { (8 * main).max(21) } else { main.max(21) };
+        let narrow = if step < DAY { (5 * main).max(21) } else { main.max(21) };
         Self {
             wide: steps(91.0).max(26).max(narrow),
             memory: (20 * horizon).max(3000) as f32,

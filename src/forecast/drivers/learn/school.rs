@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::direct::DirectCourse;
+use super::direct::{DirectCourse, unsteadiness};
 use super::layers;
 use super::lesson::{Lesson, Spans};
 use super::recurrence::DateTable;
@@ -42,6 +42,8 @@ const FEW_KEYS: usize = 8;
 /// That a covariate matters at all takes more proof than that one key differs in it.
 const SHARED_PROOF: Proof = Proof { on_folds: 1.2, overall: 6.0 };
 const OWN_PROOF: Proof = Proof { on_folds: 1.5, overall: 0.0 };
+/// For a covariate that does nothing for the keys together. Among thousands of keys, some pass a mild test by chance.
+const LONE_PROOF: Proof = Proof { on_folds: 2.0, overall: 14.0 };
 
 pub(crate) struct DriverSettings<'a> {
     pub hints: &'a SeasonHints,
@@ -203,7 +205,7 @@ impl<'a> School<'a> {
         let columns: Vec<Vec<Vec<f32>>> = histories.par_iter().map(read).collect();
         let none: Vec<Vec<f32>> = histories.iter().map(|history| vec![0.0; history.values.len()]).collect();
         let groups: Vec<Range<usize>> = inputs.groups.iter().map(|group| group.inputs.clone()).collect();
-        let course = DirectCourse { groups: &groups, dates: dates.as_ref(), rounds: 4, proof: SHARED_PROOF };
+        let course = DirectCourse { groups: &groups, dates: dates.as_ref(), rounds: 4, proof: &|_| SHARED_PROOF };
         drivers.direct = course.fit(&mut learned, &columns, &none, task)?;
 
         let may_add = |history: &History| !is_signed(&history.values) && !is_intermittent(&history.values);
@@ -217,6 +219,10 @@ impl<'a> School<'a> {
             if drivers.adds {
                 (drivers.direct, learned) = (direct, added);
             }
+        }
+        if !drivers.direct.slopes.is_empty() {
+            drivers.direct.slope_doubt =
+                drivers.direct.slope_doubt.hypot(unsteadiness(&drivers.direct, &learned, &columns));
         }
         let has_holiday = drivers.direct.dates.iter().any(|date| date.term >= TermFamily::AnyHoliday.first());
         if has_holiday || !drivers.direct.slopes.is_empty() {
@@ -245,8 +251,14 @@ impl<'a> School<'a> {
                 |group: &Range<usize>| columns[group.clone()].iter().any(|column| stats::deviation(column) > 0.0);
             let groups: Vec<Range<usize>> =
                 open.map(|group| group.inputs.clone()).chain(gains).filter(varies).collect();
+            let is_shared =
+                |column: usize| drivers.direct.slopes.iter().any(|&(input, _)| inputs.inputs[input].column == column);
+            let proof = |input: usize| match inputs.inputs.get(input) {
+                Some(input) if !is_shared(input.column) => LONE_PROOF,
+                _ => OWN_PROOF,
+            };
             let dates = self.dates.as_ref();
-            let course = DirectCourse { groups: &groups, dates, rounds: 2, proof: OWN_PROOF };
+            let course = DirectCourse { groups: &groups, dates, rounds: 2, proof: &proof };
             let (columns, shared) = ([columns], [shared]);
             key.own = course.fit(&mut [lesson], &columns, &shared, task)?;
             let ([columns], [shared]) = (columns, shared);

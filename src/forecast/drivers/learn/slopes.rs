@@ -216,7 +216,7 @@ impl SlopeFit {
 
     /// One step from the lessons' residuals. Gives the
     /// inputs that have a weight, and the error of their effect as a share of it.
-    pub(super) fn step(&mut self, lessons: &[Lesson], proof: Proof) -> (Vec<(usize, f32)>, f32) {
+    pub(super) fn step(&mut self, lessons: &[Lesson], proof_for: &dyn Fn(usize) -> Proof) -> (Vec<(usize, f32)>, f32) {
         let targets = self.targets(lessons);
         let alone = |place: usize| {
             total(&targets.dots[place]).powi(2)
@@ -235,6 +235,7 @@ impl SlopeFit {
                 break;
             }
             chosen.push(group);
+            let proof = proof_for(self.inputs[self.groups[group].start]);
             let helps = |trial: &SlopeTrial| {
                 let gains: [f64; FOLDS] = std::array::from_fn(|fold| trial.gains[fold] - best.gains[fold]);
                 let mean = total(&gains) / FOLDS as f64;
