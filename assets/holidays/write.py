@@ -13,6 +13,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
@@ -54,7 +55,7 @@ def main() -> None:
     entries = {country: "".join(lines(country, regions[country])) for country in sorted(regions)}
     entries["index"] = "".join(f"{c[1]}\t{c[2]}\t{name.replace('_', ' ')}\n" for name, c in COUNTRIES.items())
     with zipfile.ZipFile(Path(__file__).with_name("table.zip"), "w") as archive:
-        archive.comment = f"holidays {holidays.__version__}".encode()
+        archive.comment = f"holidays {version('holidays')}".encode()
         for name, text in entries.items():
             archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
 

@@ -113,9 +113,8 @@ pub(super) fn train(
         (rows.iter().map(|&(key, at)| f64::from(term(key as usize, at as usize))).sum::<f64>() / rows.len() as f64)
             as f32
     };
-    let usual_weight = mean_of(&rows, &|key, at| lessons[key].recent_weight(at));
-    let unit = (mean_of(&rows, &|key, at| lessons[key].recent_weight(at) * keys[key].targets[at].powi(2))
-        / usual_weight)
+    let usual_weight = mean_of(&rows, &|key, at| lessons[key].weights[at]);
+    let unit = (mean_of(&rows, &|key, at| lessons[key].weights[at] * keys[key].targets[at].powi(2)) / usual_weight)
         .sqrt()
         + 1e-9;
     keys.iter_mut().flat_map(|key| &mut key.targets).for_each(|target| *target /= unit);
@@ -123,7 +122,7 @@ pub(super) fn train(
     let held_out_error = |lessons: &[Lesson], keys: &[KeyRows]| {
         mean_of(&held_out, &|key, at| {
             let miss = (keys[key].targets[at] - keys[key].outputs[at]).abs();
-            lessons[key].recent_weight(at) * miss.min(BEND) * (2.0 * miss - miss.min(BEND))
+            lessons[key].weights[at] * miss.min(BEND) * (2.0 * miss - miss.min(BEND))
         })
     };
     let without = held_out_error(lessons, &keys);
@@ -137,8 +136,7 @@ pub(super) fn train(
             task.check()?;
             let example = |_| {
                 let (key, at) = rows[random.usize(..rows.len())];
-                let (key, weight, at) =
-                    (&keys[key as usize], lessons[key as usize].recent_weight(at as usize), at as usize);
+                let (key, weight, at) = (&keys[key as usize], lessons[key as usize].weights[at as usize], at as usize);
                 // Now and then the key is withheld, so that the layers also serve one that they have not met.
                 let (row, is_unnamed) = (key.inputs.row(at), !inputs.labels.is_empty() && random.u8(..5) == 0);
                 SparseExample {

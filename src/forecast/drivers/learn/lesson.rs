@@ -162,7 +162,7 @@ impl<'a> Lesson<'a> {
         self.cycle.len()
     }
 
-    /// How much a step counts for the covariates, whose effects change over the years.
+    /// How much a step counts for the covariates' direct weights, as their effects change over the years.
     pub(super) fn recent_weight(&self, at: usize) -> f32 {
         self.weights[at] / (1.0 + (self.steps.count - at) as f32 / self.spans.memory).powi(2)
     }
