@@ -120,7 +120,7 @@ fn with_advice(mut error: Error) -> Error {
 }
 
 /// Shows a bar on a terminal, once the work has lasted long enough to need one.
-pub(super) fn with_progress_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
+fn with_progress_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
     const STEPS: u64 = 1000;
     let progress = &Progress::default();
     if !io::stderr().is_terminal() {

@@ -26,5 +26,5 @@ pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining
 pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
 pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};
-pub(crate) use prior::{Pretraining, pretrain};
+pub(crate) use prior::{Corpus, Pretrainer, Pretraining};
 pub use request::{ForecastOptions, KeyList, KeyOptions, Origin, PointKind, Request};

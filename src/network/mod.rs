@@ -5,6 +5,7 @@
 
 pub(crate) mod model;
 pub(crate) mod recipe;
+pub(crate) mod sequence;
 mod simd;
 pub(crate) mod sparse;
 #[cfg(test)]
@@ -25,7 +26,6 @@ pub use recipe::checked::{Recipe, TrainedEnsemble};
 pub use recipe::options::{Backprop, HiddenLayers, Loss, NetworkOptions, TrainerOptions};
 pub use recipe::report::TrainingReport;
 pub use recipe::search::SearchCandidate;
-pub(crate) use train::adam::Adam;
 pub use train::lm::{Decay, Lm, LmSettings};
 pub use train::stopping::{StopReason, TrainingOutcome};
 pub use train::trainer::{Algorithm, Genetic, GeneticSchedule, Trainer};

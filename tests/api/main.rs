@@ -6,6 +6,7 @@ mod command_line;
 mod covariates;
 mod database;
 mod dates;
+mod defaults;
 mod durability;
 mod hard_series;
 mod harness;

@@ -3,19 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use super::blend_weight::{self, BlendErrors};
+use super::coarse;
 use super::per_key_net::PerKeyNet;
 use crate::error::Result;
 use crate::forecast::evaluate::origins::{Refit, roll};
 use crate::forecast::lagged::small_net::{NetSettings, TrainingLog};
 use crate::forecast::output::quantiles::{Estimate, MIDDLE};
+use crate::forecast::prepare::ending::OddEnding;
+use crate::forecast::prepare::episodes;
+use crate::forecast::prepare::habits::{never_falls, without_resets};
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::prepared::{Prepared, SeasonHints, Seasons};
 use crate::forecast::prepare::stats;
-use crate::forecast::prior;
+use crate::forecast::prior::PriorStep;
 use crate::progress::Task;
 
 /// With fewer points the prior forecasts alone.
 const LEAST_FOR_NETWORKS: usize = 24;
+/// A recursion's errors compound, so this far ahead it has half its weight.
+const HALF_WEIGHT_STEPS: f32 = 48.0;
 const HIDDEN: usize = 3;
 /// With this much decay, more epochs change little.
 const EPOCHS: usize = 4;
@@ -43,16 +49,32 @@ pub(crate) struct Blend {
 impl Blend {
     /// The prior alone, which needs no training.
     pub(crate) fn untrained(values: &[f64], hints: &SeasonHints) -> Self {
-        Self {
-            seasons: Seasons::choose(values, &hints.suited_to(values)),
-            per_key: None,
-            per_key_weight: 0.0,
-            band_factor: 1.0,
-        }
+        let joined = without_resets(values);
+        let mut seasons = Seasons::choose(&joined, &hints.suited_to(values));
+        // A running total adds up what arrives.
+        seasons.multiplicative &= !never_falls(&joined);
+        Self { seasons, per_key: None, per_key_weight: 0.0, band_factor: 1.0 }
     }
 
     pub(crate) fn prepare(&self, values: &[f64]) -> Prepared {
-        Prepared::new(stats::last(values, self.seasons.context()), &self.seasons)
+        self.prepare_with_ending(values).0
+    }
+
+    pub(crate) fn prepare_with_ending(&self, values: &[f64]) -> (Prepared, Option<OddEnding>) {
+        let mut values = without_resets(stats::last(values, self.seasons.context()));
+        let series = Prepared::new(&values, &self.seasons);
+        let ending = OddEnding::of(&values, &series);
+        let mut mended: Vec<(usize, f64)> = episodes::find(&series).into_iter().map(|at| (at, f64::NAN)).collect();
+        // The prior takes a gap at the very end for a break of unknown size.
+        if ending == Some(OddEnding::Unfinished) || series.known.last() == Some(&0.0) {
+            let level = stats::median(stats::last(&series.adjusted[..values.len() - 1], 5));
+            mended.push((values.len() - 1, series.restore(level, 0)));
+        }
+        if mended.is_empty() {
+            return (series, ending);
+        }
+        mended.into_iter().for_each(|(at, value)| values.to_mut()[at] = value);
+        (Prepared::new(&values, &self.seasons), ending)
     }
 
     /// Trains the per-key networks and weighs them.
@@ -64,7 +86,7 @@ impl Blend {
         task: Task,
     ) -> Result<Option<TrainingLog>> {
         self.seasons.multiplicative &= !settings.additive;
-        let values = stats::last(values, self.seasons.context());
+        let values = &*without_resets(stats::last(values, self.seasons.context()));
         let (count, series) = (values.len(), self.prepare(values));
         if count < LEAST_FOR_NETWORKS || series.is_intermittent() {
             task.advance(1.0);
@@ -107,7 +129,6 @@ impl Blend {
         steps: usize,
         other: Option<Contribution>,
     ) -> Vec<Estimate> {
-        let aheads: Vec<usize> = (1..=steps).collect();
         let per_key = self
             .per_key
             .as_ref()
@@ -115,30 +136,23 @@ impl Blend {
             .map(|per_key| per_key.forecast(series, steps));
         let band_factor =
             per_key.as_ref().map_or(1.0, |_| self.band_factor) * other.map_or(1.0, |other| other.band_factor);
-        let estimate = |(index, step): (usize, prior::PriorStep)| {
-            let median = step.knots[MIDDLE];
-            let mut value = median;
-            if step.mean.is_none() {
-                value += per_key.as_ref().map_or(0.0, |per_key| self.per_key_weight * (per_key[index] - median));
-                value += other.map_or(0.0, |other| other.weight * (other.forecasts[index] - value));
+        // Bridged gaps are smoother than the values that they stand for, so the rules' errors on them are too small.
+        let band_factor = band_factor * (1.0 + 0.7 * (1.0 - stats::mean(stats::last(&series.known, 700))).powi(2));
+        let estimate = |(index, step): (usize, PriorStep)| {
+            let (median, mut shift) = (step.knots[MIDDLE], 0.0);
+            if !series.is_intermittent() {
+                let weight = self.per_key_weight / (1.0 + (index as f32 / HALF_WEIGHT_STEPS).powi(2));
+                shift += per_key.as_ref().map_or(0.0, |per_key| weight * (per_key[index] - median));
+                shift += other.map_or(0.0, |other| other.weight * (other.forecasts[index] - median - shift));
             }
-            let restore = |adjusted| series.restore(adjusted, index + 1);
-            // A knot at or under zero says that zeros are likely, which a small shift must not undo.
-            let floor = series
-                .zero
-                .filter(|_| series.zero_share > 0.0)
-                .map_or(f32::MIN, |zero| zero - series.season(series.adjusted.len() + index));
-            let moved = |knot: f32| {
-                let moved = value + band_factor * (knot - median);
-                if knot <= floor && knot < median { moved.min(knot) } else { moved }
-            };
-            Estimate {
-                value: restore(step.mean.unwrap_or(value)),
-                is_median: step.mean.is_none(),
-                knots: step.knots.map(|knot| restore(moved(knot))),
-            }
+            let (step, restore) =
+                (step.moved(series, index + 1, shift, band_factor), |at| series.restore(at, index + 1));
+            Estimate { value: restore(step.mean), is_median: false, knots: step.knots.map(restore) }
         };
-        prior::forecast(series, pace, &aheads).into_iter().enumerate().map(estimate).collect()
+        let mut estimates: Vec<_> =
+            coarse::forecast(series, &self.seasons, pace, steps).into_iter().enumerate().map(estimate).collect();
+        series.habits.impose(&mut estimates);
+        estimates
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod blend;
 pub(crate) mod blend_weight;
+mod coarse;
 pub(crate) mod key_model;
 pub(crate) mod per_key_net;
 pub(crate) mod shared_net;

@@ -23,8 +23,12 @@ pub(crate) fn complete_covariates(history: &mut History, covariates: &[Covariate
         let (past, future) = column.split_at_mut(count);
         if steps > 0 && !covariate.known_ahead && covariate.categories.is_none() && plain_rule(past).is_none() {
             let blend = Blend::untrained(past, &SeasonHints { search: false, signed: false, ..hints.clone() });
-            let estimates = blend.forecast(&blend.prepare(past), hints.pace, steps, None);
-            future.iter_mut().zip(estimates).for_each(|(value, estimate)| *value = estimate.value);
+            let series = blend.prepare(past);
+            let estimates = blend.forecast(&series, hints.pace, steps, None);
+            future
+                .iter_mut()
+                .zip(estimates)
+                .for_each(|(value, estimate)| *value = estimate.centred(series.is_intermittent()).value);
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::forecast::drivers::learn::school::{key_steps, newcomer};
 use crate::forecast::lagged::explicit::Lagged;
 use crate::forecast::output::method;
 use crate::forecast::output::quantiles::{Estimate, MIDDLE, error_correlation};
+use crate::forecast::prepare::ending::OddEnding;
 use crate::forecast::prepare::history::History;
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::plain::{plain_estimates, plain_rule};
@@ -48,6 +49,7 @@ enum StagedMethod<'a> {
     Blend {
         blend: Cow<'a, Blend>,
         series: Box<Prepared>,
+        ending: Option<OddEnding>,
         pace: Pace,
     },
 }
@@ -103,7 +105,8 @@ impl Forecaster {
             StagedMethod::Plain(levels.iter().copied().filter(|level| driven.is_none() || !level.is_nan()).collect())
         } else {
             let blend = blend.map_or_else(|| Cow::Owned(Blend::untrained(&levels, hints)), Cow::Borrowed);
-            StagedMethod::Blend { series: Box::new(blend.prepare(&levels)), blend, pace: hints.pace }
+            let (series, ending) = blend.prepare_with_ending(&levels);
+            StagedMethod::Blend { series: Box::new(series), ending, blend, pace: hints.pace }
         };
         Some(Staged { history, method: plain.unwrap_or(self.method()), way, driven })
     }
@@ -158,7 +161,7 @@ impl Staged<'_> {
                 Some(estimates) => estimates,
                 None => return Vec::new(),
             },
-            StagedMethod::Blend { blend, series, pace } => blend.forecast(series, *pace, history.steps(), shared),
+            StagedMethod::Blend { blend, series, pace, .. } => blend.forecast(series, *pace, history.steps(), shared),
         };
         history.aheads.iter().map(|ahead| by_slot[ahead - 1]).collect()
     }
@@ -180,8 +183,17 @@ impl Staged<'_> {
         Some(Explanation::new(drivers, key, *steps, &self.history, &self.positions().collect::<Vec<_>>(), levels))
     }
 
+    /// Each with a number that is the same for the like warnings of other keys.
+    pub(crate) fn warnings(&self, drivers: Option<&Drivers>, covariates: &[Covariate]) -> Vec<(usize, Warning)> {
+        let mut warnings = drivers.map_or_else(Vec::new, |drivers| self.plan_warnings(drivers, covariates));
+        if let StagedMethod::Blend { ending: Some(ending), .. } = self.way {
+            warnings.push((covariates.len() + ending as usize, ending.warning()));
+        }
+        warnings
+    }
+
     /// For the covariates whose plan holds a value that has no known effect.
-    pub(crate) fn warnings(&self, drivers: &Drivers, covariates: &[Covariate]) -> Vec<(usize, Warning)> {
+    fn plan_warnings(&self, drivers: &Drivers, covariates: &[Covariate]) -> Vec<(usize, Warning)> {
         let (Some(first), Some(last)) = (self.positions().next(), self.positions().last()) else { return Vec::new() };
         let plans = self.history.covariates.iter().map(|values| &values[first..=last]);
         drivers.warnings(self.driven.as_ref().map(|driven| &*driven.key), covariates, plans)

@@ -96,11 +96,10 @@ impl Fit {
                     span: high - low,
                     range: query.settings.bounds.range(has_negative, high),
                     is_whole,
-                    adds_up: is_whole && !has_negative && staged.prepared().is_some(),
-                    warnings: self
-                        .drivers
-                        .as_ref()
-                        .map_or_else(Vec::new, |drivers| staged.warnings(drivers, &series.covariates)),
+                    adds_up: staged
+                        .prepared()
+                        .is_some_and(|series| series.is_intermittent() || is_whole && !has_negative),
+                    warnings: staged.warnings(self.drivers.as_ref(), &series.covariates),
                     explanation: query.explain.then(|| staged.explanation(levels)).flatten(),
                 }
             };

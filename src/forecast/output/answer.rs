@@ -46,15 +46,19 @@ pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPredictio
     (path, limiter)
 }
 
-fn is_mean(estimate: &Estimate, point: PointKind, prediction: &KeyPrediction) -> bool {
-    point == PointKind::Mean || (point == PointKind::Auto && (prediction.adds_up || !estimate.is_median))
+fn is_mean(point: PointKind, prediction: &KeyPrediction) -> bool {
+    point == PointKind::Mean || (point == PointKind::Auto && prediction.adds_up)
 }
 
 /// With the number that `point` asks for as its value.
 fn centred(estimate: &Estimate, point: PointKind, prediction: &KeyPrediction) -> Estimate {
-    let on_mean = is_mean(estimate, point, prediction);
+    let mut centred = estimate.held_in(prediction.range).centred(is_mean(point, prediction));
+    // The median of counts is a count.
+    if point == PointKind::Median && prediction.adds_up && prediction.is_whole {
+        centred.value = centred.value.round();
+    }
     // The knots stay as they were, so that it shows where a limit binds.
-    Estimate { knots: estimate.knots, ..estimate.held_in(prediction.range).centred(on_mean) }
+    Estimate { knots: estimate.knots, ..centred }
 }
 
 /// Row by row, the baseline and each effect. The baseline takes up what rounding leaves, so they add up to the value.
@@ -64,7 +68,7 @@ fn parts(query: ForecastQuery, prediction: &KeyPrediction, values: &[f64]) -> Ve
     for (row, (parts, &value)) in parts.chunks_mut(count).zip(values).enumerate() {
         let shorten = rounding(1e-6 * prediction.span.max(value.abs()));
         if let Some(explanation) = &prediction.explanation {
-            let level = explanation.levels[row].centred(is_mean(&explanation.levels[row], query.point, prediction));
+            let level = explanation.levels[row].centred(is_mean(query.point, prediction));
             let running: Vec<f64> =
                 explanation.running_values(row, level.value).map(|value| prediction.range.hold(value)).collect();
             parts[1..]
@@ -129,15 +133,11 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     query.check()?;
     let (mut rows, mut totals, mut warnings) = (no_rows(series, request), Vec::new(), Vec::<Warning>::new());
     let mut bound = (false, false);
-    // For each covariate, the first key's warning, and how many more keys have one.
-    let mut about_covariates = BTreeMap::new();
+    // For each subject, the first key's warning, and how many more keys have one.
+    let mut about_keys = BTreeMap::new();
     for (total, path, limiter, own_warnings) in answers.into_iter().flatten() {
         for (column, warning) in own_warnings {
-            about_covariates.entry(column).and_modify(|(_, _, more)| *more += 1).or_insert((
-                warning,
-                path.key.clone(),
-                0,
-            ));
+            about_keys.entry(column).and_modify(|(_, _, more)| *more += 1).or_insert((warning, path.key.clone(), 0));
         }
         if (limiter.floor_bound && !bound.0) || (limiter.cap_bound && !bound.1) {
             bound = (bound.0 || limiter.floor_bound, bound.1 || limiter.cap_bound);
@@ -148,7 +148,7 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     }
     warnings.sort_by(|a, b| a.code.cmp(&b.code));
     warnings.dedup();
-    warnings.extend(about_covariates.into_values().map(|(warning, key, more)| match more {
+    warnings.extend(about_keys.into_values().map(|(warning, key, more)| match more {
         _ if !series.is_keyed() => warning,
         0 => Warning { message: format!("for the key `{key}`, {}", warning.message), ..warning },
         _ => Warning { message: format!("for the key `{key}`, like {more} more, {}", warning.message), ..warning },

@@ -13,7 +13,7 @@ pub(crate) const NORMAL_SCORES: [f64; KNOTS] =
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Estimate {
     pub value: f64,
-    /// Whether the value is the middle knot. That of intermittent demand is the mean.
+    /// Whether the value is the middle knot. Otherwise it is the mean.
     pub is_median: bool,
     /// Ascending.
     pub knots: [f64; KNOTS],
@@ -59,6 +59,12 @@ impl Estimate {
         Self { value: change(self.value), knots: self.knots.map(change), ..self }
     }
 
+    /// With no quantile lower than the other's.
+    pub(crate) fn at_least(self, other: &Self) -> Self {
+        let knots = std::array::from_fn(|knot| self.knots[knot].max(other.knots[knot]));
+        Self { value: self.value.max(other.value), knots, ..self }
+    }
+
     /// Moved into `range`. A mean that is held at a limit together with the median has become the median.
     pub(crate) fn held_in(self, range: Band) -> Self {
         let median = self.knots[MIDDLE];
@@ -101,7 +107,8 @@ impl Estimate {
             (0..KNOTS).fold(0.0, |norm: f64, knot| norm.hypot(weight(knot).sqrt() * (self.knots[knot] - mean)));
         // The same sum gives 1.08 for a standard normal.
         let deviation = deviation / 1.08;
-        if !self.is_median {
+        // In sparse demand the rare steps are the point.
+        if self.value > self.knots[MIDDLE + 1] {
             return deviation;
         }
         // The outermost knots allow for rare accidents, which would otherwise widen every band of a sum.

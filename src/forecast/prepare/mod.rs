@@ -1,5 +1,8 @@
 //! From a key's stored values to what networks read: laid out by the local clock, scaled, and less its seasons.
 
+pub(crate) mod ending;
+pub(crate) mod episodes;
+pub(crate) mod habits;
 pub(crate) mod history;
 pub(crate) mod outliers;
 pub(crate) mod periods;

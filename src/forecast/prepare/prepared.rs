@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::habits::Habits;
 use super::periods::{self, Pace};
 use super::profile::Profile;
 use super::scaling::{Scaling, is_intermittent, log_for, zero_share};
@@ -100,6 +101,7 @@ pub(crate) struct Prepared {
     pub zero: Option<f32>,
     /// The share of the latest values that are zero, if none can be lower.
     pub zero_share: f32,
+    pub habits: Habits,
     intermittent: bool,
 }
 
@@ -144,6 +146,7 @@ impl Prepared {
             known,
             zero,
             intermittent,
+            habits: Habits::of(values, &seasons.periods),
             zero_share: zero.map_or(0.0, |_| zero_share(values)),
         }
     }
@@ -151,6 +154,17 @@ impl Prepared {
     /// The sum of the profiles at a position, which may lie past the end.
     pub(crate) fn season(&self, position: usize) -> f32 {
         self.profiles.iter().map(|profile| profile.at(position)).sum()
+    }
+
+    /// The last `count` scaled values, with their seasons in.
+    pub(crate) fn unadjusted(&self, count: usize) -> Vec<f32> {
+        let mut values = stats::last(&self.adjusted, count).to_vec();
+        let first = self.adjusted.len() - values.len();
+        for profile in &self.profiles {
+            let (before, after) = profile.shape.split_at(first % profile.period());
+            values.iter_mut().zip(after.iter().chain(before).cycle()).for_each(|(value, season)| *value += season);
+        }
+        values
     }
 
     /// The value that an adjusted forecast for `ahead` steps after the end stands for.
@@ -171,6 +185,11 @@ impl Prepared {
         ranked.truncate(2);
         ranked.sort_by_key(|&(_, period)| period);
         [0, 1].map(|rank| ranked.get(rank).map(|&(_, period)| period))
+    }
+
+    /// Whether zeros are common. Quantiles then fall on a few whole numbers, and say little about the mean.
+    pub(crate) fn has_small_counts(&self) -> bool {
+        self.intermittent || self.zero_share > 0.1 && self.scaling.log.is_none()
     }
 
     pub(crate) fn is_intermittent(&self) -> bool {

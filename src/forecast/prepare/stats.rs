@@ -23,6 +23,13 @@ pub(crate) fn mean(values: &[f32]) -> f32 {
     mean_of(values, |value| value)
 }
 
+/// NaN if every value is.
+pub(crate) fn mean_of_known(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) =
+        values.filter(|value| !value.is_nan()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
 pub(crate) fn deviation(values: &[f32]) -> f32 {
     let centre = mean(values);
     mean_of(values, |value| (value - centre).powi(2)).sqrt()

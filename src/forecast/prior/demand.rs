@@ -1,4 +1,4 @@
-//! The plain estimate of intermittent demand, which the prior corrects: its recent rate times its season.
+//! The plain estimate of demand in small counts, which the prior corrects or bounds: its recent rate times its season.
 
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats;
@@ -13,9 +13,9 @@ pub(crate) struct Demand {
 }
 
 impl Demand {
-    /// None unless the series is intermittent.
+    /// None unless the series [has small counts](Prepared::has_small_counts).
     pub(crate) fn new(series: &Prepared) -> Option<Self> {
-        let zero = series.zero.filter(|_| series.is_intermittent())?;
+        let zero = series.zero.filter(|_| series.has_small_counts())?;
         let count = series.adjusted.len();
         let memory =
             series.main_periods().into_iter().flatten().filter(|&period| 4 * period <= count).fold(MEMORY, usize::max);

@@ -3,26 +3,26 @@
 //! Weighing exact rules keeps a precision that a small network could not reach by regression:
 //! a line, or a cycle with no noise, is continued exactly.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use super::paths::{FILTERS, filter, phase_means, phase_medians, trailing_means};
+use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats::{self, Sums};
 
-/// Level gain, slope gain, and whether the filter starts from the history's overall slope.
-const FILTERS: [(f32, f32, bool); 8] = [
-    (0.5, 0.0, false),
-    (0.2, 0.0, false),
-    (0.06, 0.0, false),
-    (0.015, 0.0, false),
-    (0.35, 0.0, true),
-    (0.04, 0.0, true),
-    (0.9, 0.3, true),
-    (0.35, 0.03, true),
-];
-const PLAIN: usize = 5 + FILTERS.len();
-pub(crate) const PER_PERIOD: usize = 8;
-pub(crate) const COUNT: usize = PLAIN + 2 * PER_PERIOD;
+const PLAIN: usize = FILTERS.len() + 9;
+pub(super) const PER_PERIOD: usize = 10;
+pub(super) const COUNT: usize = PLAIN + 2 * PER_PERIOD;
+/// The smoothed levels, which follow a series' mean and not its median.
+pub(super) const MEAN_FOLLOWERS: Range<usize> = 1..4;
+
+/// The rules are scored at these distances, and between them their errors are interpolated.
+const RUNGS: [usize; 18] = [1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 48, 72, 96, 144, 216, 336, 512, 768];
+/// The long look is at this many runs of origins, spread over three long cycles.
+const FAR_RUNS: usize = 24;
+const FAR_RUN: usize = 16;
 
 /// From origin `t`, the forecast for `t + h` is `level[t] + h·slope[t] + echo[t + h − lag] − before[t − lag]`,
 /// where `lag` is the fewest whole periods that reach from `t + h` back into the history.
@@ -38,6 +38,8 @@ struct ExpertRule {
     period: usize,
     /// Whether the slope follows the latest values.
     fleeting: bool,
+    /// Whether it continues the series with its seasons in, and so owes nothing to their profiles.
+    raw: bool,
 }
 
 /// A rule's forecast for one step, and its mean error at that distance in the history.
@@ -52,49 +54,71 @@ pub(crate) struct Opinion {
 pub(crate) struct ExpertErrors {
     pub overall: f32,
     pub lately: f32,
+    /// Over a longer stretch.
+    pub far: f32,
 }
 
-pub(crate) struct Experts {
+type Scores = [Option<ExpertErrors>; COUNT];
+
+pub(super) struct Experts {
     paths: Vec<Vec<f32>>,
+    known: Vec<f32>,
     rules: Vec<Option<ExpertRule>>,
-    /// How many origins each rule is scored on.
-    origins: usize,
+    /// Each period, with the path of its usual swing.
+    swings: Vec<(usize, usize)>,
+    /// How many origins each rule is scored on, and how many the long look spans.
+    trials: usize,
+    far_span: usize,
+    scores: [OnceCell<Scores>; RUNGS.len()],
     /// The mean step of the whole history.
     drift: f32,
 }
 
 const SERIES: usize = 1;
+const RAW: usize = 2;
 
 impl Experts {
-    pub(crate) fn new(adjusted: &[f32], periods: [Option<usize>; 2]) -> Self {
+    pub(super) fn new(series: &Prepared, periods: [Option<usize>; 2]) -> Self {
         let longest = periods.into_iter().flatten().max().unwrap_or(0);
-        let values = stats::last(adjusted, 600 + 5 * longest);
-        let paths = vec![vec![0.0; values.len()], values.to_vec()];
-        let drift = (values[values.len() - 1] - values[0]) / (values.len() - 1).max(1) as f32;
-        let mut experts =
-            Self { paths, drift, rules: Vec::with_capacity(COUNT), origins: (2 * longest).clamp(192, 384) };
+        let values = stats::last(&series.adjusted, (600 + 5 * longest).max(2048));
+        let (count, raw) = (values.len(), series.unadjusted(values.len()));
+        let drift = (values[count - 1] - values[0]) / (count - 1).max(1) as f32;
+        let raw_median = stats::median(stats::last(&raw, 256));
+        let mut experts = Self {
+            paths: vec![vec![0.0; count], values.to_vec(), raw],
+            known: stats::last(&series.known, count).to_vec(),
+            rules: Vec::with_capacity(COUNT),
+            swings: Vec::new(),
+            trials: (2 * longest).clamp(192, 384),
+            far_span: (3 * longest).max(1500),
+            scores: Default::default(),
+            drift,
+        };
 
-        let flat = |value: f32| vec![value; values.len()];
-        experts.add(ExpertRule { level: SERIES, ..ExpertRule::default() });
+        let (plain, quick) = (ExpertRule::default(), experts.paths.len());
+        for ((level, slope), (_, slope_gain, sloped)) in filter(values).into_iter().zip(FILTERS) {
+            let level = experts.keep(level);
+            let slope = if sloped { experts.keep(slope) } else { 0 };
+            experts.add(ExpertRule { level, slope, fleeting: slope_gain > 0.0, ..plain });
+        }
+        let (flat, sums) = (|value: f32| vec![value; count], Sums::new(values));
         let slope = experts.keep(flat(drift));
-        experts.add(ExpertRule { level: SERIES, slope, ..ExpertRule::default() });
+        experts.add(ExpertRule { level: SERIES, ..plain });
+        experts.add(ExpertRule { level: SERIES, slope, ..plain });
         for path in [
             phase_medians(values, 1),
             flat(stats::median(stats::last(values, 32))),
             flat(stats::median(stats::last(values, 400))),
+            trailing_means(&sums, count, longest.max(24)),
+            trailing_means(&sums, count, experts.far_span),
         ] {
             let level = experts.keep(path);
-            experts.add(ExpertRule { level, ..ExpertRule::default() });
+            experts.add(ExpertRule { level, ..plain });
         }
-        let quick = experts.paths.len();
-        for ((level, slope), (_, slope_gain, sloped)) in filter(values).into_iter().zip(FILTERS) {
-            let level = experts.keep(level);
-            let slope = if sloped { experts.keep(slope) } else { 0 };
-            experts.add(ExpertRule { level, slope, fleeting: slope_gain > 0.0, ..ExpertRule::default() });
+        for level in [RAW, experts.keep(flat(raw_median))] {
+            experts.add(ExpertRule { level, raw: true, ..plain });
         }
-        let sums = Sums::new(values);
-        let cycle = periods[0].unwrap_or(1);
-        let cycle_mean = experts.keep((1..=values.len()).map(|end| sums.mean_before(end, cycle)).collect());
+        let cycle_mean = experts.keep(trailing_means(&sums, count, periods[0].unwrap_or(1)));
         for period in periods.into_iter().flatten() {
             experts.add_seasonal(values, period, [quick, cycle_mean]);
         }
@@ -130,11 +154,12 @@ impl Experts {
         let echo = self.keep(phase_medians(&swing, period));
         self.add(ExpertRule { level: cycle_mean, echo, period, ..ExpertRule::default() });
 
-        let mut usual = swing;
-        for at in period..usual.len() {
-            let gain = (1.0 / (1 + at / period) as f32).max(0.35);
-            usual[at] = usual[at - period] + gain * (usual[at] - usual[at - period]);
+        for path in [phase_medians(&self.paths[RAW], period), phase_means(self.paths[RAW].clone(), period)] {
+            let echo = self.keep(path);
+            self.add(ExpertRule { echo, period, raw: true, ..ExpertRule::default() });
         }
+
+        let usual = phase_means(swing, period);
         let mut level = values[0];
         let follow = |at: usize| {
             level += 0.5 * (values[at] - at.checked_sub(period).map_or(0.0, |earlier| usual[earlier]) - level);
@@ -142,14 +167,27 @@ impl Experts {
         };
         let level = (0..values.len()).map(follow).collect();
         let (level, echo) = (self.keep(level), self.keep(usual));
+        self.swings.push((period, echo));
         self.add(ExpertRule { level, echo, period, ..ExpertRule::default() });
         self.add(ExpertRule { level: cycle_mean, echo, period, ..ExpertRule::default() });
     }
 
-    /// Each rule's view of the step `ahead`, scored at the distance `judged`, which is no further.
-    pub(crate) fn opinions(&self, ahead: usize, judged: usize) -> [Option<Opinion>; COUNT] {
+    /// For each period, what the same phase of earlier cycles shows for a step: its last value and its usual swing.
+    /// The history's last value is at 0.
+    pub(super) fn echoes(&self, step: isize) -> [[f32; 2]; 2] {
+        [0, 1].map(|nth| {
+            let Some(&(period, swing)) = self.swings.get(nth) else { return [0.0; 2] };
+            let lag = (step.max(1) as usize).next_multiple_of(period) as isize;
+            let at = (self.known.len() - 1).checked_add_signed(step - lag);
+            at.map_or([0.0; 2], |at| [self.paths[SERIES][at], self.paths[swing][at]])
+        })
+    }
+
+    /// Each rule's view of the step `ahead`, whose profiles add up to `season`. They are scored at the distance
+    /// `judged`, which is no further.
+    pub(super) fn opinions(&self, ahead: usize, judged: usize, season: f32) -> [Option<Opinion>; COUNT] {
         let origin = self.paths[SERIES].len() - 1;
-        let errors = dispatch!(Level::new(), _ => self.errors(judged.min(origin.div_ceil(3))));
+        let errors = self.errors(judged.min(origin.div_ceil(3)).max(1));
         std::array::from_fn(|index| {
             let rule = self.rules[index]?;
             let (lag, span) = (rule.lag(ahead), rule.lag(judged));
@@ -168,42 +206,73 @@ impl Experts {
                 };
                 value += steps as f32 * stats::median_of_three(0.0, rate, self.drift);
             }
-            Some(Opinion { value, errors: errors[index] })
+            Some(Opinion { value: if rule.raw { value - season } else { value }, errors: errors[index] })
+        })
+    }
+
+    fn errors(&self, distance: usize) -> Scores {
+        let scored =
+            |rung: usize| self.scores[rung].get_or_init(|| dispatch!(Level::new(), _ => self.score(RUNGS[rung])));
+        let below = RUNGS.partition_point(|&rung| rung <= distance) - 1;
+        let Some(&next) = RUNGS.get(below + 1).filter(|_| RUNGS[below] < distance) else { return *scored(below) };
+        let (near, far) = (scored(below), scored(below + 1));
+        let between =
+            |near: f32, far: f32| near + (far - near) * (distance - RUNGS[below]) as f32 / (next - RUNGS[below]) as f32;
+        std::array::from_fn(|rule| {
+            let near = near[rule]?;
+            let far = far[rule].unwrap_or(near);
+            Some(ExpertErrors {
+                overall: between(near.overall, far.overall),
+                lately: between(near.lately, far.lately),
+                far: between(near.far, far.far),
+            })
         })
     }
 
     /// Inlined, with all that it calls, so that it is compiled for the widest vectors that the CPU has.
     #[inline(always)]
-    fn errors(&self, distance: usize) -> [Option<ExpertErrors>; COUNT] {
-        let (mut errors, end) = ([None; COUNT], self.paths[SERIES].len() - distance);
-        for (errors, rule) in errors.iter_mut().zip(&self.rules) {
+    fn score(&self, distance: usize) -> Scores {
+        let (mut scores, end) = ([None; COUNT], self.paths[SERIES].len().saturating_sub(distance));
+        for (score, rule) in scores.iter_mut().zip(&self.rules) {
             let Some(rule) = *rule else { continue };
             let lag = rule.lag(distance);
-            let start = end.saturating_sub(self.origins).max(lag);
-            if end >= start + if lag > 0 { 4 } else { 1 } {
-                let (count, lately) = (end - start, (end - start).div_ceil(5));
-                let (early, late) = (
-                    self.total_error(rule, distance, start..end - lately),
-                    self.total_error(rule, distance, end - lately..end),
-                );
-                *errors = Some(ExpertErrors { overall: (early + late) / count as f32, lately: late / lately as f32 });
+            let start = end.saturating_sub(self.trials).max(lag);
+            if end < start + if lag > 0 { 4 } else { 1 } {
+                continue;
             }
+            let middle = end - (end - start).div_ceil(5);
+            let (early, late) = (self.misses(rule, distance, start..middle), self.misses(rule, distance, middle..end));
+            if early[1] + late[1] == 0.0 {
+                continue;
+            }
+            let overall = (early[0] + late[0]) / (early[1] + late[1]);
+            // A mean that has few real targets, or none, leans on the overall one.
+            let mean = |[sum, count]: [f32; 2]| (sum + 0.5 * overall) / (count + 0.5);
+            let (mut far, earliest) = ([0.0; 2], end.saturating_sub(self.far_span).max(lag));
+            for run in 0..if earliest + FAR_RUN < start { FAR_RUNS } else { 0 } {
+                // Steps of the golden ratio fall into no rhythm with any cycle.
+                let first = earliest + ((run as f32 * 0.618_034).fract() * (end - FAR_RUN - earliest) as f32) as usize;
+                let [sum, count] = self.misses(rule, distance, first..first + FAR_RUN);
+                far = [far[0] + sum, far[1] + count];
+            }
+            *score = Some(ExpertErrors { overall, lately: mean(late), far: mean(far) });
         }
-        errors
+        scores
     }
 
+    /// The sum of a rule's errors from these origins, and how many of their targets are real.
     #[inline(always)]
-    fn total_error(&self, rule: ExpertRule, distance: usize, origins: Range<usize>) -> f32 {
+    fn misses(&self, rule: ExpertRule, distance: usize, origins: Range<usize>) -> [f32; 2] {
         let (lag, start) = (rule.lag(distance), origins.start);
         let at = |path: usize, first: usize| &self.paths[path][first..first + origins.len()];
         let echoed = |path: usize| at(path, start + distance - lag);
-        let (actual, level) = (at(SERIES, start + distance), at(rule.level, start));
+        let (actual, level) = (at(if rule.raw { RAW } else { SERIES }, start + distance), at(rule.level, start));
         let (paths, factor) = match lag {
             0 => ([actual, level, at(rule.slope, start), at(0, 0)], distance),
             _ if rule.trend > 0 => ([actual, echoed(rule.echo), echoed(rule.trend), level], lag / rule.period),
             _ => ([actual, level, echoed(rule.echo), at(rule.before, start - lag)], 1),
         };
-        missed(paths, factor as f32)
+        missed(paths, &self.known[start + distance..][..origins.len()], factor as f32)
     }
 }
 
@@ -213,50 +282,23 @@ impl ExpertRule {
     }
 }
 
-/// The sum of |actual − level − factor·added + removed|, in eight lanes.
+/// The sums of `known · |actual − level − factor·added + removed|` and of `known`, in eight lanes.
 #[inline(always)]
-fn missed([actual, level, added, removed]: [&[f32]; 4], factor: f32) -> f32 {
-    let (actual, level) = (actual.as_chunks::<8>(), level.as_chunks::<8>());
+fn missed([actual, level, added, removed]: [&[f32]; 4], known: &[f32], factor: f32) -> [f32; 2] {
+    let (actual, level, known) = (actual.as_chunks::<8>(), level.as_chunks::<8>(), known.as_chunks::<8>());
     let (added, removed) = (added.as_chunks::<8>(), removed.as_chunks::<8>());
     let error = |actual: f32, level: f32, added: f32, removed: f32| (actual - level - factor * added + removed).abs();
-    let mut lanes = [0.0; 8];
-    for ((a, b), (c, d)) in actual.0.iter().zip(level.0).zip(added.0.iter().zip(removed.0)) {
+    let (mut sums, mut counts) = ([0.0; 8], [0.0; 8]);
+    for (((a, b), (c, d)), known) in actual.0.iter().zip(level.0).zip(added.0.iter().zip(removed.0)).zip(known.0) {
         for lane in 0..8 {
-            lanes[lane] += error(a[lane], b[lane], c[lane], d[lane]);
+            sums[lane] += known[lane] * error(a[lane], b[lane], c[lane], d[lane]);
+            counts[lane] += known[lane];
         }
     }
-    let rest = actual.1.iter().zip(level.1).zip(added.1.iter().zip(removed.1));
-    lanes.iter().sum::<f32>() + rest.map(|((&a, &b), (&c, &d))| error(a, b, c, d)).sum::<f32>()
-}
-
-/// The median of each value and those up to four periods before it.
-fn phase_medians(values: &[f32], period: usize) -> Vec<f32> {
-    let early = (0..values.len().min(4 * period)).map(|at| match at / period {
-        0 => values[at],
-        1 => f32::midpoint(values[at], values[at - period]),
-        _ => stats::median_of_three(values[at], values[at - period], values[at - 2 * period]),
-    });
-    let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|cycles| values.get(cycles * period..).unwrap_or_default());
-    let fives = a.iter().zip(b).zip(c).zip(d).zip(e);
-    early.chain(fives.map(|((((&a, &b), &c), &d), &e)| stats::median_of_five([a, b, c, d, e]))).collect()
-}
-
-/// The level and slope after each value, for each of [`FILTERS`].
-fn filter(values: &[f32]) -> [(Vec<f32>, Vec<f32>); FILTERS.len()] {
-    let overall = stats::slope(values);
-    let mut slopes = FILTERS.map(|(.., sloped)| if sloped { overall } else { 0.0 });
-    let mut levels: [f32; FILTERS.len()] = std::array::from_fn(|lane| {
-        let first = &values[..values.len().min((1.0 / FILTERS[lane].0) as usize)];
-        stats::mean(first) - slopes[lane] * (first.len() + 1) as f32 / 2.0
-    });
-    let step = |&value: &f32| {
-        for (lane, (level_gain, slope_gain, _)) in FILTERS.into_iter().enumerate() {
-            let expected = levels[lane] + slopes[lane];
-            levels[lane] = expected + level_gain * (value - expected);
-            slopes[lane] += slope_gain * (value - expected);
-        }
-        (levels, slopes)
-    };
-    let states: Vec<_> = values.iter().map(step).collect();
-    std::array::from_fn(|lane| states.iter().map(|(levels, slopes)| (levels[lane], slopes[lane])).unzip())
+    let [mut sum, mut count] = [sums, counts].map(|[a, b, c, d, e, f, g, h]| ((a + e) + (b + f)) + ((c + g) + (d + h)));
+    for (at, known) in known.1.iter().enumerate() {
+        sum += known * error(actual.1[at], level.1[at], added.1[at], removed.1[at]);
+        count += known;
+    }
+    [sum, count]
 }

@@ -1,20 +1,20 @@
-//! The pretrained network. It reads a lag window and the step asked for, and gives that step's quantiles
-//! directly; it is the one part of a model that is not recursive.
+//! The pretrained network. It reads a series in patches, and gives any later step's quantiles directly, by weighing
+//! simple rules; it is the one part of a model that is not recursive.
 
 mod demand;
 mod embedded;
 mod experts;
 mod head;
 mod inputs;
+mod paths;
 mod predict;
-mod pretrain;
-mod synthetic;
+mod pretraining;
 mod tails;
+mod weights_file;
 
 #[cfg(test)]
 pub(crate) use embedded::FILE;
-pub(crate) use embedded::Pretraining;
 pub(crate) use embedded::hidden;
-pub(crate) use inputs::RECENT_LAGS;
+pub(crate) use inputs::{RECENT_LAGS, reach};
 pub(crate) use predict::{PriorStep, forecast};
-pub(crate) use pretrain::pretrain;
+pub(crate) use pretraining::{Corpus, Pretrainer, Pretraining};

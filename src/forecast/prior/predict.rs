@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 
-use ndarray::Array2;
-
+use super::demand::Demand;
 use super::embedded::NETWORK;
 use super::head::StepOutputs;
 use super::inputs::{self, PriorWindow};
@@ -12,48 +11,63 @@ use crate::forecast::output::quantiles::{KNOTS, MIDDLE};
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats;
-use crate::network::Workspace;
+use crate::network::sequence::SequenceTrace;
 
 /// Steps in one forward pass, which bounds the memory of a long horizon.
-const BATCH: usize = 96;
+const BATCH: usize = 128;
 
 thread_local! {
-    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+    static TRACE: RefCell<SequenceTrace> = RefCell::default();
 }
 
 /// One step's distribution, on the adjusted series' scale.
 pub(crate) struct PriorStep {
     pub knots: [f32; KNOTS],
-    /// Only for intermittent demand.
-    pub mean: Option<f32>,
+    pub mean: f32,
 }
 
-/// The steps that lie each of `aheads` after the end of `series`.
+impl PriorStep {
+    /// The step `ahead` of `series`, with `shift` added and its bands widened by a factor.
+    pub(crate) fn moved(&self, series: &Prepared, ahead: usize, shift: f32, widening: f32) -> Self {
+        let median = self.knots[MIDDLE];
+        // A knot at or under zero says that zeros are likely, which a small shift must not undo.
+        let zero = series.zero.filter(|_| series.zero_share > 0.0);
+        let floor = zero.map_or(f32::MIN, |zero| zero - series.season(series.adjusted.len() - 1 + ahead));
+        let moved = |knot: f32| {
+            let moved = median + shift + widening * (knot - median);
+            if knot <= floor && knot <= median { moved.min(knot) } else { moved }
+        };
+        let knots = self.knots.map(moved);
+        // The median of small counts is a whole number, so a shift from it is mostly the way to the mean.
+        Self { knots, mean: self.mean + if series.has_small_counts() { 0.0 } else { knots[MIDDLE] - median } }
+    }
+}
+
+/// The steps that lie each of `aheads` (ascending) after the end of `series`.
 pub(crate) fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<PriorStep> {
-    let window = PriorWindow::new(series, pace);
-    let reach = window.reach();
-    let growth = aheads.last().filter(|&&furthest| furthest > reach).map_or(0.0, |_| growth(&series.adjusted, reach));
+    let Some(&furthest) = aheads.last() else { return Vec::new() };
+    let (mut window, reach) = (PriorWindow::new(series, pace, furthest), inputs::reach(pace));
+    let growth = if furthest > reach { growth(&series.adjusted, reach) } else { 0.0 };
     // A short history shows a rate and little more, so the plain estimate of it is kept.
     let trust = 1.0 / (1.0 + 300.0 / series.adjusted.len() as f32);
-    let tails = Tails::of(series);
+    let (tails, demand) = (Tails::of(series), Demand::new(series));
     let mut steps = Vec::with_capacity(aheads.len());
-    for aheads in aheads.chunks(BATCH) {
-        let mut inputs = Array2::zeros((aheads.len(), inputs::COUNT));
-        let rows = inputs.as_slice_mut().expect("a new array is contiguous").as_chunks_mut().0;
-        let frames: Vec<_> = aheads.iter().zip(rows).map(|(&ahead, row)| window.step(ahead, row)).collect();
-        WORKSPACE.with_borrow_mut(|workspace| {
-            let outputs = NETWORK.forward(inputs.t(), workspace);
-            for (row, (frame, &ahead)) in frames.iter().zip(aheads).enumerate() {
-                let reading = StepOutputs::new(frame, std::array::from_fn(|output| outputs[[output, row]]));
-                let mut knots = tails.limit(reading.knots());
-                if ahead > reach {
-                    let (median, widening) = (knots[MIDDLE], (ahead as f32 / reach as f32).powf(growth));
-                    knots = knots.map(|knot| median + (knot - median) * widening);
-                }
-                steps.push(PriorStep { knots, mean: reading.mean(trust) });
+    TRACE.with_borrow_mut(|trace| {
+        NETWORK.read(&window.batch, trace);
+        for aheads in aheads.chunks(BATCH) {
+            window.batch.questions.clear();
+            window.batch.subjects.clear();
+            let frames: Vec<_> = aheads.iter().map(|&ahead| window.ask(ahead)).collect();
+            let outputs = NETWORK.answer(&window.batch, trace).as_chunks().0;
+            for ((frame, outputs), &ahead) in frames.iter().zip(outputs).zip(aheads) {
+                let reading = StepOutputs::new(frame, *outputs);
+                let rate = demand.as_ref().map(|demand| demand.rate(series.season(series.adjusted.len() - 1 + ahead)));
+                let step = PriorStep { knots: tails.limit(reading.knots()), mean: reading.mean(trust, rate) };
+                let widening = || (ahead as f32 / reach as f32).powf(growth);
+                steps.push(if ahead > reach { step.moved(series, ahead, 0.0, widening()) } else { step });
             }
-        });
-    }
+        }
+    });
     steps
 }
 

@@ -49,6 +49,18 @@ pub(crate) fn fire<S: Simd>(simd: S, sum: S::f32s, activation: Activation, steep
     }
 }
 
+/// The length must be a multiple of 16, which is the widest vector.
+pub(crate) fn sigmoid_in_place(sums: &mut [f32]) {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, sums: &mut [f32]) {
+        for lanes in sums.chunks_exact_mut(S::f32s::LEN) {
+            logistic(simd, S::f32s::from_slice(simd, lanes), 1.0, 1.0).store_slice(lanes);
+        }
+    }
+    debug_assert!(sums.len().is_multiple_of(16));
+    dispatch!(Level::new(), simd => run(simd, sums));
+}
+
 /// Turns the sums in the first `units` lines into activations.
 pub(crate) fn activate(matrix: &mut SimdMatrix, units: usize, activation: Activation, steepness: f32) {
     #[inline(always)]

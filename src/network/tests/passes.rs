@@ -4,6 +4,7 @@ use ndarray::array;
 
 use super::*;
 use crate::network::model::gradient_check::plain_forward;
+use crate::network::train::adam::Adam;
 
 /// Every activation, with and without the skip and residual paths, at widths that leave part of a tile over.
 fn shapes() -> Vec<NetworkShape> {
@@ -146,7 +147,7 @@ fn adam_learns_quantiles_from_a_gradient_that_the_caller_gives() {
             Array2::from_shape_fn((2, 256), |at| f32::from(outputs[at] > targets[[0, at.1]]) - [0.1, 0.9][at.0]);
         let mut gradient = [0.0; 4];
         network.backward(pinball.view(), &mut workspace, &mut gradient);
-        adam.step(&mut network, &gradient, 0.02, 0.0);
+        adam.step_layers(&mut network, &gradient, &[0.02], 0.0);
     }
     assert!((network.weights[1] + 1.36).abs() < 0.15 && (network.weights[3] - 1.36).abs() < 0.15, "{network:?}");
 }

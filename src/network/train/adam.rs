@@ -49,12 +49,7 @@ impl Adam {
         Self { means: zeros.clone(), squares: zeros, decay_shares, steps: AdamStep::default() }
     }
 
-    /// Each weight that is not a bias also shrinks by `learning_rate · decay` of itself.
-    pub(crate) fn step(&mut self, network: &mut Network, gradient: &[f32], learning_rate: f32, decay: f32) {
-        self.step_layers(network, gradient, &[learning_rate], decay);
-    }
-
-    /// With a rate for each layer.
+    /// With a rate for each layer. Each weight that is not a bias also shrinks by `rate · decay` of itself.
     pub(crate) fn step_layers(&mut self, network: &mut Network, gradient: &[f32], rates: &[f32], decay: f32) {
         let correction = self.steps.next_correction();
         for (at, rate) in network.shape.spans(rates) {

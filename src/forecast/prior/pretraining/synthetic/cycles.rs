@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use super::kinds::SeriesTraits;
-use super::random::Random;
 use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prior::pretraining::distort::spread;
+use crate::forecast::prior::pretraining::kinds::SeriesTraits;
+use crate::forecast::prior::pretraining::random::Random;
 
 /// One cycle with mean 0 and deviation 1: a few harmonics, perhaps with peaks or opening hours.
 pub(crate) fn shape(random: &mut Random, period: usize) -> Vec<f64> {
@@ -59,7 +60,13 @@ pub(crate) fn add(random: &mut Random, traits: &SeriesTraits, noise: f64, values
             add_main(random, traits, size, noise, values);
         }
     }
-    if traits.pace == Pace::Daily && random.chance(0.55) {
+    // The sun's year, which a history of a few months shows only as a trend that bends.
+    if traits.step_seconds <= 86_400.0 && random.chance(0.3) {
+        let turn = TAU * traits.step_seconds / (365.25 * 86_400.0);
+        let (size, start) = (spread(values) * random.scale(0.5, 5.0), random.uniform(0.0, TAU));
+        values.iter_mut().enumerate().for_each(|(at, value)| *value += size * (start + turn * at as f64).sin());
+    }
+    if traits.pace == Pace::Daily && random.chance(0.45) {
         let period = traits.calendar[1];
         let (year, size, start) = (shape(random, period), noise * random.scale(0.5, 7.0), random.below(period));
         values.iter_mut().zip(year.iter().cycle().skip(start)).for_each(|(value, season)| *value += size * season);

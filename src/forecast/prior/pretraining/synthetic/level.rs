@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use super::kinds::SeriesTraits;
-use super::random::Random;
 use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prior::pretraining::kinds::SeriesTraits;
+use crate::forecast::prior::pretraining::random::Random;
 
 /// The path, and the size of its noise, against which the other parts are sized.
 pub(crate) fn path(random: &mut Random, traits: &SeriesTraits, length: usize) -> (Vec<f64>, f64) {
@@ -82,13 +82,16 @@ fn add_trend(random: &mut Random, traits: &SeriesTraits, noise: f64, values: &mu
     let years = traits.step_seconds / (365.25 * 86_400.0);
     let mut pace = noise * years.powf(0.72).max(4e-4);
     // Totals, populations and disks fill with almost no noise, at any pace.
-    let steady = random.chance(0.04);
+    let fills = random.chance(0.04);
+    // A business that grows by a little each week has a drift that only a long look shows.
+    let creeps = !fills && !traits.is_slow() && random.chance(0.07);
+    let steady = fills || creeps;
     if steady {
-        pace = noise * random.scale(0.3, 200.0);
+        pace = noise * if fills { random.scale(0.3, 200.0) } else { random.scale(3.0, 100.0) / values.len() as f64 };
     }
     let has_drift = steady || random.chance(if traits.is_slow() { 0.85 } else { 0.4 });
     let mut drift = if has_drift { pace * random.scale(0.1, 2.2) * (0.9 * random.normal() + 0.62) } else { 0.0 };
-    let waver = if steady { noise * random.maybe(0.5, 0.01, 1.0) } else { pace * random.maybe(0.55, 0.03, 0.8) };
+    let waver = if fills { noise * random.maybe(0.5, 0.01, 1.0) } else { pace * random.maybe(0.55, 0.03, 0.8) };
     let persistence = 1.0 - random.scale(0.02, 0.5) * if traits.pace == Pace::Yearly { 1.0 } else { 0.5 };
     let break_rate = random.maybe(if steady { 0.1 } else { 0.45 }, 0.3, 3.0) / values.len() as f64;
     let (mut height, mut slope) = (0.0, 0.0);

@@ -28,6 +28,15 @@ impl Random {
         self.0.u32(..count as u32) as usize
     }
 
+    /// One of `items`, each as likely as its weight. None if none has any.
+    pub(crate) fn weighted<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f64) -> Option<&'a T> {
+        let mut left = self.uniform(0.0, items.iter().map(&weight).sum());
+        items.iter().find(|item| {
+            left -= weight(item);
+            left < 0.0
+        })
+    }
+
     pub(crate) fn normal(&mut self) -> f64 {
         self.0.f64_normal_approx(0.0, 1.0)
     }

@@ -1,9 +1,9 @@
 //! Puts one synthetic series together.
 
-use super::kinds::SeriesTraits;
-use super::random::Random;
-use super::{cycles, level, machine, observe};
+use super::{cycles, growth, level, machine, observe};
 use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prior::pretraining::kinds::SeriesTraits;
+use crate::forecast::prior::pretraining::random::Random;
 
 pub(crate) fn series(random: &mut Random, traits: &SeriesTraits, length: usize) -> Vec<f64> {
     let machine_share = match traits.pace {
@@ -17,6 +17,15 @@ pub(crate) fn series(random: &mut Random, traits: &SeriesTraits, length: usize) 
     }
     if matches!(traits.pace, Pace::Daily | Pace::Weekly) && random.chance(0.07) {
         return level::market(random, length);
+    }
+    if matches!(traits.pace, Pace::Daily | Pace::Weekly | Pace::Monthly) && random.chance(0.06) {
+        return observe::sparse_demand(random, length);
+    }
+    if random.chance(if traits.pace == Pace::Daily { 0.05 } else { 0.008 }) {
+        return growth::running_total(random, length, traits.period);
+    }
+    if !traits.is_within_day() && random.chance(0.015) {
+        return growth::adoption(random, length);
     }
     let (mut values, noise) = level::path(random, traits, length);
     cycles::add(random, traits, noise, &mut values);

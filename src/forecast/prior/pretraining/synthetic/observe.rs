@@ -1,9 +1,9 @@
 //! How a synthetic path is measured: as a price, a count, a rounded reading or sparse demand.
 
 use super::cycles::standardise;
-use super::kinds::SeriesTraits;
-use super::random::Random;
 use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prior::pretraining::kinds::SeriesTraits;
+use crate::forecast::prior::pretraining::random::Random;
 
 pub(crate) fn observe(random: &mut Random, traits: &SeriesTraits, values: &mut [f64]) {
     standardise(values);
@@ -34,6 +34,20 @@ pub(crate) fn observe(random: &mut Random, traits: &SeriesTraits, values: &mut [
         let grain = step * random.scale(0.1, 1.5) + 1e-9;
         values.iter_mut().for_each(|value| *value = (*value / grain).round() * grain);
     }
+}
+
+/// A spare part or a slow seller, whose orders come at a low rate that hardly changes.
+pub(crate) fn sparse_demand(random: &mut Random, length: usize) -> Vec<f64> {
+    let (rate, scatter, size) = (random.scale(0.03, 4.0), random.maybe(0.6, 0.2, 1.0), random.maybe(0.5, 0.2, 4.0));
+    let (ageing, drift) = (random.normal() / length as f64, random.maybe(0.6, 0.1, 1.2) / (length as f64).sqrt());
+    let mut log_rate = 0.0;
+    let next = |_| {
+        log_rate += ageing + drift * random.normal();
+        let expected = rate * (log_rate + scatter * random.normal()).exp();
+        let orders = random.poisson(expected);
+        orders + random.poisson(orders * size)
+    };
+    (0..length).map(next).collect()
 }
 
 fn count(random: &mut Random, values: &mut [f64]) {

@@ -1,8 +1,8 @@
 //! Synthetic metrics of machines: a quiet baseline with scheduled jobs, bursts and plateaus.
 
 use super::cycles::shape;
-use super::kinds::SeriesTraits;
-use super::random::Random;
+use crate::forecast::prior::pretraining::kinds::SeriesTraits;
+use crate::forecast::prior::pretraining::random::Random;
 
 pub(crate) fn series(random: &mut Random, traits: &SeriesTraits, length: usize) -> Vec<f64> {
     let day = shape(random, traits.period.max(2));
