@@ -1,4 +1,4 @@
-//! Public holidays by country and region. `assets/holidays/write.py` makes the table, and describes its format.
+//! Public holidays by country and region. `assets/holidays/pack.py` makes the table, and describes its format.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, read_to_string};
