@@ -64,7 +64,8 @@ impl Blend {
         let mut values = without_resets(stats::last(values, self.seasons.context()));
         let series = Prepared::new(&values, &self.seasons);
         let ending = OddEnding::of(&values, &series);
-        let mut mended: Vec<(usize, f64)> = episodes::find(&series).into_iter().map(|at| (at, f64::NAN)).collect();
+        let mut mended: Vec<(usize, f64)> =
+            episodes::find(&values, &series).into_iter().map(|at| (at, f64::NAN)).collect();
         // The prior takes a gap at the very end for a break of unknown size.
         if ending == Some(OddEnding::Unfinished) || series.known.last() == Some(&0.0) {
             let level = stats::median(stats::last(&series.adjusted[..values.len() - 1], 5));
@@ -88,7 +89,8 @@ impl Blend {
         self.seasons.multiplicative &= !settings.additive;
         let values = &*without_resets(stats::last(values, self.seasons.context()));
         let (count, series) = (values.len(), self.prepare(values));
-        if count < LEAST_FOR_NETWORKS || series.is_intermittent() {
+        // On a running total, a recursion learns the pace of the past and keeps to it after it has slowed.
+        if count < LEAST_FOR_NETWORKS || series.is_intermittent() || never_falls(values) {
             task.advance(1.0);
             return Ok(None);
         }

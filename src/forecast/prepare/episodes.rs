@@ -1,4 +1,6 @@
-//! Outages and surges in a history of few long cycles, where nothing could outvote them and they would pass for a season.
+//! Stretches of the past that are over and will not recur, and would otherwise pass for a season or a trend.
+
+use std::ops::Range;
 
 use super::prepared::Prepared;
 use super::stats;
@@ -8,9 +10,35 @@ const ENOUGH_CYCLES: usize = 4;
 /// How many times further from the neighbouring days than nine values in ten an episode is.
 const FACTOR: f32 = 3.0;
 
-/// The positions that are far from the same phase of the short cycles around them, as no other long cycle is there. The
-/// latest short cycle is spared, since what happened in it may go on.
-pub(crate) fn find(series: &Prepared) -> Vec<usize> {
+/// A collapse leaves less than this share of the level, and has ended once the level is within this share of its old one.
+const COLLAPSED: f64 = 0.4;
+const RECOVERED: f64 = 0.2;
+
+/// The positions to leave out of `values`, of which `series` is the prepared form.
+pub(crate) fn find(values: &[f64], series: &Prepared) -> Vec<usize> {
+    match &series.profiles[..] {
+        [only] if series.zero.is_some() && series.zero_share < 0.3 => {
+            collapse(values, only.period()).map_or_else(Vec::new, Vec::from_iter)
+        }
+        _ => outages(series),
+    }
+}
+
+/// The latest whole cycles that were mostly lost, between steady cycles at the level that the series has again.
+fn collapse(values: &[f64], period: usize) -> Option<Range<usize>> {
+    let levels: Vec<f64> =
+        values.rchunks_exact(period).map(|cycle| stats::mean_of_known(cycle.iter().copied())).collect();
+    let is_usual = |level: &f64| (level / levels[0] - 1.0).abs() < RECOVERED;
+    let deepest = levels.iter().position(|level| *level < COLLAPSED * levels[0])?;
+    let first = levels.iter().position(|level| !is_usual(level))?;
+    let end = deepest + levels[deepest..].iter().position(is_usual)?;
+    let was_steady = levels.get(end..end + 3)?.iter().all(is_usual);
+    (was_steady && 2 * (end - first) < levels.len()).then(|| values.len() - end * period..values.len() - first * period)
+}
+
+/// In a history of few long cycles, the positions that are far from the same phase of the short cycles around them, as
+/// no other long cycle is there. The latest short cycle is spared, since what happened in it may go on.
+fn outages(series: &Prepared) -> Vec<usize> {
     let count = series.adjusted.len();
     let [.., short, long] = &series.profiles[..] else { return Vec::new() };
     let (short, long) = (short.period(), long.period());
