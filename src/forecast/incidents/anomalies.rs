@@ -89,7 +89,7 @@ fn outside(path: &Path, levels: usize) -> impl Iterator<Item = Path> {
         first_step: path.first_step + row as i64,
         values: vec![path.values[row]],
         bands: bands.to_vec(),
-        parts: Vec::new(),
         actuals: vec![actual],
+        ..Path::default()
     })
 }

@@ -59,7 +59,7 @@ pub struct Rows {
 }
 
 /// A key's forecast, one window of a backtest, or one anomaly.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Path {
     /// Empty unless the series has keys.
     pub key: Arc<str>,

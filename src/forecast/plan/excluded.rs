@@ -40,14 +40,7 @@ impl Excluded {
 
     /// Those of `steps` whose stamps lie inside.
     pub(crate) fn steps(self, calendar: &Calendar, steps: Range<i64>) -> Range<i64> {
-        let first_from = |wall: i64| {
-            let (mut low, mut high) = (steps.start, steps.end);
-            while low < high {
-                let middle = low + (high - low) / 2;
-                if calendar.wall(middle).is_some_and(|at| at >= wall) { high = middle } else { low = middle + 1 }
-            }
-            low
-        };
+        let first_from = |wall: i64| calendar.first_step_from(wall).min(steps.end).max(steps.start);
         first_from(self.first)..first_from(self.last + 1)
     }
 }

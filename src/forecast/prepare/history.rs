@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::forecast::plan::excluded::Excluded;
 use crate::forecast::request::Origin;
-use crate::series::{Calendar, Future, Gaps, Series, Track};
+use crate::series::{Calendar, Covariate, Future, Gaps, Series, Track};
 
 /// No forecast crosses more missing steps than this, since each costs as much as a step that was asked for.
 const LONGEST_SILENCE: usize = 2048;
@@ -95,7 +95,7 @@ impl<'a> ForecastSource<'a> {
     }
 
     /// Under `gaps=zero`, a key that stopped has had zeros since, but for the steps that were sent as unknown.
-    fn value(&self, track: usize, position: usize) -> f64 {
+    pub(crate) fn value(&self, track: usize, position: usize) -> f64 {
         let track = &self.series.tracks[track];
         let is_zero = || {
             self.series.reading.gaps == Gaps::Zero
@@ -176,24 +176,27 @@ impl<'a> ForecastSource<'a> {
     }
 
     /// The request's value for a future step, else the stored one.
-    fn covariate(&self, index: usize, column: usize, position: usize) -> f64 {
+    pub(crate) fn covariate(&self, index: usize, column: usize, position: usize) -> f64 {
         let track = &self.series.tracks[index];
         let asked = || self.future.get(index, column, track.start + position as i64);
         let stored = || track.covariates[column].get(position).copied();
         (position >= track.values.len()).then(asked).flatten().or_else(stored).unwrap_or(f64::NAN)
     }
 
-    /// Fails unless every covariate that is known ahead has a value for the next `horizon` steps.
-    pub(crate) fn check_future(&self, index: usize, horizon: usize) -> Result<()> {
+    /// The first of the next `horizon` steps for which a covariate that is known ahead has no value, and that covariate.
+    pub(crate) fn first_unplanned(&self, index: usize, horizon: usize) -> Option<(usize, &'a Covariate)> {
         let (series, origin) = (self.series, self.origin(index));
         let ahead = || series.covariates.iter().enumerate().filter(|(_, covariate)| covariate.known_ahead);
         let lacking = |position| ahead().find(|&(column, _)| self.covariate(index, column, position).is_nan());
-        let Some((position, (_, covariate))) = (origin..origin + horizon).find_map(|at| Some((at, lacking(at)?)))
-        else {
-            return Ok(());
-        };
+        (0..horizon).find_map(|row| Some((row, lacking(origin + row)?.1)))
+    }
+
+    /// Fails unless every covariate that is known ahead has a value for the next `horizon` steps.
+    pub(crate) fn check_future(&self, index: usize, horizon: usize) -> Result<()> {
+        let Some((given, covariate)) = self.first_unplanned(index, horizon) else { return Ok(()) };
+        let (series, position) = (self.series, self.origin(index) + given);
         let stamp = series.calendar.stamp(series.tracks[index].start + position as i64);
-        let (place, given) = (stamp.unwrap_or_else(|| format!("index {}", position + 1)), position - origin);
+        let place = stamp.unwrap_or_else(|| format!("index {}", position + 1));
         let shorter = if given > 0 { format!(", or ask for horizon={given}") } else { String::new() };
         let detail = format!(
             "the covariate `{}` has no value for {place}; give it for all {horizon} steps, in `future` rows or in rows after the last value{shorter}",

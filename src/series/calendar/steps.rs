@@ -195,6 +195,12 @@ impl Calendar {
         Some(latest - (position - grid.floor(micros_of(then)) - 1).max(0))
     }
 
+    /// The first step at or after a time on the local clock, in a series with stamps.
+    pub(crate) fn first_step_from(&self, wall: i64) -> i64 {
+        let moment = if matches!(self.grid, TimeGrid::Elapsed { .. }) { self.zone.instant_at(wall) } else { wall };
+        self.grid.floor(moment - 1) + 1 - self.origin
+    }
+
     fn moment(&self, step: i64) -> i64 {
         self.grid.moment(step.saturating_add(self.origin))
     }
