@@ -3140,6 +3140,10 @@ components:
       - json
       - jsonl
       - prometheus
+      - parquet
+      - arrow
+      - xls
+      - ods
     CovariateWeights:
       type: object
       required:

@@ -1,6 +1,7 @@
 //! Errors that every stage gives, and users' text inside them.
 
 use crate::error::{Error, Kind};
+use crate::limits::Limits;
 
 pub(crate) fn malformed(detail: impl Into<String>) -> Error {
     Error::new(Kind::Malformed, "malformed_body", detail)
@@ -8,6 +9,10 @@ pub(crate) fn malformed(detail: impl Into<String>) -> Error {
 
 pub(crate) fn too_large(what: &str, limit: usize, flag: &str) -> Error {
     Error::new(Kind::TooLarge, "too_large", format!("{what}: the limit is {limit} (--{flag})"))
+}
+
+pub(crate) fn too_large_inflated(what: &str, limits: &Limits) -> Error {
+    too_large(&format!("{what} has too many bytes once inflated"), limits.max_body_bytes, "max-body-bytes")
 }
 
 /// A user's text, short enough for a message.

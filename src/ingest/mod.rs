@@ -4,6 +4,7 @@
 //! says what each column is, `columns` and `time` read the `cells`, and `build` cleans the rows and writes them. Whatever
 //! could be read in two ways is refused, with the option that settles it.
 
+mod allowance;
 mod build;
 mod cells;
 mod columns;

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 
+use super::allowance::Allowance;
 use super::build::{Records, append, removal, scenario, upload};
 use super::cells::{Class, composed, number};
 use super::columns::numbers::{self, NumberContext};
@@ -19,7 +20,7 @@ use crate::options::{OptionGroup, Options};
 use crate::series::{Future, Patch, Series};
 use crate::tabular;
 
-/// Reads a file as it was saved: CSV, a workbook, JSON or a Prometheus reply, gzipped or not.
+/// Reads a file as it was saved: CSV, a workbook, Parquet, Arrow, JSON or a Prometheus reply, compressed or not.
 ///
 /// A file that can be read in two ways is refused, and the error's `choices` name the option that settles it.
 ///
@@ -35,6 +36,7 @@ use crate::tabular;
 /// # Ok::<(), lagcast::Error>(())
 /// ```
 pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> Result<Series> {
+    let limits = Allowance::from(limits);
     options.check()?;
     let mut fields = Options::default();
     let content = source::read(&inflate(file.into(), limits)?, &options.file, Purpose::Series, &mut fields, limits)?;
@@ -44,14 +46,21 @@ pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> R
 
 /// [`read`], for a body that may bring options of its own. Moves a JSON object's other fields into `options`, and takes
 /// those that say how to read a series.
-pub(crate) fn read_series(body: &Body, options: &mut Options, limits: &Limits) -> Result<Series> {
+pub(crate) fn read_series<'a>(body: &Body, options: &mut Options, limits: impl Into<Allowance<'a>>) -> Result<Series> {
+    let limits = limits.into();
     let (content, file) = open(body, Purpose::Series, options, limits)?;
     let options = SeriesOptions::take(options)?;
     upload::series(records(content, &file, &options, Goal::New, limits)?, &options, limits)
 }
 
 /// Points to append, or to put in place of those that are there.
-pub(crate) fn read_patch(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Patch> {
+pub(crate) fn read_patch<'a>(
+    body: &Body,
+    options: &mut Options,
+    series: &Series,
+    limits: impl Into<Allowance<'a>>,
+) -> Result<Patch> {
+    let limits = limits.into();
     let (content, file) = open(body, Purpose::Patch, options, limits)?;
     let AppendOptions { key, rows } = AppendOptions::take(options)?;
     let options = SeriesOptions::following(series, rows);
@@ -60,7 +69,13 @@ pub(crate) fn read_patch(body: &Body, options: &mut Options, series: &Series, li
 
 /// The covariates of a scenario: `future` rows or a file of them. After [`read_series`], which leaves a body's `future`
 /// among the options, pass an empty body.
-pub(crate) fn read_future(body: &Body, options: &mut Options, series: &Series, limits: &Limits) -> Result<Future> {
+pub(crate) fn read_future<'a>(
+    body: &Body,
+    options: &mut Options,
+    series: &Series,
+    limits: impl Into<Allowance<'a>>,
+) -> Result<Future> {
+    let limits = limits.into();
     let (content, file) = open(body, Purpose::Future, options, limits)?;
     let table = match (content, options.raw("future")) {
         (BodyContent::Table(table), None) => table,
@@ -92,23 +107,29 @@ pub(crate) fn remove_points(series: &mut Series, options: &RemovalOptions) -> Re
 }
 
 /// A JSON object of options, or an empty body.
-pub(crate) fn read_options(body: &Body, options: &mut Options, limits: &Limits) -> Result<()> {
+pub(crate) fn read_options<'a>(body: &Body, options: &mut Options, limits: impl Into<Allowance<'a>>) -> Result<()> {
+    let limits = limits.into();
     source::read_fields(&body.bytes, options, limits)
 }
 
 /// Rows of features for a network. A column is numbers if all its cells are.
-pub(crate) fn read_table(body: &Body, options: &mut Options, limits: &Limits) -> Result<tabular::DataTable> {
+pub(crate) fn read_table<'a>(
+    body: &Body,
+    options: &mut Options,
+    limits: impl Into<Allowance<'a>>,
+) -> Result<tabular::DataTable> {
+    let limits = limits.into();
     let (BodyContent::Table(mut table), file) = open(body, Purpose::Table, options, limits)? else {
         return Err(no_data("`rows`"));
     };
     header::trim(&mut table, file.header_row, &[], &mut Vec::new())?;
     let missing = MissingOptions::take(options)?.missing.unwrap_or_default();
-    let (rows, context) = (table.rows(), NumberContext::of(&table, file.decimal, None, &missing));
+    let (rows, context) = (table.rows(), NumberContext::of(&table, file.decimal, None, &missing, limits));
     if rows.saturating_mul(table.columns.len()) > limits.max_points {
         return Err(too_large("the table has too many cells", limits.max_points, "max-points"));
     }
     // A cell of text is a string of its own, and the table is then stored.
-    let bytes = |column: &TextColumn| 4 * column.text().len() + rows * if has_numbers(column) { 32 } else { 56 };
+    let bytes = |column: &TextColumn| 4 * column.bytes() + rows * if has_numbers(column) { 32 } else { 56 };
     limits.check_memory(table.columns.iter().map(bytes).sum())?;
     let read = |column: TextColumn| {
         let numbers = has_numbers(&column).then(|| numbers::read(&column, rows, &[], &context)).transpose()?;
@@ -131,7 +152,7 @@ fn has_numbers(column: &TextColumn) -> bool {
     column.sample().any(|cell| Class::of(cell) == Class::Number)
 }
 
-fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<(BodyContent, FileOptions)> {
+fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: Allowance) -> Result<(BodyContent, FileOptions)> {
     let mut file = FileOptions::take(options)?;
     let content = source::read(&body.bytes, &file, purpose, options, limits)?;
     // A JSON body may have brought these.
@@ -145,7 +166,7 @@ fn records(
     file: &FileOptions,
     options: &SeriesOptions,
     goal: Goal,
-    limits: &Limits,
+    limits: Allowance,
 ) -> Result<Records> {
     match content {
         BodyContent::Values(values) => Records::of_values(values, options, goal, limits),

@@ -76,7 +76,7 @@ fn iso_duration<S: Serializer>(keep: &Option<TimeSpan>, serializer: S) -> Result
 pub enum Container {
     /// Delimited text.
     Csv,
-    /// A workbook.
+    /// An Excel workbook.
     Xlsx,
     /// One JSON value.
     #[default]
@@ -85,6 +85,14 @@ pub enum Container {
     Jsonl,
     /// The reply to a range query.
     Prometheus,
+    /// Apache Parquet.
+    Parquet,
+    /// Apache Arrow's file or stream.
+    Arrow,
+    /// An Excel workbook from before 2007.
+    Xls,
+    /// An OpenDocument spreadsheet.
+    Ods,
 }
 
 /// What stands between the fields of delimited text.

@@ -22,8 +22,6 @@ use crate::service::{Held, SLIGHT_BYTES, Service, cost};
 const MOST_FORM_FIELDS: usize = 1000;
 const SLOWEST_BYTES_A_SECOND: f64 = 8192.0;
 
-const GZIP: &[u8] = b"\x1f\x8b\x08";
-
 /// Left on a request that has a body, and set once all of it has been read.
 #[derive(Clone, Default)]
 pub(crate) struct BodyRead(pub Arc<AtomicBool>);
@@ -53,9 +51,9 @@ impl Upload {
         let (head, body) = request.into_parts();
         let text = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
         if let Some(coding) = text(header::CONTENT_ENCODING)
-            && !["gzip", "x-gzip", "identity"].iter().any(|known| coding.eq_ignore_ascii_case(known))
+            && !["gzip", "x-gzip", "zstd", "identity"].iter().any(|known| coding.eq_ignore_ascii_case(known))
         {
-            let detail = "the only `Content-Encoding` that this server reads is gzip";
+            let detail = "this server reads a `Content-Encoding` of gzip or zstd";
             return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding", detail));
         }
 
@@ -127,11 +125,12 @@ fn check_size(size: usize, service: &Service) -> Result<()> {
 }
 
 async fn inflate((bytes, held): (Bytes, Held), service: &Service) -> Result<(Bytes, Held)> {
-    if !bytes.starts_with(GZIP) {
+    if !ingest::Body::is_compressed(&bytes) {
         return Ok((bytes, held));
     }
     let need = cost::inflating(bytes.len());
-    let (bytes, mut held) = service.compute_growing(need, |limits, _| ingest::inflate(bytes, limits)).await?;
+    let (bytes, mut held) =
+        service.compute_growing(need, |limits, progress| ingest::inflate(bytes, (limits, progress))).await?;
     held.shrink_to(bytes.len());
     Ok((bytes, held))
 }

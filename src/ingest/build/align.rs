@@ -8,6 +8,7 @@ use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::table::TextColumn;
 use crate::ingest::time::{self, StampKind, Stamps, Timeline, UNREAD};
+use crate::limits::Limits;
 use crate::series::civil::{DAY, HOUR};
 use crate::series::{DateFormat, Series, Snap, StampStyle, TimeGrid, Track, TrackPatch, Zone};
 
@@ -18,7 +19,13 @@ pub(crate) fn read_stamp(option: &str, given: &str, options: &SeriesOptions) -> 
         .rsplit_once(' ')
         .filter(|(time, offset)| time.contains(':') && offset.starts_with(|c: char| c.is_ascii_digit()));
     let text = signed.map_or_else(|| given.to_owned(), |(time, offset)| format!("{time}+{offset}"));
-    let stamps = Stamps::read(&TextColumn::of(option, [text.trim()]), 1, options.rows.date_format.as_ref(), None)?;
+    let stamps = Stamps::read(
+        &TextColumn::of(option, [text.trim()]),
+        1,
+        options.rows.date_format.as_ref(),
+        None,
+        (&Limits::DEFAULT).into(),
+    )?;
     if stamps.moments[0] == UNREAD || stamps.kind == StampKind::Counts {
         let detail = format!(
             "`{option}` is {}, and must be a date or a time, such as 2024-01-31 or 2024-01-31T08:00:00Z",

@@ -3,10 +3,10 @@
 use super::records::Records;
 use super::{align, identity, write};
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::composed;
 use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
-use crate::limits::Limits;
 use crate::series::{Patch, Series, Snap, TimeGrid, Track};
 
 pub(crate) fn patch(
@@ -14,7 +14,7 @@ pub(crate) fn patch(
     key: Option<String>,
     series: &Series,
     options: &SeriesOptions,
-    limits: &Limits,
+    limits: Allowance,
 ) -> Result<Patch> {
     check_alike(&records, series, options)?;
     let labels = records.table.reading.source_labels.take();

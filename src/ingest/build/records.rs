@@ -1,6 +1,7 @@
 //! A table of any layout as one row for each key, time and value, with its cells read.
 
 use crate::error::{Error, Result, Warning};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::{Class, vocabulary};
 use crate::ingest::columns::covariates;
 use crate::ingest::columns::keys::Keys;
@@ -10,7 +11,6 @@ use crate::ingest::options::{Goal, SeriesOptions};
 use crate::ingest::roles::{COLUMN_KEY, Roles, wide_headers};
 use crate::ingest::table::{TextColumn, TextTable};
 use crate::ingest::time::{Stamps, UNREAD};
-use crate::limits::Limits;
 use crate::series::{Covariate, DecimalMark, Layout};
 
 /// With this many keys broken, and most of them, the fault is in the options and not in the keys.
@@ -65,7 +65,7 @@ impl Faults {
 
 impl Records {
     /// A bare list of values, in which NaN is null.
-    pub(crate) fn of_values(values: Vec<f64>, options: &SeriesOptions, goal: Goal, limits: &Limits) -> Result<Self> {
+    pub(crate) fn of_values(values: Vec<f64>, options: &SeriesOptions, goal: Goal, limits: Allowance) -> Result<Self> {
         limits.check_memory(values.len() * RECORD_BYTES)?;
         let lists = [
             ("time", &options.rows.time),
@@ -121,17 +121,18 @@ impl Records {
         decimal: Option<DecimalMark>,
         goal: Goal,
         mut warnings: Vec<Warning>,
-        limits: &Limits,
+        limits: Allowance,
     ) -> Result<Self> {
         let roles = Roles::find(&table, options, goal, &mut warnings)?;
         let earlier = goal.series().map(|series| &series.reading);
         let earlier = earlier.filter(|earlier| earlier.separator == table.reading.separator);
-        let context = NumberContext::of(&table, decimal, earlier.and_then(|it| it.decimal), options.missing_marks());
+        let context =
+            NumberContext::of(&table, decimal, earlier.and_then(|it| it.decimal), options.missing_marks(), limits);
         let (rows, width) = (table.rows(), roles.values.len().max(1));
         if rows.saturating_mul(width) > limits.max_points {
             return Err(too_large("there are too many values", limits.max_points, "max-points"));
         }
-        let table_bytes: usize = table.columns.iter().map(|column| column.text().len() + 4 * rows).sum();
+        let table_bytes: usize = table.columns.iter().map(|column| column.bytes() + 4 * rows).sum();
         limits.check_memory(table_bytes + rows * width * (RECORD_BYTES + 24 * roles.covariates.len()))?;
         let names = |columns: &mut dyn Iterator<Item = usize>| {
             columns.map(|at| table.columns[at].name.clone()).collect::<Vec<_>>()
@@ -162,7 +163,7 @@ impl Records {
         let mut records = Self { by, value_name, warnings, value_columns, ..Self::empty(table, keys, tolerance) };
         records.read_values(&roles, &context)?;
         records.read_covariates(&roles, options, &context, goal)?;
-        records.read_stamps(roles, options, goal)?;
+        records.read_stamps(roles, options, goal, limits)?;
         let columns = &records.table.columns;
         records.label_columns =
             (0..columns.len()).filter(|&at| Class::of_column(&columns[at]).0 == Class::Text).collect();
@@ -196,12 +197,7 @@ impl Records {
     fn read_values(&mut self, roles: &Roles, context: &NumberContext) -> Result<()> {
         let mut columns: Vec<TextColumn> = roles.values.iter().map(|&at| self.table.columns[at].take()).collect();
         let cells = if columns.len() > 1 {
-            let mut cells = TextColumn::of(
-                &columns[0].name,
-                (0..self.table.rows()).flat_map(|row| columns.iter().map(move |column| column.get(row))),
-            );
-            cells.has_typed_fractions = columns.drain(..).any(|column| column.has_typed_fractions);
-            cells
+            TextColumn::interleaved(&std::mem::take(&mut columns), self.table.rows())
         } else {
             let Some(cells) = columns.pop() else { return Ok(()) };
             cells
@@ -212,7 +208,7 @@ impl Records {
                 fault.error(&cells, record, |at| place(records.line(at), &records.value_columns[at % records.width()]))
             })?;
         }
-        if self.table.is_named {
+        if self.table.is_named && cells.typed_values().is_none() {
             let is_null = |&record: &usize| numbers.values[record].is_nan() && cells.get(record) == "null";
             self.nulls = (0..self.len()).filter(is_null).map(|record| record as u32).collect();
         }
@@ -263,7 +259,7 @@ impl Records {
         }
     }
 
-    fn read_stamps(&mut self, roles: Roles, options: &SeriesOptions, goal: Goal) -> Result<()> {
+    fn read_stamps(&mut self, roles: Roles, options: &SeriesOptions, goal: Goal, limits: Allowance) -> Result<()> {
         let (width, len) = (self.width(), self.len());
         let is_wide = roles.periods.is_some();
         let (cells, count) = match (roles.when.take(&mut self.table), roles.periods) {
@@ -298,7 +294,7 @@ impl Records {
             }
         };
         let earlier = goal.series().and_then(|series| series.reading.date_format.as_ref());
-        let stamps = Stamps::read(&cells, count, options.rows.date_format.as_ref(), earlier)?;
+        let stamps = Stamps::read(&cells, count, options.rows.date_format.as_ref(), earlier, limits)?;
         self.stamps = if count == len { stamps } else { stamps.spread(len, source) };
         self.table.reading.date_format.clone_from(&self.stamps.format);
         let example =

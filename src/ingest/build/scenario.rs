@@ -86,7 +86,7 @@ fn given_covariates(records: &Records, series: &Series) -> Result<Vec<usize>> {
     }
     // A column that was meant as a covariate or a key would otherwise leave the scenario unchanged without a word.
     let may_be_misnamed = given.len() < ahead.len() || series.is_keyed() && records.by.is_empty();
-    let is_unknown = |column: &&TextColumn| !column.text().is_empty() && !series.reading.columns.contains(&column.name);
+    let is_unknown = |column: &&TextColumn| !column.is_empty() && !series.reading.columns.contains(&column.name);
     if let Some(column) = records.table.columns.iter().find(is_unknown).filter(|_| may_be_misnamed) {
         let detail = format!(
             "the `future` rows have {}, which is neither a key column nor one of the covariates, {}",

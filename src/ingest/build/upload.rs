@@ -4,14 +4,14 @@ use super::align::read_stamp;
 use super::records::Records;
 use super::{checks, identity, write};
 use crate::error::{Error, Result, Warning};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::columns::keys::{self, natural_order};
 use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::time::{self, StampKind, Stamps, Timeline};
-use crate::limits::Limits;
 use crate::series::{Calendar, Duplicates, Layout, ReadingRules, Series, Snap, StampStyle, Zone};
 
-pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: &Limits) -> Result<Series> {
+pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allowance) -> Result<Series> {
     let mut stamps = std::mem::take(&mut records.stamps);
     if options.rows.start.is_some() && !matches!(stamps.kind, StampKind::Rows | StampKind::Counts) {
         return Err(Error::invalid(
@@ -22,16 +22,20 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: &Lim
     let merged = records.keys.merge_spellings(&stamps.moments, &records.faults.errors, &mut records.warnings);
     keys::remove(&mut records.faults.errors, &merged);
     let (zone, style) = localize(&mut stamps, options.rows.timezone.as_ref(), &records.keys.of_row);
-    if let (Some(name), None) = (zone.name(), &options.rows.timezone) {
+    if let (Some(name), None) = (zone.name(), &options.rows.timezone)
+        && stamps.kind == StampKind::Local
+    {
         let message = format!(
             "the times skip or repeat an hour as the clocks of {name} do, and were read so; set `timezone` to name the zone"
         );
         records.warnings.push(Warning::new("clock_change", message));
     }
     let mut timeline = Timeline::new(stamps.moments, &records.keys.of_row, records.keys.labels.len());
+    limits.check_wanted()?;
     let last_instant = timeline.runs().filter_map(|run| run.last().copied()).max();
     let mut placement =
         time::place(&mut timeline, stamps.kind, stamps.period, zone, style, options, &mut records.warnings)?;
+    limits.check_wanted()?;
     let has_stamps = stamps.kind != StampKind::Rows;
     if options.rows.start.is_some() {
         placement.calendar = started(options)?;
@@ -106,7 +110,8 @@ fn localize(stamps: &mut Stamps, given: Option<&Zone>, keys: &[u32]) -> (Zone, S
     let guessed =
         (stamps.kind == StampKind::Local && given.is_none()).then(|| time::guess_zone(stamps, keys)).flatten();
     let zone = given.cloned().or(guessed).unwrap_or_else(|| Zone::fixed(0));
-    let shown = time::to_instants(stamps, &zone, keys).filter(|_| given.is_none());
+    let shown = time::to_instants(stamps, &zone, keys);
+    let shown = stamps.zone.take().or(shown).filter(|_| given.is_none());
     let style = match stamps.kind {
         StampKind::Local if given.is_none() => StampStyle::Local,
         StampKind::Local | StampKind::Instants => StampStyle::Rfc3339,

@@ -4,10 +4,10 @@ use super::duplicates::{self, MergeRule};
 use super::records::Records;
 use super::{checks, size};
 use crate::error::Result;
+use crate::ingest::allowance::Allowance;
 use crate::ingest::columns::placeholders::Placeholders;
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::time::Timeline;
-use crate::limits::Limits;
 use crate::series::{Covariate, Duplicates, Gaps, Patch, Series, Tally, Track, TrackPatch};
 
 /// Placeholders are told from this many of a track's last values, so that the cost does not grow with the series.
@@ -62,17 +62,19 @@ pub(crate) fn patch(
     series: &Series,
     mut changes: Vec<TrackPatch>,
     rule: MergeRule,
-    limits: &Limits,
+    limits: Allowance,
 ) -> Result<Patch> {
-    let kept = size::check(records, timeline, series, &changes, limits)?;
+    let kept = size::check(records, timeline, series, &changes, &limits)?;
     for (key, (change, run)) in changes.iter_mut().zip(timeline.runs()).enumerate() {
+        limits.check_wanted()?;
         change.first = run.first().copied().unwrap_or(0);
         if !kept[key] {
             continue;
         }
         change.values.values.reserve(if records.values.is_empty() { 0 } else { size::steps_at_most(run) });
         let writer = KeyWriter::new(series, &change.key, rule);
-        for (step, rows) in timeline.steps(key) {
+        for (nth, (step, rows)) in timeline.steps(key).enumerate() {
+            limits.check_wanted_at(nth)?;
             if !records.values.is_empty() {
                 writer.value(records, timeline, step, rows, change)?;
             }

@@ -17,6 +17,15 @@ const FEW_CODES: usize = 12;
 
 /// Describes a new series' covariate, with its categories in sorted order, so that the order of rows does not matter.
 pub(crate) fn describe(column: &TextColumn, rows: usize, known_ahead: bool, is_categorical: bool) -> Result<Covariate> {
+    let is_amounts = !is_categorical && column.typed_values().is_some() && Class::of_column(column).0 == Class::Number;
+    if is_amounts {
+        return Ok(Covariate {
+            name: column.name.clone(),
+            known_ahead,
+            categories: None,
+            blank: BlankMeaning::Missing,
+        });
+    }
     let is_numeric = |cell: &str| {
         number::flag(cell).is_some() || matches!(Class::of(cell), Class::Number | Class::Missing | Class::Garbled)
     };

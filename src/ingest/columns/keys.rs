@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::error::{Error, Result, Warning};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::{composed, plain};
 use crate::ingest::messages::{quoted, too_large};
 use crate::ingest::table::TextColumn;
-use crate::limits::Limits;
 
 pub(crate) const BLANK: &str = "(blank)";
 const LONGEST_LABEL: usize = 1_000;
@@ -42,7 +42,7 @@ impl Keys {
         columns: &[TextColumn],
         rows: usize,
         may_have_merged_cells: bool,
-        limits: &Limits,
+        limits: Allowance,
     ) -> Result<Self> {
         if columns.is_empty() {
             return Ok(Self::single());
@@ -56,8 +56,12 @@ impl Keys {
         let mut ids: HashMap<String, u32> = HashMap::default();
         let (mut cells, mut joined, mut id) = (vec![""; columns.len()], String::new(), 0);
         for row in 0..rows {
+            limits.check_wanted_at(row)?;
             let mut has_changed = false;
             for ((cell, column), &fills_down) in cells.iter_mut().zip(columns).zip(&fills_down) {
+                if column.repeats_at(row) {
+                    continue;
+                }
                 let new = match column.get(row) {
                     "" if fills_down => continue,
                     "" => BLANK,
@@ -78,7 +82,7 @@ impl Keys {
         Ok(keys)
     }
 
-    fn add(&mut self, cells: &[&str], limits: &Limits) -> Result<u32> {
+    fn add(&mut self, cells: &[&str], limits: Allowance) -> Result<u32> {
         if self.labels.len() >= limits.max_keys {
             return Err(too_large("there are too many keys", limits.max_keys, "max-keys"));
         }
@@ -101,7 +105,7 @@ impl Keys {
     }
 
     /// The same, where each of those rows is for another series, named by its column.
-    pub(crate) fn cross(self, rows: usize, names: &[&str], limits: &Limits) -> Result<Self> {
+    pub(crate) fn cross(self, rows: usize, names: &[&str], limits: Allowance) -> Result<Self> {
         let mut keys = Self { labels: Vec::new(), of_row: Vec::new() };
         for labels in &self.labels {
             for &name in names {

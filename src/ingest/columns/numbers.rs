@@ -1,10 +1,11 @@
 //! Reading a column of numbers: one decimal mark for all of it, and one unit for each key.
 
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::number::{self, Written};
 use crate::ingest::cells::{Class, date};
 use crate::ingest::messages::quoted;
-use crate::ingest::table::{TextColumn, TextTable};
+use crate::ingest::table::{TextColumn, TextTable, TypedValues};
 use crate::series::{DecimalMark, Separator};
 
 /// Enough cells to outvote a few typing errors.
@@ -20,6 +21,7 @@ pub(crate) struct NumberContext<'a> {
     separator: Option<Separator>,
     has_dotted_dates: bool,
     pub missing: &'a [String],
+    allowance: Allowance<'a>,
 }
 
 #[derive(Debug, Default)]
@@ -47,6 +49,7 @@ impl<'a> NumberContext<'a> {
         given: Option<DecimalMark>,
         earlier: Option<DecimalMark>,
         missing: &'a [String],
+        allowance: Allowance<'a>,
     ) -> Self {
         let separator = table.reading.separator;
         let cells = || table.columns.iter().take(32).flat_map(|column| column.sample().take(16));
@@ -62,6 +65,7 @@ impl<'a> NumberContext<'a> {
                 && cells()
                     .any(|cell| cell.matches('.').count() >= 2 && !cell.contains(['-', '/']) && date::is_date(cell)),
             missing,
+            allowance,
         }
     }
 
@@ -72,13 +76,27 @@ impl<'a> NumberContext<'a> {
 
 /// `keys` has the key of each row, or is empty.
 pub(crate) fn read(column: &TextColumn, rows: usize, keys: &[u32], context: &NumberContext) -> Result<Numbers> {
+    let placeholders: Vec<f64> = context.missing.iter().filter_map(|given| given.parse().ok()).collect();
+    if let Some(mut values) = column.typed_values().and_then(TypedValues::numbers) {
+        let mut faults = Vec::new();
+        for (row, value) in values.iter_mut().enumerate() {
+            if value.is_infinite() || placeholders.contains(value) {
+                faults.extend(
+                    (value.is_infinite() && !context.is_missing(column.get(row)))
+                        .then_some((row, NumberFault::NotANumber)),
+                );
+                *value = f64::NAN;
+            }
+        }
+        return Ok(Numbers { values, faults, ..Numbers::default() });
+    }
     let decimal = decimal_mark(column, rows, context)?;
     let mark = decimal.unwrap_or(b'.');
-    let placeholders: Vec<f64> = context.missing.iter().filter_map(|given| given.parse().ok()).collect();
     let decimal = decimal.map(|mark| if mark == b',' { DecimalMark::Comma } else { DecimalMark::Point });
     let mut numbers = Numbers { values: Vec::with_capacity(rows), decimal, ..Numbers::default() };
     let mut units = Units::default();
     for row in 0..rows {
+        context.allowance.check_wanted_at(row)?;
         // One fault refuses a series with no keys, so there is no need to find a million.
         if keys.is_empty() && numbers.faults.len() > MOST_FAULTS {
             numbers.values.resize(rows, f64::NAN);

@@ -150,6 +150,9 @@ impl Roles {
             series.is_some() || columns.table.is_named && self.when.columns().all(|at| columns.name(at) == "timestamp");
         let stored = series.and_then(|series| columns.find_free(series.reading.value.as_deref()?));
         let known = stored.or_else(|| columns.find_free("value").filter(|_| is_ours));
+        // What forecasting libraries call the value, beside a time called `ds`.
+        let known =
+            known.or_else(|| columns.find_free("y").filter(|_| self.when.columns().any(|at| columns.name(at) == "ds")));
         let known = known.or((columns.table.reading.format == Container::Prometheus).then_some(1));
         self.values = match given {
             _ if matches!(goal, Goal::Future(_)) => return Ok(()),
@@ -202,11 +205,27 @@ fn several_values(columns: &Candidates, numeric: &[usize], roles: &Roles) -> Err
     if repeats { error.with_choice("by", labels) } else { error }
 }
 
+/// Forecasting libraries call the key `unique_id`. Where neither it nor the dates repeat, it only numbers the rows.
+fn conventional_key(columns: &Candidates, options: &SeriesOptions) -> Option<usize> {
+    let at = columns.free().find(|&at| columns.name(at) == "unique_id" && columns.table.key_columns.is_empty())?;
+    let others = [&options.rows.time, &options.rows.value, &options.covariates, &options.past_covariates];
+    let is_taken = others.into_iter().flatten().flatten().any(|name| columns.find(name) == Some(at));
+    let is_unique = |at: usize| columns.table.rows() > 1 && !time_column::repeats(&columns.table.columns[at]);
+    let numbers_rows = is_unique(at) && columns.free_of(Class::Date).into_iter().any(is_unique);
+    (!is_taken && !numbers_rows).then_some(at)
+}
+
 fn find_keys(columns: &mut Candidates, options: &SeriesOptions, goal: Goal) -> Result<Vec<usize>> {
     if let Some(names) = &options.rows.by {
         return columns.claim("by", names);
     }
-    let Some(series) = goal.series() else { return columns.claim("by", &columns.table.key_columns) };
+    let Some(series) = goal.series() else {
+        let Some(at) = conventional_key(columns, options) else {
+            return columns.claim("by", &columns.table.key_columns);
+        };
+        columns.mark([at]);
+        return Ok(vec![at]);
+    };
     let all = |names: &[String]| names.iter().map(|name| columns.find(name)).collect::<Option<Vec<usize>>>();
     let without_column_key =
         series.by.split_last().filter(|_| series.reading.layout == Layout::Columns).map(|(_, rest)| rest);

@@ -8,6 +8,7 @@ use crate::ingest::cells::{Class, composed};
 use crate::ingest::columns::numbers::{self, NumberContext};
 use crate::ingest::messages::{listed, quoted};
 use crate::ingest::table::{HEAD_ROWS, TextColumn, TextTable};
+use crate::limits::Limits;
 
 /// Names the columns, and drops the rows and columns that are not data. Lines with no header have the `known`
 /// columns, those of the series that they add to, if there are as many.
@@ -55,7 +56,7 @@ pub(crate) fn trim(
     }
     // Two columns explain themselves.
     let takes_known = !table.is_named && table.reading.header_row.is_none() && known.len() > 2;
-    let is_filled = |column: &TextColumn| !column.name.is_empty() || !column.text().is_empty();
+    let is_filled = |column: &TextColumn| !column.name.is_empty() || !column.is_empty();
     // A few lines may be blank throughout a column that the upload filled.
     let width = table.widths.iter().copied().max().unwrap_or(0);
     if takes_known && (table.columns.len()..=width.max(table.columns.len())).contains(&known.len()) {
@@ -254,14 +255,18 @@ impl<'a> Outline<'a> {
             return false;
         }
         let Some(&at) = self.numeric.iter().find(|&&at| !self.cell(end - 1, at).is_empty()) else { return false };
-        numbers::read(&self.table.columns[at], end, &[], &NumberContext::of(self.table, None, None, &[])).is_ok_and(
-            |numbers| {
-                let (total, rest) =
-                    (numbers.values[end - 1], numbers.values[first..end - 1].iter().filter(|value| !value.is_nan()));
-                let stands_out = !is_alone || rest.clone().all(|value| 4.0 * value.abs() < total.abs());
-                stands_out && (rest.sum::<f64>() - total).abs() <= 1e-4 * total.abs()
-            },
+        numbers::read(
+            &self.table.columns[at],
+            end,
+            &[],
+            &NumberContext::of(self.table, None, None, &[], (&Limits::DEFAULT).into()),
         )
+        .is_ok_and(|numbers| {
+            let (total, rest) =
+                (numbers.values[end - 1], numbers.values[first..end - 1].iter().filter(|value| !value.is_nan()));
+            let stands_out = !is_alone || rest.clone().all(|value| 4.0 * value.abs() < total.abs());
+            stands_out && (rest.sum::<f64>() - total).abs() <= 1e-4 * total.abs()
+        })
     }
 
     /// Subtotals, comments and the header again, as in files that were joined.
@@ -321,12 +326,12 @@ fn name_columns(table: &mut TextTable, header: usize, first: usize) {
 /// A row with more fields than the header has a separator inside a value, and its cells are in the wrong columns.
 fn check_width(table: &mut TextTable, width: usize) -> Result<()> {
     let is_longer = |&row: &usize| table.row(row).skip(width).any(|cell| !cell.is_empty());
-    if table.columns.iter().skip(width).all(|column| column.text().is_empty()) {
+    if table.columns.iter().skip(width).all(|column| column.is_empty()) {
         return Ok(());
     }
     let row = (0..table.rows()).find(is_longer).unwrap_or(0);
     // R and others write no name above the column of row names.
-    let has_row_names = table.columns.iter().skip(width + 1).all(|column| column.text().is_empty())
+    let has_row_names = table.columns.iter().skip(width + 1).all(|column| column.is_empty())
         && row == 0
         && (table.columns[0].get(0) == "1" && table.columns[0].get(1) == "2"
             || Class::of(table.columns[0].get(0)) == Class::Date && width == 1);

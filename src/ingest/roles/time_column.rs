@@ -279,9 +279,8 @@ fn split_date(columns: &Candidates) -> Option<TimeColumns> {
 /// Whether a cell comes twice among the first ones.
 pub(crate) fn repeats(column: &TextColumn) -> bool {
     let mut seen = HashSet::default();
-    (0..20_000)
+    (0..column.rows().min(20_000))
         .map(|row| column.get(row))
-        .take_while(|_| !column.text().is_empty())
         .filter(|cell| !cell.is_empty())
         .any(|cell| !seen.insert(cell))
 }
@@ -326,7 +325,7 @@ pub(crate) fn is_index(columns: &Candidates, at: usize) -> bool {
     let sample = columns.table.columns[at].sample().map(|cell| digits(cell).parse::<u64>().ok());
     let Some(numbers) = sample.collect::<Option<Vec<u64>>>() else { return false };
     match vocabulary::folded(name).as_str() {
-        "column1" if columns.table.reading.header_row.is_some() => true,
+        "column1" if columns.table.reading.header_row.is_some() || columns.table.is_named => true,
         "unnamed0" => true,
         "id" | "idx" | "rowid" | "row" | "nr" if numbers.is_sorted() || numbers.iter().rev().is_sorted() => true,
         _ => is_run(columns.table, at),

@@ -2,25 +2,27 @@
 
 use std::borrow::Cow;
 
+use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::body::{BodyContent, Purpose};
+use super::columnar::{ipc, parquet};
 use super::{delimited, json, workbook};
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::options::FileOptions;
-use crate::limits::Limits;
 use crate::options::Options;
 
 const DETECTION_BYTES: usize = 1 << 16;
 
 /// Moves the fields of a JSON object that are not data into `options`.
 pub(crate) fn read(
-    bytes: &[u8],
+    bytes: &Bytes,
     file: &FileOptions,
     purpose: Purpose,
     options: &mut Options,
-    limits: &Limits,
+    limits: Allowance,
 ) -> Result<BodyContent> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Ok(BodyContent::Table(Box::new(workbook::read(bytes, file.sheet.as_deref(), limits)?)));
@@ -30,6 +32,12 @@ pub(crate) fn read(
     }
     if file.sheet.is_some() {
         return Err(Error::invalid("invalid_option", "`sheet` is given, but the body is not an .xlsx workbook"));
+    }
+    if bytes.starts_with(parquet::MAGIC) && (bytes.ends_with(parquet::MAGIC) || bytes.get(4) == Some(&0x15)) {
+        return Ok(BodyContent::Table(Box::new(parquet::read(bytes, limits)?)));
+    }
+    if bytes.starts_with(ipc::STREAM_MAGIC) || bytes.starts_with(ipc::FILE_MAGIC) && bytes.get(6) == Some(&0) {
+        return Ok(BodyContent::Table(Box::new(ipc::read(bytes, limits)?)));
     }
     let (text, encoding) = decode(bytes, file.encoding);
     let start = text.trim_start();

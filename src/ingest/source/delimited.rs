@@ -7,11 +7,11 @@ use csv::{ReaderBuilder, StringRecord};
 
 use super::body::Purpose;
 use crate::error::{Error, Kind, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::{Class, number};
 use crate::ingest::messages::{malformed, quoted};
 use crate::ingest::options::{FileOptions, NO_SEPARATOR};
 use crate::ingest::table::{HEAD_ROWS, TableBuilder, TextTable};
-use crate::limits::Limits;
 use crate::series::{Container, DecimalMark, Separator};
 
 const SAMPLE_LINES: usize = 24;
@@ -24,7 +24,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 const LONGEST_ROW: usize = 16 << 20;
 const FIELD_BYTES: usize = 10;
 
-pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: &Limits) -> Result<TextTable> {
+pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: Allowance) -> Result<TextTable> {
     let mut builder = TableBuilder::new(Container::Csv, text.len(), limits);
     let breaks = count_breaks(text);
     // Half of the lines may be empty.
@@ -81,7 +81,7 @@ fn count_breaks(text: &str) -> usize {
         .sum()
 }
 
-fn long_row(length: usize, line: u64, limits: &Limits) -> Error {
+fn long_row(length: usize, line: u64, limits: Allowance) -> Error {
     if length <= LONGEST_ROW
         && let Err(refusal) = limits.check_memory(length * FIELD_BYTES)
     {

@@ -12,11 +12,11 @@ use super::body::{BodyContent, Purpose};
 use super::json_items::{for_each, syntax};
 use super::prometheus;
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::vocabulary::{self, TimeName};
 use crate::ingest::messages::{malformed, quoted, too_large};
 use crate::ingest::options::is_list_option;
 use crate::ingest::table::{TableBuilder, TextTable};
-use crate::limits::Limits;
 use crate::options::Options;
 use crate::series::Container;
 
@@ -30,7 +30,7 @@ struct JsonText<'a>(#[serde(borrow)] Cow<'a, str>);
 /// An object's fields, in order and not yet parsed.
 struct JsonFields<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 
-pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: &Limits) -> Result<BodyContent> {
+pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: Allowance) -> Result<BodyContent> {
     if text.starts_with('[') && !is_lines(text) {
         return read_list(text, purpose, limits);
     }
@@ -43,7 +43,7 @@ pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: 
     let position =
         |names: &[&str]| fields.iter().position(|(name, raw)| names.contains(&&**name) && raw.get() != "null");
     if position(&["status"]).is_some() && position(&["data", "errorType"]).is_some_and(|at| !is_list(fields[at].1)) {
-        return Ok(BodyContent::Table(Box::new(prometheus::read(text, limits)?)));
+        return Ok(BodyContent::Table(Box::new(prometheus::read(text, &limits)?)));
     }
     let named = position(if purpose == Purpose::Future { &["future", "rows"] } else { &["values", "rows", "points"] });
     let is_rows =
@@ -86,7 +86,7 @@ pub(crate) fn read(text: &str, purpose: Purpose, options: &mut Options, limits: 
 }
 
 /// A JSON object that holds only options.
-pub(crate) fn read_fields(bytes: &[u8], options: &mut Options, limits: &Limits) -> Result<()> {
+pub(crate) fn read_fields(bytes: &[u8], options: &mut Options, limits: Allowance) -> Result<()> {
     let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
     match text.trim() {
         "" => Ok(()),
@@ -99,7 +99,7 @@ pub(crate) fn read_fields(bytes: &[u8], options: &mut Options, limits: &Limits) 
     }
 }
 
-fn set_options(fields: Vec<(Cow<str>, &RawValue)>, options: &mut Options, limits: &Limits) -> Result<()> {
+fn set_options(fields: Vec<(Cow<str>, &RawValue)>, options: &mut Options, limits: Allowance) -> Result<()> {
     let bytes: usize = fields.iter().map(|(name, raw)| name.len() + raw.get().len()).sum();
     if bytes > MAX_OPTION_BYTES {
         return Err(Error::invalid("invalid_option", "the options are too long; data belongs in `values` or `rows`"));
@@ -133,7 +133,7 @@ fn count(raw: &RawValue) -> usize {
     .map_or(0, |()| items)
 }
 
-fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<BodyContent> {
+fn read_list(text: &str, purpose: Purpose, limits: Allowance) -> Result<BodyContent> {
     if matches!(purpose, Purpose::Series | Purpose::Patch) {
         let mut values = Vec::with_capacity((text.len() / 4).min(1 << 12));
         let numbers = for_each(text, |value: Option<f64>| {
@@ -152,13 +152,13 @@ fn read_list(text: &str, purpose: Purpose, limits: &Limits) -> Result<BodyConten
 }
 
 /// A list of objects, of lists or of single cells.
-pub(crate) fn read_rows(text: &str, limits: &Limits) -> Result<TextTable> {
+pub(crate) fn read_rows(text: &str, limits: Allowance) -> Result<TextTable> {
     let mut rows = JsonRows::new(Container::Json, text, limits);
     for_each(text, |row| rows.add(row))?;
     Ok(rows.builder.table)
 }
 
-fn read_lines(text: &str, limits: &Limits) -> Result<BodyContent> {
+fn read_lines(text: &str, limits: Allowance) -> Result<BodyContent> {
     let mut rows = JsonRows::new(Container::Jsonl, text, limits);
     for row in serde_json::Deserializer::from_str(text).into_iter() {
         rows.add(row.map_err(|error| syntax(text, error))?)?;
@@ -167,7 +167,7 @@ fn read_lines(text: &str, limits: &Limits) -> Result<BodyContent> {
 }
 
 /// A list for each column.
-fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: &Limits) -> Result<BodyContent> {
+fn read_columns(fields: &[(Cow<str>, &RawValue)], bytes: usize, limits: Allowance) -> Result<BodyContent> {
     let mut table = TableBuilder::new(Container::Json, bytes, limits).table;
     for (name, raw) in fields {
         let mut one = read_rows(raw.get(), limits)?;
@@ -191,7 +191,7 @@ struct JsonRows<'a> {
 }
 
 impl<'a> JsonRows<'a> {
-    fn new(format: Container, text: &str, limits: &'a Limits) -> Self {
+    fn new(format: Container, text: &str, limits: Allowance<'a>) -> Self {
         Self {
             builder: TableBuilder::new(format, text.len(), limits),
             positions: HashMap::default(),

@@ -1,6 +1,7 @@
 //! Containers: bytes to a table.
 
 mod body;
+mod columnar;
 mod container;
 mod delimited;
 mod json;

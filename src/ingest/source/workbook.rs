@@ -6,10 +6,10 @@ use std::io::{Cursor, Read};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::Class;
 use crate::ingest::messages::{listed, malformed, quoted, too_large};
 use crate::ingest::table::{TableBuilder, TextTable};
-use crate::limits::Limits;
 use crate::series::Container;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
@@ -17,7 +17,7 @@ type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 /// A sheet with fewer numbers and dates than this is a cover or a page of notes.
 const FEWEST_DATA_CELLS: usize = 6;
 
-pub(crate) fn read(bytes: &[u8], sheet: Option<&str>, limits: &Limits) -> Result<TextTable> {
+pub(crate) fn read(bytes: &[u8], sheet: Option<&str>, limits: Allowance) -> Result<TextTable> {
     let size = inflated_size(bytes, limits)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
@@ -56,7 +56,7 @@ fn unreadable(error: impl Display) -> Error {
 }
 
 /// An archive may understate its sizes, so they are also measured.
-fn inflated_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
+fn inflated_size(bytes: &[u8], limits: Allowance) -> Result<usize> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let (mut size, mut held) = (0, 0);
     for at in 0..archive.len() {
@@ -79,7 +79,7 @@ fn inflated_size(bytes: &[u8], limits: &Limits) -> Result<usize> {
     limits.check_memory(held).map(|()| size)
 }
 
-fn read_sheet(workbook: &mut Workbook, name: &str, rows: usize, size: usize, limits: &Limits) -> Result<TextTable> {
+fn read_sheet(workbook: &mut Workbook, name: &str, rows: usize, size: usize, limits: Allowance) -> Result<TextTable> {
     let mut builder = TableBuilder::new(Container::Xlsx, size, limits);
     builder.table.reading.sheet = Some(name.to_owned());
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;

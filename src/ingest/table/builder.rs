@@ -2,7 +2,8 @@
 
 use super::column::TextColumn;
 use super::text_table::TextTable;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::messages::too_large;
 use crate::limits::Limits;
 use crate::series::{Container, ReadingRules};
@@ -15,27 +16,34 @@ const COLUMN_BYTES: usize = 400;
 /// Fills a table row by row, within the limits.
 pub(crate) struct TableBuilder<'a> {
     pub table: TextTable,
-    limits: &'a Limits,
+    limits: Allowance<'a>,
     /// A small body can describe a huge table, by leaving cells out or by sharing their text.
     cells_left: usize,
     bytes_left: usize,
     /// Roughly what the table takes so far.
     memory: usize,
+    rows_seen: usize,
     row_is_filled: bool,
 }
 
 impl<'a> TableBuilder<'a> {
-    pub(crate) fn new(format: Container, body_bytes: usize, limits: &'a Limits) -> Self {
+    pub(crate) fn new(format: Container, body_bytes: usize, limits: impl Into<Allowance<'a>>) -> Self {
+        let limits = limits.into();
         let reading = ReadingRules { format, ..ReadingRules::default() };
         let most = body_bytes.saturating_mul(64).saturating_add(1 << 22);
         Self {
             table: TextTable { reading, ..TextTable::default() },
             limits,
             cells_left: most.min(limits.max_points.saturating_mul(5).saturating_add(1 << 16)),
-            bytes_left: most.min(limits.max_body_bytes.saturating_mul(2)).min(u32::MAX as usize / 2),
+            bytes_left: most.min(Self::most_text_bytes(&limits)),
             memory: 0,
+            rows_seen: 0,
             row_is_filled: false,
         }
+    }
+
+    pub(crate) fn most_text_bytes(limits: &Limits) -> usize {
+        limits.max_body_bytes.saturating_mul(2).min(u32::MAX as usize / 2)
     }
 
     /// Sets a cell of the current row.
@@ -50,7 +58,7 @@ impl<'a> TableBuilder<'a> {
         let column = &mut self.table.columns[at];
         let Some(skipped) = row.checked_sub(column.ends.len()) else { return Ok(()) };
         if skipped >= self.cells_left || cell.len() > self.bytes_left {
-            return Err(too_large("the table has too many cells", self.limits.max_points, "max-points"));
+            return Err(self.too_many_cells());
         }
         self.memory += 4 * skipped + CELL_BYTES + 2 * cell.len();
         self.limits.check_memory(self.memory)?;
@@ -82,6 +90,8 @@ impl<'a> TableBuilder<'a> {
     /// Drops the row if it is empty and a file's. Returns whether it was kept.
     #[inline]
     pub(crate) fn end_row(&mut self, line: usize) -> Result<bool> {
+        self.limits.check_wanted_at(self.rows_seen)?;
+        self.rows_seen += 1;
         let kept = std::mem::take(&mut self.row_is_filled) || self.table.is_named;
         if kept {
             self.check_rows(self.table.rows())?;
@@ -99,6 +109,16 @@ impl<'a> TableBuilder<'a> {
             column.text.reserve(column.text.len() * times);
             column.ends.reserve(column.ends.len() * times);
         }
+    }
+
+    /// For a table whose size is known ahead.
+    pub(crate) fn check_size(&self, rows: usize, columns: usize) -> Result<()> {
+        self.check_rows(rows).and(self.check_width(columns))?;
+        if rows.saturating_mul(columns) > self.cells_left { Err(self.too_many_cells()) } else { Ok(()) }
+    }
+
+    fn too_many_cells(&self) -> Error {
+        too_large("the table has too many cells", self.limits.max_points, "max-points")
     }
 
     pub(crate) fn check_width(&self, columns: usize) -> Result<()> {
@@ -119,7 +139,7 @@ impl<'a> TableBuilder<'a> {
 
 /// Removes padding, the quotes that padding hid from the CSV reader, and the `="007"` that keeps zeros in Excel.
 #[inline]
-fn trim(cell: &str) -> &str {
+pub(crate) fn trim(cell: &str) -> &str {
     let plain = |byte: &u8| matches!(byte, b'#'..=b'~');
     if cell.as_bytes().first().is_some_and(plain) && cell.as_bytes().last().is_some_and(plain) {
         return cell;

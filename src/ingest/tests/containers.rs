@@ -144,15 +144,16 @@ fn a_workbook_is_read_from_its_one_sheet_of_data() {
 }
 
 #[test]
-fn gzip_is_inflated_only_within_the_limit() {
+fn gzip_and_zstd_are_inflated_only_within_the_limit() {
     let text = "1\n".repeat(50_000);
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
-    let packed = Bytes::from(encoder.finish().unwrap());
-    let within = |max_body_bytes| inflate(packed.clone(), &Limits { max_body_bytes, ..Limits::DEFAULT });
-    assert_eq!(within(text.len()).unwrap(), text);
-    assert_eq!(within(text.len() - 1).unwrap_err().kind, Kind::TooLarge);
-    assert_eq!(inflate(packed.slice(..40), &Limits::DEFAULT).unwrap_err().kind, Kind::Malformed);
+    for packed in [encoder.finish().unwrap(), zstd::encode_all(text.as_bytes(), 3).unwrap()].map(Bytes::from) {
+        let within = |max_body_bytes| inflate(packed.clone(), &Limits { max_body_bytes, ..Limits::DEFAULT });
+        assert_eq!(within(text.len()).unwrap(), text);
+        assert_eq!(within(text.len() - 1).unwrap_err().kind, Kind::TooLarge);
+        assert_eq!(inflate(packed.slice(..packed.len() - 2), &Limits::DEFAULT).unwrap_err().kind, Kind::Malformed);
+    }
 }
 
 #[test]

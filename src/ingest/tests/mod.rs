@@ -2,6 +2,7 @@
 
 mod appends;
 mod calendars;
+mod columnar;
 mod containers;
 mod dates;
 mod keyed;

@@ -4,13 +4,14 @@ use super::arithmetic::share;
 use super::days;
 use super::format::ordinal;
 use crate::error::{Error, Result};
+use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::Class;
 use crate::ingest::cells::date::{DateFields, LAST_SHORT_YEAR, iso};
 use crate::ingest::cells::vocabulary::{self, DatePart};
 use crate::ingest::messages::quoted;
-use crate::ingest::table::TextColumn;
-use crate::series::civil::{DAY, date_of, month_of};
-use crate::series::{DateFormat, DateOrder, Frequency};
+use crate::ingest::table::{TextColumn, TypedValues, WholeMeaning};
+use crate::series::civil::{DAY, SECOND, WRITABLE, date_of, month_of};
+use crate::series::{DateFormat, DateOrder, Frequency, Zone};
 
 /// The moment of a cell that is empty or cannot be read.
 pub(crate) const UNREAD: i64 = i64::MIN;
@@ -41,6 +42,8 @@ pub(crate) struct Stamps {
     /// What the labels stand for, if the cells are labels.
     pub period: Option<Frequency>,
     pub format: Option<DateFormat>,
+    /// The zone that the container named.
+    pub zone: Option<Zone>,
     unread: usize,
     /// Bit n says that a year was written as the two digits n.
     short_years: u128,
@@ -57,7 +60,15 @@ impl Stamps {
         rows: usize,
         given: Option<&DateFormat>,
         earlier: Option<&DateFormat>,
+        allowance: Allowance,
     ) -> Result<Self> {
+        match column.typed_values() {
+            Some(TypedValues::Whole(walls, WholeMeaning::Wall)) => return Ok(Self::typed(walls, None)),
+            Some(TypedValues::Whole(instants, WholeMeaning::Instant(zone))) => {
+                return Ok(Self::typed(instants, Some(zone)));
+            }
+            _ => {}
+        }
         let sample: Vec<&str> = column.sample().collect();
         let fits = |format: &&DateFormat| share(&sample, |cell| format.read(cell, LAST_SHORT_YEAR).is_some()) > 0.5;
         let is_numeric = share(&sample, |cell| {
@@ -99,10 +110,11 @@ impl Stamps {
         }) > 0.5;
         let mut stamps = match format {
             DateFormat::Order(_) if given.is_none() && is_open => {
-                by_evidence(column, rows, earlier.and_then(DateFormat::order))?
+                by_evidence(column, rows, earlier.and_then(DateFormat::order), allowance)?
             }
-            _ => Self::read_as(column, rows, format, usize::MAX),
+            _ => Self::read_as(column, rows, format, usize::MAX, allowance),
         };
+        allowance.check_wanted()?;
         if given.is_none() {
             stamps.check_years(column)?;
         }
@@ -112,9 +124,30 @@ impl Stamps {
         Ok(stamps)
     }
 
-    /// Gives up after `patience` cells that do not fit.
-    fn read_as(column: &TextColumn, rows: usize, format: DateFormat, patience: usize) -> Self {
-        let stamps = Self::read_until(column, rows, &format, LAST_SHORT_YEAR, patience);
+    /// Instants become what their text would: wall-clock times with offsets.
+    fn typed(stored: &[i64], zone: Option<&Zone>) -> Self {
+        let moments = stored.iter().map(|&moment| if WRITABLE.contains(&moment) { moment } else { UNREAD }).collect();
+        let format = Some(DateFormat::Order(DateOrder::Ymd));
+        let mut stamps = Self { kind: StampKind::Instants, moments, format, zone: zone.cloned(), ..Self::default() };
+        let Some(zone) = zone else {
+            let has_times = stamps.read_moments().any(|wall| wall % DAY != 0);
+            return Self { kind: if has_times { StampKind::Local } else { StampKind::Dates }, ..stamps };
+        };
+        let (first, last) = (stamps.read_moments().min(), stamps.read_moments().max());
+        let zone = zone.as_offsets(first.unwrap_or(0), last.unwrap_or(0));
+        for (row, moment) in stamps.moments.iter_mut().enumerate().filter(|(_, moment)| **moment != UNREAD) {
+            let offset = zone.offset_at(*moment);
+            *moment += i64::from(offset) * SECOND;
+            if stamps.offsets.last().is_none_or(|last| last.1 != offset) {
+                stamps.offsets.push((row, offset));
+            }
+        }
+        stamps
+    }
+
+    /// Gives up after `patience` cells that do not fit, or when it is no longer wanted.
+    fn read_as(column: &TextColumn, rows: usize, format: DateFormat, patience: usize, allowance: Allowance) -> Self {
+        let stamps = Self::read_until(column, rows, &format, LAST_SHORT_YEAR, patience, allowance);
         // Two-digit years are one stretch of time, which ends where the longest run of unused ones starts.
         let used: Vec<i16> = (0..100).filter(|year| stamps.short_years >> year & 1 == 1).collect();
         let unused_after = |at: usize| (used[(at + 1) % used.len()] - used[at] - 1).rem_euclid(100);
@@ -122,12 +155,19 @@ impl Stamps {
         let last = last.map(|last| if last > LATEST_END { last - 100 } else { last });
         let moves = |last: i16| used.iter().any(|year| last - (last - year).rem_euclid(100) <= LAST_SHORT_YEAR - 100);
         match last.filter(|&last| moves(last) && stamps.unread <= patience) {
-            Some(last) => Self::read_until(column, rows, &format, last, patience),
+            Some(last) => Self::read_until(column, rows, &format, last, patience, allowance),
             None => stamps,
         }
     }
 
-    fn read_until(column: &TextColumn, rows: usize, format: &DateFormat, last_year: i16, patience: usize) -> Self {
+    fn read_until(
+        column: &TextColumn,
+        rows: usize,
+        format: &DateFormat,
+        last_year: i16,
+        patience: usize,
+        allowance: Allowance,
+    ) -> Self {
         let sample: Vec<_> = column.sample().filter_map(|cell| format.read(cell, last_year)).collect();
         let period = sample
             .iter()
@@ -138,7 +178,7 @@ impl Stamps {
         let mut stamps =
             Self { moments: Vec::with_capacity(rows), period, format: Some(format.clone()), ..Self::default() };
         let (mut previous, mut has_time) = (("", None), false);
-        for row in 0..rows {
+        for row in (0..rows).take_while(|&row| allowance.check_wanted_at(row).is_ok()) {
             let cell = column.get(row);
             if cell != previous.0 {
                 previous = (cell, format.read(cell, last_year));
@@ -238,7 +278,7 @@ impl Stamps {
 }
 
 /// Day first or month first: the order that fits the most cells, and then the one that gives a regular series.
-fn by_evidence(column: &TextColumn, rows: usize, earlier: Option<DateOrder>) -> Result<Stamps> {
+fn by_evidence(column: &TextColumn, rows: usize, earlier: Option<DateOrder>, allowance: Allowance) -> Result<Stamps> {
     let mut readings: Vec<(DateOrder, Stamps)> = Vec::new();
     let fitting = |order: DateOrder| {
         column.sample().filter(|cell| DateFormat::Order(order).read(cell, LAST_SHORT_YEAR).is_some()).count()
@@ -247,7 +287,8 @@ fn by_evidence(column: &TextColumn, rows: usize, earlier: Option<DateOrder>) -> 
     orders.sort_by_cached_key(|&order| std::cmp::Reverse(fitting(order)));
     for order in orders {
         let fewest = readings.first().map_or(usize::MAX, |(_, best)| best.unread);
-        let stamps = Stamps::read_as(column, rows, DateFormat::Order(order), fewest);
+        let stamps = Stamps::read_as(column, rows, DateFormat::Order(order), fewest, allowance);
+        allowance.check_wanted()?;
         if stamps.unread < fewest {
             readings.clear();
         }

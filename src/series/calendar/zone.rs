@@ -62,6 +62,14 @@ impl Zone {
         }
     }
 
+    /// The same between two instants, as a list that is quicker to ask than the zone's rules.
+    pub(crate) fn as_offsets(&self, first: i64, last: i64) -> Self {
+        let Self::Named(zone) = self else { return self.clone() };
+        let changes = zone.following(timestamp_of(first)).map(|change| change.timestamp().as_microsecond());
+        let instants = [first].into_iter().chain(changes.take_while(|&instant| instant <= last));
+        Self::Offsets(instants.map(|instant| (instant, self.offset_at(instant))).collect())
+    }
+
     /// In seconds.
     pub(crate) fn offset_at(&self, instant: i64) -> i32 {
         match self {

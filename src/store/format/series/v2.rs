@@ -83,6 +83,10 @@ frozen!(enum ContainerV2 = Container {
     Json,
     Jsonl,
     Prometheus,
+    Parquet,
+    Arrow,
+    Xls,
+    Ods,
 });
 
 frozen!(enum SeparatorV2 = Separator {
