@@ -984,6 +984,8 @@ paths:
             text/plain:
               schema:
                 type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
         '400':
           $ref: '#/components/responses/Malformed'
         '401':
@@ -1036,8 +1038,11 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ThresholdOptions.threshold'
+      - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
       - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.step'
       - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
@@ -1065,6 +1070,7 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.quantiles'
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
@@ -1101,6 +1107,7 @@ paths:
                 - $ref: '#/components/schemas/MissingOptions'
                 - $ref: '#/components/schemas/CallOptions'
                 - $ref: '#/components/schemas/ModelOptions'
+                - $ref: '#/components/schemas/ThresholdOptions'
                 - $ref: '#/components/schemas/BacktestOptions'
                 - $ref: '#/components/schemas/NetworkOptions'
                 - $ref: '#/components/schemas/TrainerOptions'
@@ -1241,8 +1248,11 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ThresholdOptions.threshold'
+      - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
       - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.step'
       - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
@@ -1279,6 +1289,7 @@ paths:
               - $ref: '#/components/schemas/NameOptions'
               - $ref: '#/components/schemas/TrainingOptions'
               - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/ThresholdOptions'
               - $ref: '#/components/schemas/BacktestOptions'
               - $ref: '#/components/schemas/NetworkOptions'
               - $ref: '#/components/schemas/TrainerOptions'
@@ -1379,6 +1390,8 @@ paths:
             text/plain:
               schema:
                 type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
         '304':
           description: Unchanged since the ETag in If-None-Match
         '401':
@@ -1432,6 +1445,8 @@ paths:
             text/plain:
               schema:
                 type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
         '304':
           description: Unchanged since the ETag in If-None-Match
         '401':
@@ -1519,6 +1534,8 @@ paths:
             text/plain:
               schema:
                 type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
         '304':
           description: Unchanged since the ETag in If-None-Match
         '401':
@@ -1541,9 +1558,12 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.quantiles'
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
+      - $ref: '#/components/parameters/ThresholdOptions.threshold'
+      - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1576,6 +1596,8 @@ paths:
             text/plain:
               schema:
                 type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
         '400':
           $ref: '#/components/responses/Malformed'
         '401':
@@ -1602,9 +1624,12 @@ paths:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/ForecastOptions.horizon'
       - $ref: '#/components/parameters/ForecastOptions.level'
+      - $ref: '#/components/parameters/ForecastOptions.quantiles'
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
+      - $ref: '#/components/parameters/ThresholdOptions.threshold'
+      - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
       - $ref: '#/components/parameters/ViewOptions.format'
@@ -1641,6 +1666,7 @@ paths:
                         type: object
                       description: Rows, under any column names
                 - $ref: '#/components/schemas/ForecastOptions'
+                - $ref: '#/components/schemas/ThresholdOptions'
                 - $ref: '#/components/schemas/KeyOptions'
                 - $ref: '#/components/schemas/ForecastViewOptions'
                 - $ref: '#/components/schemas/ViewOptions'
@@ -1738,8 +1764,11 @@ paths:
       - $ref: '#/components/parameters/ModelOptions.floor'
       - $ref: '#/components/parameters/ModelOptions.cap'
       - $ref: '#/components/parameters/ModelOptions.grid'
+      - $ref: '#/components/parameters/ThresholdOptions.threshold'
+      - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/BacktestOptions.backtest.horizon'
       - $ref: '#/components/parameters/BacktestOptions.backtest.windows'
+      - $ref: '#/components/parameters/BacktestOptions.backtest.step'
       - $ref: '#/components/parameters/BacktestOptions.backtest.refit'
       - $ref: '#/components/parameters/NetworkOptions.hidden'
       - $ref: '#/components/parameters/NetworkOptions.activation'
@@ -1775,6 +1804,7 @@ paths:
               - $ref: '#/components/schemas/ResetOptions'
               - $ref: '#/components/schemas/TrainingOptions'
               - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/ThresholdOptions'
               - $ref: '#/components/schemas/BacktestOptions'
               - $ref: '#/components/schemas/NetworkOptions'
               - $ref: '#/components/schemas/TrainerOptions'
@@ -3027,7 +3057,7 @@ components:
           description: What the model has to beat.
     BacktestWindows:
       type: object
-      description: Consecutive windows that end at the series' last point.
+      description: Evenly spaced windows, of which the last ends at the series' last point.
       required:
       - horizon
       - windows
@@ -3041,12 +3071,16 @@ components:
           type: integer
           description: How many windows there are.
           minimum: 0
+        step:
+          type: integer
+          description: Steps from one window's start to the next. Absent if the model is from a release that had no such option.
+          minimum: 0
         refit:
           type: boolean
           description: Whether each window has a fit of its own, or all share the one made before the first.
     Bands:
       type: object
-      description: A pair for each `level`, named after it. These are the default ones.
+      description: A pair for each `level`, named after it; these are the default ones. Each of `quantiles` follows, as `q_0.95`.
       properties:
         lo_80:
           type:
@@ -3168,6 +3202,12 @@ components:
         unit:
           type: number
           format: double
+    CrossingDirection:
+      type: string
+      description: The way in which a series passes a threshold.
+      enum:
+      - up
+      - down
     DecimalMark:
       type: string
       description: What stands before a number's fraction.
@@ -3293,7 +3333,9 @@ components:
             - 'null'
             format: double
             description: 'With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.'
-      description: Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
+      description: |-
+        Rows are sorted by time and then by key, and all the rows of a reply have the same fields. A keyed series' rows end
+        with each of its `by` columns.
     ForecastTotal:
       allOf:
       - $ref: '#/components/schemas/Bands'
@@ -3420,6 +3462,37 @@ components:
         output_gain:
           type: number
           format: float
+    KeyCrossing:
+      type: object
+      description: When a key is first at or past the threshold. Each is null if that is not within the horizon.
+      required:
+      - direction
+      - expected
+      - earliest
+      - latest
+      properties:
+        key:
+          type:
+          - string
+          - 'null'
+          description: In a keyed series.
+        direction:
+          $ref: '#/components/schemas/CrossingDirection'
+        expected:
+          anyOf:
+          - $ref: '#/components/schemas/RowTime'
+            description: By the forecast.
+          - type: 'null'
+        earliest:
+          anyOf:
+          - $ref: '#/components/schemas/RowTime'
+            description: By the nearer edge of the 95% band.
+          - type: 'null'
+        latest:
+          anyOf:
+          - $ref: '#/components/schemas/RowTime'
+            description: By its further edge.
+          - type: 'null'
     KeyError:
       type: object
       description: Why one key has no forecast.
@@ -3937,6 +4010,13 @@ components:
           items:
             $ref: '#/components/schemas/ForecastTotal'
           description: One for each key.
+        crossings:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/KeyCrossing'
+          description: 'With a `threshold`: one for each key.'
     OwnTraining:
       type: object
       description: The training of the automatic model's own networks.
@@ -4226,6 +4306,12 @@ components:
           items:
             $ref: '#/components/schemas/NetworkWeights'
           description: Their outputs are averaged.
+    RowTime:
+      description: A row's timestamp, or its index if it has none.
+      anyOf:
+      - type: string
+      - type: integer
+        minimum: 0
     Scaling:
       type: object
       description: Maps values to the scale on which they are modelled, and back.
@@ -4998,9 +5084,10 @@ components:
       type: object
       properties:
         horizon:
-          type: integer
-          minimum: 1
-          description: Steps to forecast. By default a season (two for days), or 10
+          type:
+          - number
+          - string
+          description: Steps to forecast, or a duration such as `13w`. By default a season (two for days), or 10
         lags:
           type:
           - array
@@ -5048,19 +5135,37 @@ components:
           items:
             type: string
           description: The `by` columns that are a map's row and column, so that cells read their neighbours
+    ThresholdOptions:
+      type: object
+      properties:
+        threshold:
+          type: number
+          description: 'Adds `crossings`: when each key is expected to reach this value'
+        crossing:
+          type: string
+          enum:
+          - up
+          - down
+          description: Whether `threshold` is reached from below or from above; by default from where the history began
     BacktestOptions:
       type: object
       properties:
         backtest:
           properties:
             horizon:
-              type: integer
-              minimum: 1
-              description: Steps in each backtest window
+              type:
+              - number
+              - string
+              description: Steps in each backtest window, or a duration
             windows:
               type: integer
               minimum: 0
-              description: Consecutive windows that end at the last point; up to 4 by default
+              description: Windows, of which the last ends at the last point; up to 4 by default
+            step:
+              type:
+              - number
+              - string
+              description: Steps from one window's start to the next, or a duration; by default a window's length
             refit:
               type: boolean
               description: '`false` fits once, on what precedes the first window'
@@ -5234,6 +5339,14 @@ components:
           items:
             type: number
           description: The bands' levels in per cent; `80,95` by default
+        quantiles:
+          type:
+          - array
+          - number
+          - string
+          items:
+            type: number
+          description: Probabilities such as `0.05,0.95`, which add the columns `q_0.05` and `q_0.95`
         origin:
           type: string
           enum:
@@ -5251,9 +5364,10 @@ components:
           type: boolean
           description: Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
         horizon:
-          type: integer
-          minimum: 1
-          description: Steps to forecast; the model's by default
+          type:
+          - number
+          - string
+          description: Steps to forecast, or a duration such as `13w`. By default the model's, or as far as its plan goes
     ForecastViewOptions:
       type: object
       properties:
@@ -5272,6 +5386,8 @@ components:
           - csv
           - svg
           - table
+          - xlsx
+          - parquet
           description: '`rows` is the bare array, and `svg` a chart'
         from:
           type: string
@@ -5629,10 +5745,9 @@ components:
     ModelOptions.horizon:
       name: horizon
       in: query
-      description: Steps to forecast. By default a season (two for days), or 10
+      description: Steps to forecast, or a duration such as `13w`. By default a season (two for days), or 10
       schema:
-        type: integer
-        minimum: 1
+        type: string
     ModelOptions.lags:
       name: lags
       in: query
@@ -5675,20 +5790,40 @@ components:
       description: The `by` columns that are a map's row and column, so that cells read their neighbours
       schema:
         type: string
+    ThresholdOptions.threshold:
+      name: threshold
+      in: query
+      description: 'Adds `crossings`: when each key is expected to reach this value'
+      schema:
+        type: number
+    ThresholdOptions.crossing:
+      name: crossing
+      in: query
+      description: Whether `threshold` is reached from below or from above; by default from where the history began
+      schema:
+        type: string
+        enum:
+        - up
+        - down
     BacktestOptions.backtest.horizon:
       name: backtest.horizon
       in: query
-      description: Steps in each backtest window
+      description: Steps in each backtest window, or a duration
       schema:
-        type: integer
-        minimum: 1
+        type: string
     BacktestOptions.backtest.windows:
       name: backtest.windows
       in: query
-      description: Consecutive windows that end at the last point; up to 4 by default
+      description: Windows, of which the last ends at the last point; up to 4 by default
       schema:
         type: integer
         minimum: 0
+    BacktestOptions.backtest.step:
+      name: backtest.step
+      in: query
+      description: Steps from one window's start to the next, or a duration; by default a window's length
+      schema:
+        type: string
     BacktestOptions.backtest.refit:
       name: backtest.refit
       in: query
@@ -5913,6 +6048,12 @@ components:
       description: The bands' levels in per cent; `80,95` by default
       schema:
         type: string
+    ForecastOptions.quantiles:
+      name: quantiles
+      in: query
+      description: Probabilities such as `0.05,0.95`, which add the columns `q_0.05` and `q_0.95`
+      schema:
+        type: string
     ForecastOptions.origin:
       name: origin
       in: query
@@ -5957,6 +6098,8 @@ components:
         - csv
         - svg
         - table
+        - xlsx
+        - parquet
     ViewOptions.from:
       name: from
       in: query
@@ -5972,10 +6115,9 @@ components:
     ForecastOptions.horizon:
       name: horizon
       in: query
-      description: Steps to forecast; the model's by default
+      description: Steps to forecast, or a duration such as `13w`. By default the model's, or as far as its plan goes
       schema:
-        type: integer
-        minimum: 1
+        type: string
     AnomalyOptions.level:
       name: level
       in: query

@@ -46,8 +46,12 @@ pub(crate) fn run(args: ForecastArgs) -> Result<ExitCode> {
     let format = if io::stdout().is_terminal() { ReplyFormat::Table } else { ReplyFormat::Csv };
     let mut call =
         OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits).map_err(with_advice)?;
+    if call.view.format.is_binary() && io::stdout().is_terminal() {
+        return Err(Error::invalid("invalid_option", "that format is not text; send it to a file with `> FILE`"));
+    }
     // The mark gets in the way of shell tools, and Excel needs it only for text that is not ASCII.
     call.view.byte_order_mark = call.series.tracks.iter().any(|track| !track.key.is_ascii());
+    let is_json = call.view.format == ReplyFormat::Json;
     let (reply, outlook) = with_progress_bar(|progress| call.answer(progress))?;
     match write(reply) {
         // The reader has all that it wants, as `head` does.
@@ -55,6 +59,9 @@ pub(crate) fn run(args: ForecastArgs) -> Result<ExitCode> {
         written => written.map_err(|cause| Error::internal(format!("cannot write the forecast: {cause}")))?,
     }
 
+    if !is_json {
+        outlook.crossings.iter().flatten().for_each(|crossing| eprintln!("{}", printable(&crossing.to_string())));
+    }
     for warning in &outlook.warnings {
         eprintln!("warning: {}", printable(&warning.message));
     }

@@ -8,7 +8,9 @@ pub(crate) mod fit;
 pub(crate) mod incidents;
 pub(crate) mod lagged;
 pub(crate) mod model;
+#[expect(unnameable_types, reason = "the crate root has yet to export them")]
 pub(crate) mod output;
+#[expect(unnameable_types, reason = "the crate root has yet to export them")]
 pub(crate) mod plan;
 pub(crate) mod prepare;
 pub(crate) mod prior;
@@ -23,6 +25,7 @@ pub(crate) use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule};
 pub use model::Model;
 pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};
 pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};
+pub(crate) use output::threshold::{Crossing, CrossingDirection};
 pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
 pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};

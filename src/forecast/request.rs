@@ -5,12 +5,15 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::output::threshold::{Threshold, ThresholdOptions};
+use super::plan::horizon::Horizon;
 use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
-use crate::options::{InRange, OptionGroup, OptionShape, OptionValue, option_group, option_words};
+use crate::options::{OptionGroup, OptionShape, OptionValue, option_group, option_words};
 use crate::series::Series;
 
 const MOST_LEVELS: usize = 20;
+const MOST_QUANTILES: usize = 99;
 
 /// A level under 1 is nearly always a fraction meant as a percentage.
 pub(crate) const LEVEL_RANGE: RangeInclusive<f64> = 1.0..=99.999;
@@ -18,10 +21,12 @@ pub(crate) const LEVEL_RANGE: RangeInclusive<f64> = 1.0..=99.999;
 option_group! {
     /// What to forecast.
     pub struct ForecastOptions {
-        /// Steps to forecast; the model's by default
-        horizon: usize where 1..=usize::MAX,
+        /// Steps to forecast, or a duration such as `13w`. By default the model's, or as far as its plan goes
+        horizon: Horizon where 1..=usize::MAX,
         /// The bands' levels in per cent; `80,95` by default
         level: Vec<f64> where LEVEL_RANGE,
+        /// Probabilities such as `0.05,0.95`, which add the columns `q_0.05` and `q_0.95`
+        quantiles: Vec<f64> where 0.000_005..=0.999_995,
         /// `shared` forecasts every key from the step after the series' last value, and `key` each from its own
         origin: Origin,
         /// What `value` is. `auto` is the mean for counts and intermittent demand, and else the median
@@ -29,6 +34,7 @@ option_group! {
         /// Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
         explain: bool,
     } with {
+        threshold: ThresholdOptions,
         keys: KeyOptions,
     }
 }
@@ -97,8 +103,13 @@ impl OptionValue for KeyList {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Request {
     pub(crate) horizon: usize,
+    /// Whether a key whose planned covariates end before the horizon is forecast that far, instead of failing.
+    pub(crate) stops_with_plan: bool,
     /// In per cent, ascending.
     pub(crate) levels: Vec<f64>,
+    /// Probabilities, ascending.
+    pub(crate) quantiles: Vec<f64>,
+    pub(crate) threshold: Option<Threshold>,
     /// Empty for every key.
     pub(crate) keys: Vec<String>,
     /// Only this many of them are answered for.
@@ -110,24 +121,48 @@ pub struct Request {
 }
 
 impl Request {
-    /// Checks the options against the limits. `default_horizon` is the plan's or the model's.
-    pub fn new(options: &ForecastOptions, default_horizon: usize, limits: &Limits) -> Result<Self> {
+    /// Checks the options against the series and the limits. `horizon` and `threshold` are the plan's or the model's.
+    pub(crate) fn new(
+        options: &ForecastOptions,
+        series: &Series,
+        horizon: usize,
+        threshold: Option<Threshold>,
+        limits: &Limits,
+    ) -> Result<Self> {
         options.check()?;
-        options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
-        let horizon = options.horizon.unwrap_or(default_horizon);
-        horizon.check_range("horizon", &(1..=usize::MAX))?;
+        let given = options.horizon.map(|horizon| horizon.steps("horizon", series, limits.max_horizon)).transpose()?;
         let levels = sorted_levels(options.level.as_deref().unwrap_or(&[80.0, 95.0]))?;
-        let (point, explain) = (options.point.unwrap_or(PointKind::Auto), options.explain.unwrap_or(false));
-        Ok(Self { origin: options.origin, point, explain, ..Self::of(horizon, levels, options.keys.asked().to_vec()) })
+        Ok(Self {
+            stops_with_plan: given.is_none(),
+            quantiles: sorted("quantiles", options.quantiles.as_deref().unwrap_or_default(), MOST_QUANTILES)?,
+            threshold: Threshold::new(&options.threshold, threshold)?,
+            origin: options.origin,
+            point: options.point.unwrap_or(PointKind::Auto),
+            explain: options.explain.unwrap_or(false),
+            ..Self::of(given.unwrap_or(horizon), levels, options.keys.asked().to_vec())
+        })
     }
 
     pub(crate) fn of(horizon: usize, levels: Vec<f64>, keys: Vec<String>) -> Self {
-        Self { horizon, levels, keys, most_keys: usize::MAX, origin: None, point: PointKind::Auto, explain: false }
+        Self {
+            horizon,
+            stops_with_plan: true,
+            levels,
+            quantiles: Vec::new(),
+            threshold: None,
+            keys,
+            most_keys: usize::MAX,
+            origin: None,
+            point: PointKind::Auto,
+            explain: false,
+        }
     }
 
     /// Half the numbers in a row, bar its value.
     pub(crate) fn number_pairs(&self, series: &Series) -> usize {
-        self.levels.len() + if self.explain { 2 + series.covariates.len() / 2 } else { 0 }
+        self.levels.len()
+            + self.quantiles.len().div_ceil(2)
+            + if self.explain { 2 + series.covariates.len() / 2 } else { 0 }
     }
 
     /// The ascending positions of the keys that it names.
@@ -144,16 +179,18 @@ impl Request {
 }
 
 pub(crate) fn sorted_levels(levels: &[f64]) -> Result<Vec<f64>> {
-    let mut levels = levels.to_vec();
-    levels.sort_by(f64::total_cmp);
-    levels.dedup();
-    if levels.len() > MOST_LEVELS {
-        return Err(Error::invalid(
-            "invalid_option",
-            format!("`level` has {} values; give at most {MOST_LEVELS}", levels.len()),
-        ));
+    sorted("level", levels, MOST_LEVELS)
+}
+
+fn sorted(option: &str, numbers: &[f64], most: usize) -> Result<Vec<f64>> {
+    let mut numbers = numbers.to_vec();
+    numbers.sort_by(f64::total_cmp);
+    numbers.dedup();
+    if numbers.len() > most {
+        let detail = format!("`{option}` has {} values; give at most {most}", numbers.len());
+        return Err(Error::invalid("invalid_option", detail));
     }
-    Ok(levels)
+    Ok(numbers)
 }
 
 /// The ascending positions of the keys asked for, or of all `count`.

@@ -1,12 +1,15 @@
 //! What a JSON reply says beside its rows.
 
+use std::fmt;
+use std::sync::Arc;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::sheet::band_names;
+use super::sheet::spread_names;
 use crate::error::Warning;
-use crate::forecast::{self, Forecast, KeyError, Total};
+use crate::forecast::{self, Crossing, CrossingDirection, Forecast, KeyError, Rows, Total};
 use crate::series;
 
 /// The fields of a JSON reply but for its rows, which are streamed after them.
@@ -14,29 +17,45 @@ pub(crate) trait Envelope: Serialize {
     /// The name of the rows' field.
     const ROWS: &str;
 
-    fn outlook(&self) -> Option<&Outlook> {
-        None
+    fn warnings(&self) -> &[Warning] {
+        &[]
+    }
+
+    fn failed_keys(&self) -> usize {
+        0
     }
 }
 
 impl Envelope for ForecastReply {
     const ROWS: &str = "forecast";
 
-    fn outlook(&self) -> Option<&Outlook> {
-        Some(&self.outlook)
+    fn warnings(&self) -> &[Warning] {
+        &self.outlook.warnings
+    }
+
+    fn failed_keys(&self) -> usize {
+        self.outlook.errors.len()
     }
 }
 
 impl Envelope for OneCallReply {
     const ROWS: &str = ForecastReply::ROWS;
 
-    fn outlook(&self) -> Option<&Outlook> {
-        Some(&self.outlook)
+    fn warnings(&self) -> &[Warning] {
+        &self.outlook.warnings
+    }
+
+    fn failed_keys(&self) -> usize {
+        self.outlook.errors.len()
     }
 }
 
 impl Envelope for BacktestReply {
     const ROWS: &str = "rows";
+
+    fn warnings(&self) -> &[Warning] {
+        &self.report.warnings
+    }
 }
 
 impl Envelope for AnomaliesReply {
@@ -92,21 +111,74 @@ pub(crate) struct Outlook {
     /// One for each key.
     #[schema(value_type = Vec<ForecastTotal>)]
     totals: Totals,
+    /// With a `threshold`: one for each key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crossings: Option<Vec<KeyCrossing>>,
+}
+
+/// When a key is first at or past the threshold. Each is null if that is not within the horizon.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct KeyCrossing {
+    /// In a keyed series.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    key: Option<Arc<str>>,
+    direction: CrossingDirection,
+    /// By the forecast.
+    #[schema(required)]
+    expected: Option<RowTime>,
+    /// By the nearer edge of the 95% band.
+    #[schema(required)]
+    earliest: Option<RowTime>,
+    /// By its further edge.
+    #[schema(required)]
+    latest: Option<RowTime>,
+}
+
+/// A row's timestamp, or its index if it has none.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum RowTime {
+    Stamp(String),
+    Index(usize),
+}
+
+impl fmt::Display for KeyCrossing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [expected, earliest, latest] = [&self.expected, &self.earliest, &self.latest].map(|time| match time {
+            Some(RowTime::Stamp(stamp)) => stamp.clone(),
+            Some(RowTime::Index(index)) => format!("index {index}"),
+            None => "not within the horizon".to_owned(),
+        });
+        let whose = self.key.as_ref().map_or_else(String::new, |key| format!(" of key {key}"));
+        write!(out, "crossing{whose}: {expected} (earliest: {earliest}; latest: {latest})")
+    }
+}
+
+impl KeyCrossing {
+    fn new(crossing: Crossing, rows: &Rows) -> Self {
+        let index = |step: i64| RowTime::Index((step - crossing.start) as usize + 1);
+        let [expected, earliest, latest] = [crossing.expected, crossing.earliest, crossing.latest]
+            .map(|step| step.map(|step| rows.calendar.stamp(step).map_or_else(|| index(step), RowTime::Stamp)));
+        Self { key: rows.is_keyed().then_some(crossing.key), direction: crossing.direction, expected, earliest, latest }
+    }
 }
 
 impl Outlook {
     /// Parts a forecast from its rows.
-    pub(crate) fn of(forecast: Forecast) -> (Self, forecast::Rows) {
-        let Forecast { rows, totals, errors, warnings } = forecast;
-        let totals = Totals { totals, keyed: rows.keyed, band_names: band_names(&rows.levels).collect() };
-        (Self { frequency: rows.calendar.frequency(), warnings, errors, totals }, rows)
+    pub(crate) fn of(forecast: Forecast) -> (Self, Rows) {
+        let Forecast { rows, totals, crossings, errors, warnings } = forecast;
+        let totals = Totals { totals, keyed: rows.is_keyed(), spread_names: spread_names(&rows).collect() };
+        let crossings =
+            crossings.map(|all| all.into_iter().map(|crossing| KeyCrossing::new(crossing, &rows)).collect());
+        (Self { frequency: rows.calendar.frequency(), warnings, errors, totals, crossings }, rows)
     }
 }
 
 struct Totals {
     totals: Vec<Total>,
     keyed: bool,
-    band_names: Vec<String>,
+    spread_names: Vec<String>,
 }
 
 impl Serialize for Totals {
@@ -126,14 +198,16 @@ impl Serialize for Named<'_> {
         }
         fields.serialize_entry("method", total.method)?;
         fields.serialize_entry("value", &total.value)?;
-        for (name, bound) in totals.band_names.iter().zip(total.bands.iter().flat_map(|band| [band.lo, band.hi])) {
-            fields.serialize_entry(name, &bound)?;
+        let edges = total.bands.iter().flat_map(|band| [&band.lo, &band.hi]);
+        for (name, number) in totals.spread_names.iter().zip(edges.chain(&total.quantiles)) {
+            fields.serialize_entry(name, number)?;
         }
         fields.end()
     }
 }
 
-/// Rows are sorted by time and then by key, and all the rows of a reply have the same fields.
+/// Rows are sorted by time and then by key, and all the rows of a reply have the same fields. A keyed series' rows end
+/// with each of its `by` columns.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "the schema of what the row writers produce")]
 pub(crate) struct ForecastRow {
@@ -175,7 +249,7 @@ struct ForecastTotal {
     bands: Bands,
 }
 
-/// A pair for each `level`, named after it. These are the default ones.
+/// A pair for each `level`, named after it; these are the default ones. Each of `quantiles` follows, as `q_0.95`.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "a schema")]
 struct Bands {

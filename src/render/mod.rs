@@ -1,12 +1,15 @@
-//! Rows as JSON, CSV, a table or a chart, for the routes and the command line.
+//! Rows as JSON, CSV, a workbook, Parquet, a table or a chart, for the routes and the command line.
 
+mod cells;
 mod envelope;
+mod parquet;
 mod reply;
 mod sheet;
 mod svg;
 mod table;
 mod text;
 mod view;
+mod workbook;
 
 pub(crate) use envelope::{
     AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, ModelVersion, OneCallReply, Outlook,

@@ -2,13 +2,15 @@
 
 use bytes::Bytes;
 
+use super::cells::RowSource;
 use super::envelope::Envelope;
-use super::sheet::Sheet;
-use super::svg;
+use super::sheet::{Sheet, Walk};
 use super::table::AlignedText;
 use super::text::{Csv, Json, chunks, open_object, spreadsheet_text};
 use super::view::{ReplyFormat, View};
-use crate::error::Result;
+use super::{parquet, svg, workbook};
+use crate::error::{Error, Result};
+use crate::progress::Task;
 
 /// About half a megabyte of JSON.
 const SMALL_CELLS: usize = 32_000;
@@ -35,31 +37,55 @@ pub(crate) enum Content {
 }
 
 impl Reply {
-    pub(crate) fn new<E: Envelope>(sheet: Sheet, view: &View, title: &str, envelope: &E) -> Result<Self> {
-        let columns = sheet.columns();
-        let is_small = view.format == ReplyFormat::Svg || sheet.row_count() * columns.len() <= SMALL_CELLS;
+    pub(crate) fn new<E: Envelope>(sheet: Sheet, view: &View, title: &str, envelope: &E, task: Task) -> Result<Self> {
+        if view.format != ReplyFormat::Svg {
+            return Self::of_rows(Walk::new(sheet), view, envelope, task);
+        }
+        let content = Content::Whole(svg::chart(&sheet, view, title)?.into());
+        Ok(Self { head: ReplyHead::new(view, envelope), content })
+    }
+
+    /// In any format but a chart.
+    pub(crate) fn of_rows<E: Envelope>(
+        mut rows: impl RowSource,
+        view: &View,
+        envelope: &E,
+        task: Task,
+    ) -> Result<Self> {
+        let (columns, head) = (rows.columns(), ReplyHead::new(view, envelope));
+        let is_small = rows.row_count() * columns.len() <= SMALL_CELLS;
         let chunks: Chunks = match view.format {
             ReplyFormat::Json => {
                 let mut head = open_object(envelope, E::ROWS)?;
                 head.push(b'[');
-                Box::new(chunks(Json::new(&columns), head, sheet, b"]}\n"))
+                Box::new(chunks(Json::new(&columns), head, rows, b"]}\n"))
             }
-            ReplyFormat::Rows => Box::new(chunks(Json::new(&columns), b"[".into(), sheet, b"]\n")),
+            ReplyFormat::Rows => Box::new(chunks(Json::new(&columns), b"[".into(), rows, b"]\n")),
             ReplyFormat::Csv => {
                 let mark = if view.byte_order_mark { "\u{feff}" } else { "" };
-                let names: Vec<_> = columns.iter().map(|name| spreadsheet_text(name)).collect();
-                Box::new(chunks(Csv, format!("{mark}{}\n", names.join(",")).into(), sheet, b""))
+                let names: Vec<_> = columns.iter().map(|column| spreadsheet_text(&column.name)).collect();
+                Box::new(chunks(Csv, format!("{mark}{}\n", names.join(",")).into(), rows, b""))
             }
             ReplyFormat::Table => {
-                let (table, heading) = AlignedText::new(&sheet, &columns);
-                Box::new(chunks(table, heading, sheet, b""))
+                let (table, heading) = AlignedText::new(&mut rows);
+                Box::new(chunks(table, heading, rows, b""))
             }
-            ReplyFormat::Svg => Box::new(std::iter::once(svg::chart(&sheet, view, title)?)),
+            ReplyFormat::Parquet => Box::new(parquet::chunks(rows)?),
+            ReplyFormat::Xlsx => {
+                let book = workbook::workbook(rows, envelope.warnings(), task)?;
+                return Ok(Self { head, content: Content::Whole(book.into()) });
+            }
+            ReplyFormat::Svg => {
+                return Err(Error::invalid("invalid_option", "these rows make no chart; choose another `format`"));
+            }
         };
-        let (warnings, failed_keys) =
-            envelope.outlook().map_or((0, 0), |outlook| (outlook.warnings.len(), outlook.errors.len()));
-        let head = ReplyHead { format: view.format, warnings, failed_keys };
         Ok(Self { head, content: Content::new(chunks, is_small) })
+    }
+}
+
+impl ReplyHead {
+    fn new(view: &View, envelope: &impl Envelope) -> Self {
+        Self { format: view.format, warnings: envelope.warnings().len(), failed_keys: envelope.failed_keys() }
     }
 }
 

@@ -1,8 +1,9 @@
-//! The rows of one reply, and the one walk over them that every text format shares.
+//! The rows of one reply, and the one walk over them that every format shares.
 
+use super::cells::{Cell, CellKind, ReplyColumn, RowSource, add_labels, shown_labels};
 use super::view::View;
 use crate::forecast::{Path, Rows};
-use crate::series::Series;
+use crate::series::{Calendar, Series};
 
 /// Paths in key order. A path of past points has `actuals` and no `values`.
 pub(crate) struct Sheet {
@@ -10,15 +11,6 @@ pub(crate) struct Sheet {
     has_actual: bool,
     /// In a backtest, the step that each path was forecast from.
     origins: Option<Vec<i64>>,
-}
-
-pub(super) enum Cell<'a> {
-    Key(&'a str),
-    Index(usize),
-    /// Empty in a series with no stamps.
-    Stamp(&'a str),
-    /// NaN where there is none.
-    Number(f64),
 }
 
 impl Sheet {
@@ -32,44 +24,29 @@ impl Sheet {
         Self::within(rows, view, view.history > 0, false)
     }
 
-    pub(crate) fn backtest(rows: Rows, view: &View) -> Self {
+    pub(crate) fn backtest(mut rows: Rows, series: &Series, view: &View) -> Self {
+        rows.label(series);
         Self::within(rows, view, true, true)
     }
 
-    pub(crate) fn anomalies(rows: Rows, view: &View) -> Self {
+    pub(crate) fn anomalies(mut rows: Rows, series: &Series, view: &View) -> Self {
+        rows.label(series);
         Self::within(rows, view, true, false)
     }
 
     fn within(mut rows: Rows, view: &View, has_actual: bool, has_origin: bool) -> Self {
-        let (levels, parts) = (rows.levels.len(), rows.parts.len());
+        let widths = [rows.levels.len(), rows.quantiles.len(), rows.parts.len()];
         rows.paths.retain(|path| !view.visible(path.first_step, length(path)).is_empty());
         let origins = has_origin.then(|| rows.paths.iter().map(|path| path.first_step - 1).collect());
-        rows.paths.iter_mut().for_each(|path| trim(path, levels, parts, view));
+        rows.paths.iter_mut().for_each(|path| trim(path, widths, view));
         Self { rows, has_actual, origins }
-    }
-
-    pub(crate) fn row_count(&self) -> usize {
-        self.rows.paths.iter().map(length).sum()
-    }
-
-    /// The names of the cells that [`Walk::next_row`] gives, in its order.
-    pub(super) fn columns(&self) -> Vec<String> {
-        let fixed = [
-            ("key", self.rows.keyed),
-            ("index", true),
-            ("timestamp", true),
-            ("origin", self.origins.is_some()),
-            ("actual", self.has_actual),
-            ("value", true),
-        ];
-        let fixed = fixed.into_iter().filter(|&(_, shown)| shown).map(|(name, _)| name.to_owned());
-        fixed.chain(band_names(&self.rows.levels)).chain(self.rows.parts.iter().cloned()).collect()
     }
 }
 
-/// `lo_80`, `hi_80`, `lo_95`, …
-pub(super) fn band_names(levels: &[f64]) -> impl Iterator<Item = String> {
-    levels.iter().flat_map(|level| [format!("lo_{level}"), format!("hi_{level}")])
+/// `lo_80`, `hi_80`, `lo_95`, … and then `q_0.05`, …
+pub(super) fn spread_names(rows: &Rows) -> impl Iterator<Item = String> {
+    let bands = rows.levels.iter().flat_map(|level| [format!("lo_{level}"), format!("hi_{level}")]);
+    bands.chain(rows.quantiles.iter().map(|probability| format!("q_{probability}")))
 }
 
 pub(super) fn length(path: &Path) -> usize {
@@ -87,16 +64,15 @@ fn past_of(ahead: &Path, series: &Series, view: &View) -> Option<Path> {
     let first = shown.start;
     Some(Path {
         key: ahead.key.clone(),
+        labels: ahead.labels.clone(),
         first_index: first + 1,
         first_step: track.start + first as i64,
-        values: Vec::new(),
-        bands: Vec::new(),
-        parts: Vec::new(),
         actuals: track.values.get(shown)?.to_vec(),
+        ..Path::default()
     })
 }
 
-fn trim(path: &mut Path, levels: usize, parts: usize, view: &View) {
+fn trim(path: &mut Path, [levels, quantiles, parts]: [usize; 3], view: &View) {
     fn keep<T>(cells: &mut Vec<T>, start: usize, end: usize) {
         cells.truncate(end);
         cells.drain(..start.min(cells.len()));
@@ -105,6 +81,7 @@ fn trim(path: &mut Path, levels: usize, parts: usize, view: &View) {
     keep(&mut path.values, shown.start, shown.end);
     keep(&mut path.actuals, shown.start, shown.end);
     keep(&mut path.bands, shown.start * levels, shown.end * levels);
+    keep(&mut path.quantiles, shown.start * quantiles, shown.end * quantiles);
     keep(&mut path.parts, shown.start * parts, shown.end * parts);
     path.first_index += shown.start;
     path.first_step += shown.start as i64;
@@ -123,17 +100,34 @@ pub(super) struct Walk {
     stamp: String,
 }
 
-impl Walk {
-    pub(crate) fn new(sheet: Sheet) -> Self {
-        let mut waiting: Vec<_> = (0..sheet.rows.paths.len()).collect();
-        waiting.sort_by_key(|&path| sheet.rows.paths[path].first_step);
-        waiting.reverse();
-        Self { sheet, waiting, active: Vec::new(), given: 0, step: 0, stamp: String::new() }
+impl RowSource for Walk {
+    fn columns(&self) -> Vec<ReplyColumn> {
+        let Sheet { rows, has_actual, origins } = &self.sheet;
+        let fixed = [
+            ("key", CellKind::Text, rows.is_keyed()),
+            ("index", CellKind::Count, true),
+            ("timestamp", CellKind::Stamp, true),
+            ("origin", if rows.calendar.is_stamped() { CellKind::Stamp } else { CellKind::Count }, origins.is_some()),
+            ("actual", CellKind::Number, *has_actual),
+            ("value", CellKind::Number, true),
+        ];
+        let fixed = fixed.into_iter().filter(|&(.., shown)| shown).map(|(name, kind, _)| ReplyColumn::new(name, kind));
+        let numbers = spread_names(rows).chain(rows.parts.iter().cloned());
+        let mut columns = fixed.chain(numbers.map(|name| ReplyColumn::new(name, CellKind::Number))).collect();
+        add_labels(&mut columns, &rows.by);
+        columns
     }
 
-    /// Hands `cell` the next row, or returns false after the last.
+    fn row_count(&self) -> usize {
+        self.sheet.rows.paths.iter().map(length).sum()
+    }
+
+    fn calendar(&self) -> &Calendar {
+        &self.sheet.rows.calendar
+    }
+
     #[inline]
-    pub(crate) fn next_row(&mut self, mut cell: impl FnMut(Cell)) -> bool {
+    fn next_row(&mut self, mut cell: impl FnMut(Cell)) -> bool {
         if self.given == self.active.len() && !self.next_step() {
             return false;
         }
@@ -141,31 +135,50 @@ impl Walk {
         let (place, origin) = &self.active[self.given];
         let path = &rows.paths[*place];
         let row = (self.step - path.first_step) as usize;
-        let number = |cells: &[f64]| Cell::Number(cells.get(row).copied().unwrap_or(f64::NAN));
+        let number = |cells: &[f64], at: usize| Cell::Number(cells.get(at).copied().unwrap_or(f64::NAN));
         self.given += 1;
 
-        if rows.keyed {
-            cell(Cell::Key(&path.key));
+        if rows.is_keyed() {
+            cell(Cell::Text(&path.key));
         }
-        cell(Cell::Index(path.first_index + row));
-        cell(Cell::Stamp(&self.stamp));
+        cell(Cell::Count(path.first_index + row));
+        cell(Cell::Stamp(self.step, &self.stamp));
         if let Some(origins) = origins {
             let index = path.first_index - (path.first_step - origins[*place]) as usize;
-            cell(if origin.is_empty() { Cell::Index(index) } else { Cell::Stamp(origin) });
+            cell(if origin.is_empty() { Cell::Count(index) } else { Cell::Stamp(origins[*place], origin) });
         }
         if *has_actual {
-            cell(number(&path.actuals));
+            cell(number(&path.actuals, row));
         }
-        cell(number(&path.values));
+        cell(number(&path.values, row));
         for level in 0..rows.levels.len() {
             let band = path.bands.get(row * rows.levels.len() + level);
             cell(Cell::Number(band.map_or(f64::NAN, |band| band.lo)));
             cell(Cell::Number(band.map_or(f64::NAN, |band| band.hi)));
         }
-        for part in 0..rows.parts.len() {
-            cell(Cell::Number(path.parts.get(row * rows.parts.len() + part).copied().unwrap_or(f64::NAN)));
+        for (cells, width) in [(&path.quantiles, rows.quantiles.len()), (&path.parts, rows.parts.len())] {
+            (row * width..(row + 1) * width).for_each(|at| cell(number(cells, at)));
+        }
+        for label in 0..shown_labels(&rows.by).len() {
+            cell(Cell::Text(path.labels.get(label).map_or("", String::as_str)));
         }
         true
+    }
+
+    fn rewind(&mut self) {
+        self.waiting = (0..self.sheet.rows.paths.len()).collect();
+        self.waiting.sort_by_key(|&path| self.sheet.rows.paths[path].first_step);
+        self.waiting.reverse();
+        self.active.clear();
+        self.given = 0;
+    }
+}
+
+impl Walk {
+    pub(crate) fn new(sheet: Sheet) -> Self {
+        let mut walk = Self { sheet, waiting: Vec::new(), active: Vec::new(), given: 0, step: 0, stamp: String::new() };
+        walk.rewind();
+        walk
     }
 
     fn next_step(&mut self) -> bool {
@@ -195,7 +208,6 @@ impl Walk {
 mod tests {
     use super::*;
     use crate::render::view::ReplyFormat;
-    use crate::series::Calendar;
 
     #[test]
     fn a_walk_gives_what_sorting_every_row_would() {
@@ -209,26 +221,17 @@ mod tests {
                 let shown = (first_step..).take(values.len()).filter(|step| steps.contains(step));
                 expected.extend(shown.map(|step| (step, key)));
                 let key = key.to_string().into();
-                Path {
-                    key,
-                    first_index: 1,
-                    first_step,
-                    values,
-                    bands: Vec::new(),
-                    parts: Vec::new(),
-                    actuals: Vec::new(),
-                }
+                Path { key, first_index: 1, first_step, values, ..Path::default() }
             };
             let paths = (0..8).map(&mut path).collect();
-            let rows =
-                Rows { calendar: Calendar::unstamped(), keyed: true, levels: Vec::new(), parts: Vec::new(), paths };
+            let rows = Rows { paths, ..Rows::new(&Calendar::unstamped(), &["key".into()], &[]) };
             let view = View { format: ReplyFormat::Rows, byte_order_mark: false, history: 0, steps, keys_asked: 0 };
 
             let (mut walk, mut key, mut walked) = (Walk::new(Sheet::within(rows, &view, false, false)), 0, Vec::new());
             while walk.next_row(|cell| match cell {
-                Cell::Key(text) => key = text.parse().unwrap(),
+                Cell::Text(text) => key = text.parse().unwrap(),
                 Cell::Number(step) => walked.push((step as i64, key)),
-                Cell::Index(_) | Cell::Stamp(_) => {}
+                Cell::Count(_) | Cell::Stamp(..) => {}
             }) {}
             expected.sort_unstable();
             assert_eq!(walked, expected);

@@ -35,7 +35,7 @@ fn draw(svg: &mut String, rows: &Rows, keys: &[&[Path]], keys_asked: usize, titl
         heading(&root, &format!("{title}: no rows"))?;
     }
     for (panel, paths) in root.split_evenly((panels, 1)).iter().zip(keys) {
-        heading(panel, &if rows.keyed { format!("{title}: {}", paths[0].key) } else { title.to_owned() })?;
+        heading(panel, &if rows.is_keyed() { format!("{title}: {}", paths[0].key) } else { title.to_owned() })?;
         draw_key(panel, rows, paths)?;
     }
     let levels: Vec<_> = rows.levels.iter().map(|level| format!("{level}%")).collect();

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::sheet::{Cell, Sheet, length, numbers};
+use super::cells::{Cell, CellKind, RowSource};
 use super::text::Syntax;
 
 pub(super) struct AlignedText {
@@ -15,53 +15,61 @@ pub(super) struct AlignedText {
 
 impl AlignedText {
     /// The syntax, and its heading.
-    pub(crate) fn new(sheet: &Sheet, columns: &[String]) -> (Self, Vec<u8>) {
-        let paths = &sheet.rows.paths;
-        let numbers = paths.iter().flat_map(|path| numbers(path).chain(path.parts.iter().copied()));
-        let (least, most) = numbers.fold((0.0, 0.0), |(least, most), number| (number.min(least), number.max(most)));
+    pub(crate) fn new(rows: &mut impl RowSource) -> (Self, Vec<u8>) {
+        let columns = rows.columns();
+        let mut widths: Vec<usize> = columns.iter().map(|column| printable(&column.name).width()).collect();
+        let (mut least, mut most, mut place) = (0.0, 0.0, 0);
+        while rows.next_row(|cell| {
+            if let Cell::Number(number) = cell {
+                (least, most) = (number.min(least), number.max(most));
+            } else {
+                widths[place] = widths[place].max(spelled(cell, 0).width());
+            }
+            place = (place + 1) % columns.len();
+        }) {}
+        rows.rewind();
         let decimals = decimals_for(most.max(-least) / 1000.0).max(2);
-        let stamp = paths.first().and_then(|path| sheet.rows.calendar.stamp(path.first_step)).map(|stamp| stamp.len());
-        let index = paths.iter().map(|path| (path.first_index + length(path)).ilog10() as usize + 1).max();
-
-        let width = |name: &String| match name.as_str() {
-            "timestamp" if !sheet.rows.calendar.is_stamped() => 0,
-            "key" => paths.iter().map(|path| printable(&path.key).width()).fold(name.len(), usize::max),
-            "index" => name.len().max(index.unwrap_or(0)),
-            "timestamp" | "origin" => name.len().max(stamp.or(index).unwrap_or(0)),
-            _ => [least, most]
-                .map(|number| rounded(number, decimals).len())
-                .into_iter()
-                .fold(printable(name).width(), usize::max),
-        };
-        let table = Self { widths: columns.iter().map(width).collect(), decimals };
-        let mut heading = Vec::new();
-        for (column, name) in columns.iter().enumerate() {
-            let shown = printable(name);
-            table.cell(column, if name == "key" { Cell::Key(name) } else { Cell::Stamp(&shown) }, &mut heading);
+        let number_width = rounded(least, decimals).len().max(rounded(most, decimals).len());
+        for (width, column) in widths.iter_mut().zip(&columns) {
+            match column.kind {
+                CellKind::Stamp if !rows.calendar().is_stamped() => *width = 0,
+                CellKind::Number => *width = number_width.max(*width),
+                _ => {}
+            }
+        }
+        let (table, mut heading) = (Self { widths, decimals }, Vec::new());
+        for (place, column) in columns.iter().enumerate() {
+            table.pad(place, &printable(&column.name), column.kind == CellKind::Text, &mut heading);
         }
         heading.push(b'\n');
         (table, heading)
+    }
+
+    fn pad(&self, column: usize, text: &str, is_left: bool, out: &mut Vec<u8>) {
+        if self.widths[column] == 0 {
+            return;
+        }
+        let (gap, room) = (if column == 0 { 0 } else { 2 }, self.widths[column].saturating_sub(text.width()));
+        let is_last = column + 1 == self.widths.len();
+        let (before, after) = if is_left { (gap, if is_last { 0 } else { room }) } else { (gap + room, 0) };
+        write!(out, "{:before$}{text}{:after$}", "", "").expect("a vector takes any string");
     }
 }
 
 impl Syntax for AlignedText {
     fn cell(&self, column: usize, cell: Cell, out: &mut Vec<u8>) {
-        let width = self.widths[column];
-        if width == 0 {
-            return;
-        }
-        let text = match cell {
-            Cell::Key(key) => {
-                let key = printable(key);
-                format!("{key}{}", " ".repeat(width - key.width()))
-            }
-            Cell::Index(index) => index.to_string(),
-            Cell::Stamp(stamp) => stamp.to_owned(),
-            Cell::Number(number) if number.is_finite() => rounded(number, self.decimals),
-            Cell::Number(_) => String::new(),
-        };
-        let padding = width.saturating_sub(text.width()) + if column == 0 { 0 } else { 2 };
-        write!(out, "{:padding$}{text}", "").expect("a vector takes any string");
+        let is_left = matches!(cell, Cell::Text(_));
+        self.pad(column, &spelled(cell, self.decimals), is_left, out);
+    }
+}
+
+fn spelled(cell: Cell, decimals: usize) -> String {
+    match cell {
+        Cell::Text(text) => printable(text),
+        Cell::Count(count) => count.to_string(),
+        Cell::Stamp(_, stamp) => stamp.to_owned(),
+        Cell::Number(number) if number.is_finite() => rounded(number, decimals),
+        Cell::Number(_) => String::new(),
     }
 }
 

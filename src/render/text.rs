@@ -1,4 +1,4 @@
-//! A sheet as JSON, CSV or a table, a chunk at a time.
+//! Rows as JSON, CSV or a table, a chunk at a time.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::sheet::{Cell, Sheet, Walk};
+use super::cells::{Cell, ReplyColumn, RowSource};
 use crate::error::{Error, Result};
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -24,12 +24,11 @@ pub(super) trait Syntax: Send + 'static {
 pub(super) fn chunks<S: Syntax>(
     syntax: S,
     head: Vec<u8>,
-    sheet: Sheet,
+    mut rows: impl RowSource,
     tail: &'static [u8],
 ) -> impl Iterator<Item = Vec<u8>> + Send {
     const ROW_BYTES: usize = 256;
-    let capacity = (sheet.row_count() * ROW_BYTES).min(CHUNK_BYTES) + ROW_BYTES;
-    let mut walk = Walk::new(sheet);
+    let capacity = (rows.row_count() * ROW_BYTES).min(CHUNK_BYTES) + ROW_BYTES;
     let mut separator: &[u8] = b"";
     let mut next = Some(head);
     std::iter::from_fn(move || {
@@ -37,7 +36,7 @@ pub(super) fn chunks<S: Syntax>(
         out.reserve(capacity);
         while out.len() < CHUNK_BYTES {
             let mut column = 0;
-            let more = walk.next_row(|cell| {
+            let more = rows.next_row(|cell| {
                 if column == 0 {
                     out.extend_from_slice(separator);
                 }
@@ -92,10 +91,10 @@ pub(super) struct Json {
 }
 
 impl Json {
-    pub(crate) fn new(columns: &[String]) -> Self {
+    pub(crate) fn new(columns: &[ReplyColumn]) -> Self {
         let label =
             |(column, name)| format!("{}{}:", if column == 0 { '{' } else { ',' }, serde_json::Value::from(name));
-        Self { labels: columns.iter().map(String::as_str).enumerate().map(label).collect() }
+        Self { labels: columns.iter().map(|column| column.name.as_str()).enumerate().map(label).collect() }
     }
 }
 
@@ -107,11 +106,11 @@ impl Syntax for Json {
     fn cell(&self, column: usize, cell: Cell, out: &mut Vec<u8>) {
         put(out, &self.labels[column]);
         match cell {
-            Cell::Key(key) => serde_json::to_writer(out, key).expect("a vector takes any string"),
-            Cell::Index(index) => put(out, itoa::Buffer::new().format(index)),
+            Cell::Text(text) => serde_json::to_writer(out, text).expect("a vector takes any string"),
+            Cell::Count(count) => put(out, itoa::Buffer::new().format(count)),
             Cell::Number(number) if number.is_finite() => put(out, zmij::Buffer::new().format_finite(number)),
-            Cell::Number(_) | Cell::Stamp("") => put(out, "null"),
-            Cell::Stamp(stamp) => {
+            Cell::Number(_) | Cell::Stamp(_, "") => put(out, "null"),
+            Cell::Stamp(_, stamp) => {
                 out.push(b'"');
                 put(out, stamp);
                 out.push(b'"');
@@ -129,9 +128,9 @@ impl Syntax for Csv {
             out.push(b',');
         }
         match cell {
-            Cell::Key(key) => put(out, &spreadsheet_text(key)),
-            Cell::Index(index) => put(out, itoa::Buffer::new().format(index)),
-            Cell::Stamp(stamp) => put(out, stamp),
+            Cell::Text(text) => put(out, &spreadsheet_text(text)),
+            Cell::Count(count) => put(out, itoa::Buffer::new().format(count)),
+            Cell::Stamp(_, stamp) => put(out, stamp),
             Cell::Number(number) if number.is_finite() => put(out, zmij::Buffer::new().format_finite(number)),
             Cell::Number(_) => {}
         }

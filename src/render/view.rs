@@ -6,8 +6,9 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
+use super::{parquet, workbook};
 use crate::error::{Error, Result};
-use crate::forecast::Request;
+use crate::forecast::{Origin, Path, Request};
 use crate::limits::{Limits, Need};
 use crate::options::{option_group, option_words};
 use crate::series::{Calendar, Series, Track};
@@ -22,9 +23,13 @@ pub(crate) enum ReplyFormat {
     Csv,
     Svg,
     Table,
+    Xlsx,
+    Parquet,
 }
 
-option_words!(ReplyFormat { "json" => Json, "rows" => Rows, "csv" => Csv, "svg" => Svg, "table" => Table });
+option_words!(ReplyFormat {
+    "json" => Json, "rows" => Rows, "csv" => Csv, "svg" => Svg, "table" => Table, "xlsx" => Xlsx, "parquet" => Parquet
+});
 
 option_group! {
     pub(crate) struct ViewOptions {
@@ -53,7 +58,26 @@ impl ReplyFormat {
             Self::Csv => "text/csv; charset=utf-8",
             Self::Svg => "image/svg+xml",
             Self::Table => "text/plain; charset=utf-8",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            Self::Parquet => "application/vnd.apache.parquet",
         }
+    }
+
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Parquet)
+    }
+
+    /// What writing this many rows takes, beyond a text format's chunk. Fails if the format has no room for them.
+    pub(crate) fn need(self, rows: usize, columns: usize) -> Result<Need> {
+        let cells = |rows: usize| rows as f64 * columns as f64;
+        Ok(match self {
+            Self::Xlsx => {
+                workbook::check_size(rows)?;
+                Need::new(cells(rows) * 1e-6, 1e6 + cells(rows) * 16.0)
+            }
+            Self::Parquet => Need::new(0.0, 1e6 + cells(rows.min(parquet::GROUP_ROWS)) * 48.0),
+            _ => Need::default(),
+        })
     }
 }
 
@@ -109,7 +133,9 @@ impl View {
         }
         let (keys, levels) = (request.key_count(series, limits)?, request.number_pairs(series) as f64);
         let past: usize = tracks.iter().map(|&track| self.past(&series.tracks[track]).len()).sum();
-        let (rows, limit) = (past + keys * request.horizon, limits.max_reply_rows);
+        let ahead = self.visible(series.end(), request.horizon).len();
+        let ahead = if Origin::shared_step(request.origin, series).is_some() { ahead } else { request.horizon };
+        let (rows, limit) = (past + keys * ahead, limits.max_reply_rows);
         if rows > limit {
             let detail = format!("the reply would pass {limit} rows; narrow it with `history`, `from` or `key`");
             return Err(Error::invalid("too_many_rows", detail));
@@ -118,7 +144,13 @@ impl View {
         let is_chart = self.format == ReplyFormat::Svg;
         let key_bytes = (1.0 + levels) * if is_chart { 60.0 * (rows / keys.max(1)).min(4000) as f64 } else { 150.0 };
         let seconds = keys as f64 * key_bytes * 5e-9 + rows as f64 * (1.0 + levels) * 2e-8;
-        Ok(Need::new(seconds, keys as f64 * key_bytes + 8.0 * past as f64))
+        let writing = self.format.need(rows, 5 + 2 * request.number_pairs(series) + series.by.len())?;
+        Ok(Need::new(seconds, keys as f64 * key_bytes + 8.0 * past as f64).then(writing))
+    }
+
+    /// How many of the paths' rows it shows.
+    pub(crate) fn rows_among<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> usize {
+        paths.map(|path| self.visible(path.first_step, path.values.len()).len()).sum()
     }
 
     /// The positions of the past points that it shows.

@@ -17,6 +17,7 @@ mod memory;
 mod models;
 mod networks;
 mod page;
+mod planning;
 mod points;
 #[cfg(unix)]
 mod postgres;

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, Warning};
 use crate::forecast::fit::predict::{Fit, KeyPrediction};
 use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::output::answer;
-use crate::forecast::output::quantiles::normal_score;
+use crate::forecast::output::quantiles::NormalScores;
 use crate::forecast::output::rows::{Path, Rows};
 use crate::forecast::plan::checked::Plan;
 use crate::forecast::prepare::history::ForecastSource;
@@ -103,7 +103,7 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
         tallies: Default::default(),
     };
     let mut records: Vec<KeyBacktest> = tracks.iter().map(|track| empty(&track.key)).collect();
-    let (all, scores): (Vec<usize>, _) = ((0..tracks.len()).collect(), BACKTEST_LEVELS.map(normal_score));
+    let (all, scores): (Vec<usize>, _) = ((0..tracks.len()).collect(), NormalScores::new(&BACKTEST_LEVELS, &[]));
     let train = |&source: &ForecastSource, earlier: Option<Fit>| {
         // Only a user's network goes on from the last fit, and 50,000 keys' fits are worth not holding twice.
         let warm = earlier.filter(|_| plan.lags.is_some());
@@ -123,7 +123,8 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
         task.advance(0.2 / windows.count as f64);
         Ok(())
     };
-    let origins = Origins::windows(windows.count, windows.horizon).hidden().map(|hidden| source.hiding(hidden));
+    let origins = Origins::stepping(windows.count, windows.horizon, windows.step);
+    let origins = origins.hidden().map(|hidden| source.hiding(hidden));
     roll(origins, if windows.refit { Refit::AtEach } else { Refit::AtFirst }, train, judge)?;
     records.sort_by(|a, b| a.key.cmp(&b.key));
     Ok(records)
@@ -134,7 +135,7 @@ fn score(
     query: ForecastQuery,
     index: usize,
     prediction: &KeyPrediction,
-    scores: &[f64],
+    scores: &NormalScores,
     task: Task,
 ) -> Result<(Path, [ErrorTally; 4])> {
     let (path, limiter) = answer::path(query, index, prediction, scores);
@@ -145,7 +146,7 @@ fn score(
         .ok_or_else(|| Error::internal("a forecast had no history"))?;
     let baselines = Baselines::new(&history, hints.periods.first().copied().unwrap_or(1), plan.lags.as_deref(), task)?;
     let mut tallies = [ErrorTally::default(); 4];
-    for (row, (&actual, bands)) in path.actuals.iter().zip(path.bands.chunks(scores.len())).enumerate() {
+    for (row, (&actual, bands)) in path.actuals.iter().zip(path.bands.chunks(scores.bands.len())).enumerate() {
         tallies[0].add(path.values[row], actual, baselines.scale, bands);
         for (tally, values) in
             tallies[1..].iter_mut().zip([&baselines.naive, &baselines.seasonal_naive, &baselines.linear])
@@ -173,9 +174,7 @@ impl KeyBacktest {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let numbers =
-            |path: &Path| size_of::<Path>() + 8 * (path.values.len() + path.actuals.len() + 2 * path.bands.len());
-        size_of::<Self>() + self.paths.iter().map(numbers).sum::<usize>()
+        size_of::<Self>() + self.paths.iter().map(Path::heap_bytes).sum::<usize>()
     }
 }
 
@@ -197,7 +196,7 @@ impl Backtest {
             windows,
             overall: BacktestScores::new(&overall),
             warnings,
-            keys: rows.keyed.then_some(keys),
+            keys: rows.is_keyed().then_some(keys),
         };
         Self { rows, report }
     }

@@ -7,23 +7,34 @@ use crate::error::Result;
 pub(crate) struct Origins {
     /// How many of the latest points the oldest origin hides.
     deepest: usize,
+    /// None hides fewer.
+    shallowest: usize,
     stride: usize,
 }
 
 impl Origins {
     /// The starts of `count` consecutive windows of `span` steps, of which the last ends with the history.
     pub(crate) fn windows(count: usize, span: usize) -> Self {
-        Self { deepest: count * span, stride: span.max(1) }
+        Self::stepping(count, span, span)
+    }
+
+    /// The same, where each window starts `step` after the one before.
+    pub(crate) fn stepping(count: usize, span: usize, step: usize) -> Self {
+        Self {
+            deepest: if count == 0 { 0 } else { span + (count - 1) * step },
+            shallowest: span.max(1),
+            stride: step.max(1),
+        }
     }
 
     /// At most `most` origins, spread over the `latest` points.
     pub(crate) fn within(latest: usize, most: usize) -> Self {
-        Self { deepest: latest, stride: latest.div_ceil(most).max(1) }
+        Self { deepest: latest, shallowest: 1, stride: latest.div_ceil(most).max(1) }
     }
 
     /// How many of the latest points each origin hides, the oldest origin first.
     pub(crate) fn hidden(self) -> impl Iterator<Item = usize> {
-        (1..=self.deepest).rev().step_by(self.stride)
+        (self.shallowest..=self.deepest).rev().step_by(self.stride)
     }
 }
 
@@ -67,6 +78,7 @@ mod tests {
     fn origins_run_from_the_oldest_and_each_hides_something() {
         let hidden = |origins: Origins| origins.hidden().collect::<Vec<_>>();
         assert_eq!(hidden(Origins::windows(3, 4)), [12, 8, 4]);
+        assert_eq!(hidden(Origins::stepping(3, 4, 1)), [6, 5, 4]);
         assert_eq!(hidden(Origins::within(10, 4)), [10, 7, 4, 1]);
         assert!(hidden(Origins::windows(0, 4)).is_empty() && hidden(Origins::windows(3, 0)).is_empty());
     }

@@ -65,7 +65,7 @@ impl Fit {
             return None;
         }
         let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
-        forecaster.stage(query, index, self.drivers.as_ref())
+        forecaster.stage(query.for_key(index), index, self.drivers.as_ref())
     }
 
     /// Forecasts `tracks` (ascending) in parallel. `finish` takes each at once, so that few are ever held.

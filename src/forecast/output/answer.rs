@@ -6,8 +6,9 @@ use rayon::prelude::*;
 
 use super::bounds::{Limiter, rounding};
 use super::method;
-use super::quantiles::{Estimate, normal_score};
+use super::quantiles::{Estimate, NormalScores};
 use super::rows::{Band, Forecast, KeyError, Path, Rows, Total};
+use super::threshold::{CROSSING_LEVEL, Crossing, Threshold};
 use crate::error::{Error, Result, Warning};
 use crate::forecast::drivers::explain::part_names;
 use crate::forecast::evaluate::origins::Origins;
@@ -26,24 +27,41 @@ const LEAST_BEFORE_HINDCAST: usize = 12;
 const DEEPEST_MISSING_HINDCAST: usize = 12;
 
 /// With the actual values, if the source hides any.
-pub(crate) fn path(query: ForecastQuery, index: usize, prediction: &KeyPrediction, scores: &[f64]) -> (Path, Limiter) {
+pub(crate) fn path(
+    query: ForecastQuery,
+    index: usize,
+    prediction: &KeyPrediction,
+    scores: &NormalScores,
+) -> (Path, Limiter) {
     let (track, origin) = (&query.source.series.tracks[index], query.source.origin(index));
-    let mut limiter = Limiter::new(prediction.range, prediction.is_whole, prediction.span);
-    let mut bands = Vec::with_capacity(query.horizon * scores.len());
-    let row = |estimate: &Estimate| limiter.row(&centred(estimate, query.point, prediction), scores, &mut bands);
-    let values: Vec<f64> = prediction.estimates.iter().map(row).collect();
-    let parts = if query.explain { parts(query, prediction, &values) } else { Vec::new() };
-    let actuals = query.source.actuals(index, query.horizon);
-    let path = Path {
+    let (mut limiter, rows) =
+        (Limiter::new(prediction.range, prediction.is_whole, prediction.span), prediction.estimates.len());
+    let mut path = Path {
         key: track.key.as_str().into(),
         first_index: origin + 1,
         first_step: track.start + origin as i64,
-        values,
-        bands,
-        parts,
-        actuals,
+        values: Vec::with_capacity(rows),
+        bands: Vec::with_capacity(rows * scores.bands.len()),
+        quantiles: Vec::with_capacity(rows * scores.quantiles.len()),
+        actuals: query.source.actuals(index, rows),
+        ..Path::default()
     };
+    for estimate in &prediction.estimates {
+        let estimate = centred(estimate, query.point, prediction);
+        limiter.add_row(limiter.value(&estimate), &estimate, scores, &mut path);
+    }
+    if query.explain {
+        path.parts = parts(query, prediction, &path.values);
+    }
     (path, limiter)
+}
+
+fn crossing(query: ForecastQuery, index: usize, prediction: &KeyPrediction, threshold: Threshold) -> Crossing {
+    let scores = NormalScores::new(&[CROSSING_LEVEL], &[]);
+    let (path, _) = path(ForecastQuery { explain: false, ..query }, index, prediction, &scores);
+    let rows: Vec<_> = path.values.iter().zip(&path.bands).map(|(&value, band)| [band.lo, value, band.hi]).collect();
+    let direction = threshold.direction(&query.source.series.tracks[index].values);
+    threshold.crossing(path.key, direction, (path.first_index, path.first_step), &rows)
 }
 
 fn is_mean(point: PointKind, prediction: &KeyPrediction) -> bool {
@@ -82,39 +100,36 @@ fn parts(query: ForecastQuery, prediction: &KeyPrediction, values: &[f64]) -> Ve
     parts
 }
 
-fn total(path: &Path, prediction: &KeyPrediction, limiter: &Limiter, scores: &[f64]) -> Total {
+fn total(path: &Path, prediction: &KeyPrediction, limiter: &Limiter, scores: &NormalScores) -> Total {
     let steps: Vec<Estimate> = prediction.estimates.iter().map(|estimate| estimate.held_in(limiter.range)).collect();
     let times_steps = |limit: f64| (limit * steps.len() as f64).clamp(f64::MIN, f64::MAX);
     let range = Band { lo: times_steps(limiter.range.lo), hi: times_steps(limiter.range.hi) };
-    let mut bands = Vec::with_capacity(scores.len());
+    let mut row = Path::default();
     let mut limiter = Limiter::new(range, limiter.whole, prediction.span);
     // The sum of the values as shown, so that a spreadsheet agrees.
     let sum = limiter.hold(path.values.iter().sum());
     let value = rounding(1e-13 * sum.abs())(sum);
-    limiter.row(&Estimate { value, ..Estimate::total(&steps, prediction.correlation) }, scores, &mut bands);
-    bands.iter_mut().for_each(|band| *band = Band { lo: band.lo.min(value), hi: band.hi.max(value) });
-    Total { key: path.key.clone(), method: prediction.method, value, bands }
+    limiter.add_row(value, &Estimate { value, ..Estimate::total(&steps, prediction.correlation) }, scores, &mut row);
+    Total { key: path.key.clone(), method: prediction.method, value, bands: row.bands, quantiles: row.quantiles }
 }
 
 fn no_rows(series: &Series, request: &Request) -> Rows {
     Rows {
-        calendar: series.calendar.clone(),
-        keyed: series.is_keyed(),
-        levels: request.levels.clone(),
+        quantiles: request.quantiles.clone(),
         parts: if request.explain { part_names(&series.covariates) } else { Vec::new() },
-        paths: Vec::new(),
+        ..Rows::new(&series.calendar, &series.by, &request.levels)
     }
 }
 
 pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limits: &Limits) -> Result<Forecast> {
-    let query = ForecastQuery { point: request.point, explain: request.explain, ..query };
+    let query = query.asked(request);
     let (source, series) = (query.source, query.source.series);
     request.key_count(series, limits)?;
     let (ended, mut tracks): (Vec<usize>, Vec<usize>) = (request.tracks(series)?.into_iter())
         .partition(|&index| series.tracks[index].error.is_none() && source.has_ended(index));
     let mut errors = Vec::new();
     tracks.retain(|&index| {
-        let checked = query.check().and_then(|()| check_key(fit, source, index, request.horizon));
+        let checked = query.check().and_then(|()| check_key(fit, source, index, query.for_key(index).horizon));
         checked.map_err(|error| errors.push((index, error))).is_ok()
     });
     query.check()?;
@@ -124,18 +139,19 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     }
     tracks.truncate(request.most_keys);
 
-    let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
+    let scores = NormalScores::new(&request.levels, &request.quantiles);
     let answers = fit.predict(query, &tracks, |index, prediction| {
         let prediction = prediction?;
         let (path, limiter) = path(query, index, &prediction, &scores);
-        Some((total(&path, &prediction, &limiter, &scores), path, limiter, prediction.warnings))
+        let crossing = request.threshold.map(|threshold| crossing(query, index, &prediction, threshold));
+        Some((total(&path, &prediction, &limiter, &scores), crossing, path, limiter, prediction.warnings))
     });
     query.check()?;
     let (mut rows, mut totals, mut warnings) = (no_rows(series, request), Vec::new(), Vec::<Warning>::new());
-    let mut bound = (false, false);
+    let (mut bound, mut crossings) = ((false, false), Vec::new());
     // For each subject, the first key's warning, and how many more keys have one.
     let mut about_keys = BTreeMap::new();
-    for (total, path, limiter, own_warnings) in answers.into_iter().flatten() {
+    for (total, crossing, path, limiter, own_warnings) in answers.into_iter().flatten() {
         for (column, warning) in own_warnings {
             about_keys.entry(column).and_modify(|(_, _, more)| *more += 1).or_insert((warning, path.key.clone(), 0));
         }
@@ -144,6 +160,7 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
             warnings.extend(limiter.warnings());
         }
         totals.push(total);
+        crossings.extend(crossing);
         rows.paths.push(path);
     }
     warnings.sort_by(|a, b| a.code.cmp(&b.code));
@@ -155,6 +172,8 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     }));
     warnings.extend(fallbacks(&totals, series.is_keyed(), query.settings.is_network));
     warnings.extend(ended_keys(series, &ended));
+    warnings.extend(short_plans(query, &tracks));
+    rows.label(series);
     if !errors.is_empty() {
         let (index, error) = &errors[0];
         let message = format!(
@@ -167,7 +186,8 @@ pub(crate) fn forecast(fit: &Fit, query: ForecastQuery, request: &Request, limit
     let errors = errors
         .into_iter()
         .map(|(index, error)| KeyError { key: series.tracks[index].key.clone(), message: error.detail });
-    Ok(Forecast { rows, totals, errors: errors.collect(), warnings })
+    let crossings = request.threshold.map(|_| crossings);
+    Ok(Forecast { rows, totals, crossings, errors: errors.collect(), warnings })
 }
 
 fn check_key(fit: &Fit, source: ForecastSource, index: usize, horizon: usize) -> Result<()> {
@@ -180,6 +200,22 @@ fn check_key(fit: &Fit, source: ForecastSource, index: usize, horizon: usize) ->
     }
     source.series.calendar.check_step(track.start + (source.origin(index) + horizon) as i64 - 1)?;
     source.check_future(index, horizon)
+}
+
+fn short_plans(query: ForecastQuery, tracks: &[usize]) -> Option<Warning> {
+    let (series, horizon) = (query.source.series, query.horizon);
+    let mut short = tracks.iter().filter_map(|&index| Some((index, query.source.first_unplanned(index, horizon)?)));
+    let (index, (steps, covariate)) = short.next()?;
+    let whose = match short.count() {
+        _ if !series.is_keyed() => String::new(),
+        0 => format!("for the key `{}`, ", series.tracks[index].key),
+        more => format!("for the key `{}`, like {more} more, ", series.tracks[index].key),
+    };
+    let message = format!(
+        "{whose}the plan of `{}` covers {steps} of the {horizon} steps, so the forecast ends there; append rows for the steps after",
+        covariate.name
+    );
+    Some(Warning::new("plan_ends_early", message))
 }
 
 fn ended_keys(series: &Series, ended: &[usize]) -> Option<Warning> {
@@ -228,7 +264,7 @@ pub(crate) fn hindcast(fit: &Fit, query: ForecastQuery, request: &Request, last:
     let series = query.source.series;
     let tracks = request.tracks(series)?;
     hindcast_rows(series, &tracks, last)?;
-    let scores: Vec<f64> = request.levels.iter().copied().map(normal_score).collect();
+    let scores = NormalScores::new(&request.levels, &[]);
     let one_step = |hidden: usize| {
         let query = ForecastQuery { source: query.source.hiding(hidden), horizon: 1, ..query };
         query.check()?;

@@ -1,7 +1,7 @@
 //! The floor and cap that forecasts keep to.
 
-use super::quantiles::{Estimate, MIDDLE};
-use super::rows::Band;
+use super::quantiles::{Estimate, MIDDLE, NormalScores};
+use super::rows::{Band, Path};
 use crate::error::{Error, Result, Warning};
 use crate::options::{InRange, OrNone};
 
@@ -148,22 +148,31 @@ impl Limiter {
         self.range.hold(value)
     }
 
-    /// The step's value, with its bands added to `bands`.
-    pub(crate) fn row(&mut self, estimate: &Estimate, scores: &[f64], bands: &mut Vec<Band>) -> f64 {
-        let doubt = estimate.knots[MIDDLE + 1] - estimate.knots[MIDDLE - 1];
-        let shorten = rounding((2e-4 * doubt).max(1e-6 * self.span.min(estimate.value.abs())));
+    /// A step's value, as it is shown.
+    pub(crate) fn value(&self, estimate: &Estimate) -> f64 {
         // The median of counts is a count. Between 0 and 1 the networks hedge, which would leave a sum a third short.
         let is_one = self.whole && estimate.is_median && self.span > 1.0 && (0.5..1.0).contains(&estimate.value);
-        let value = self.hold(if is_one && self.range.lo == 0.0 { 1.0 } else { shorten(estimate.value) });
-        let round = |edge: f64| if self.whole { edge.round() } else { shorten(edge) };
+        self.hold(if is_one && self.range.lo == 0.0 { 1.0 } else { self.shortening(estimate)(estimate.value) })
+    }
+
+    fn shortening(&self, estimate: &Estimate) -> impl Fn(f64) -> f64 + use<> {
+        let doubt = estimate.knots[MIDDLE + 1] - estimate.knots[MIDDLE - 1];
+        rounding((2e-4 * doubt).max(1e-6 * self.span.min(estimate.value.abs())))
+    }
+
+    /// Adds a row to `path`: `value`, with the estimate's bands around it and its quantiles.
+    pub(crate) fn add_row(&mut self, value: f64, estimate: &Estimate, scores: &NormalScores, path: &mut Path) {
+        let shorten = self.shortening(estimate);
+        let shown = |number: f64| self.hold(if self.whole { number.round() } else { shorten(number) });
         let mut widest = Band { lo: estimate.value, hi: estimate.value };
-        for &score in scores {
+        for &score in &scores.bands {
             widest = estimate.band(score);
-            bands.push(Band { lo: self.hold(round(widest.lo)).min(value), hi: self.hold(round(widest.hi)).max(value) });
+            path.bands.push(Band { lo: shown(widest.lo).min(value), hi: shown(widest.hi).max(value) });
         }
+        path.quantiles.extend(scores.quantiles.iter().map(|&score| shown(estimate.quantile(score))));
+        path.values.push(value);
         self.floor_bound |= widest.lo < self.range.lo;
         self.cap_bound |= widest.hi > self.range.hi;
-        value
     }
 
     pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {

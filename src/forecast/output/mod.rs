@@ -7,4 +7,5 @@ pub(crate) mod quantiles;
 pub(crate) mod queries;
 pub(crate) mod rows;
 pub(crate) mod summary;
+pub(crate) mod threshold;
 pub(crate) mod weights;

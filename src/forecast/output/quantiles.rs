@@ -19,6 +19,23 @@ pub(crate) struct Estimate {
     pub knots: [f64; KNOTS],
 }
 
+/// Where in a distribution the numbers of a row lie.
+pub(crate) struct NormalScores {
+    /// Of each band's upper edge.
+    pub bands: Vec<f64>,
+    pub quantiles: Vec<f64>,
+}
+
+impl NormalScores {
+    pub(crate) fn new(levels: &[f64], probabilities: &[f64]) -> Self {
+        let quantile = |probability: &f64| normal_score(100.0 * (2.0 * probability - 1.0));
+        Self {
+            bands: levels.iter().copied().map(normal_score).collect(),
+            quantiles: probabilities.iter().map(quantile).collect(),
+        }
+    }
+}
+
 /// The normal score that bounds a central band of `level` per cent.
 pub(crate) fn normal_score(level: f64) -> f64 {
     use std::f64::consts::{FRAC_2_SQRT_PI, SQRT_2};
@@ -73,14 +90,16 @@ impl Estimate {
     }
 
     /// Linear in the normal score between knots and beyond the last, so that bands nest at every level.
+    pub(crate) fn quantile(&self, score: f64) -> f64 {
+        let above = NORMAL_SCORES.partition_point(|&knot| knot < score).clamp(1, KNOTS - 1);
+        let share = (score - NORMAL_SCORES[above - 1]) / (NORMAL_SCORES[above] - NORMAL_SCORES[above - 1]);
+        let (low, high) = (self.knots[above - 1], self.knots[above]);
+        low + (high / 2.0 - low / 2.0) * share * 2.0
+    }
+
+    /// It holds the value, even a mean that lies far from the median.
     pub(crate) fn band(&self, score: f64) -> Band {
-        let quantile = |score: f64| {
-            let above = NORMAL_SCORES.partition_point(|&knot| knot < score).clamp(1, KNOTS - 1);
-            let share = (score - NORMAL_SCORES[above - 1]) / (NORMAL_SCORES[above] - NORMAL_SCORES[above - 1]);
-            let (low, high) = (self.knots[above - 1], self.knots[above]);
-            low + (high / 2.0 - low / 2.0) * share * 2.0
-        };
-        Band { lo: quantile(-score).min(self.value), hi: quantile(score).max(self.value) }
+        Band { lo: self.quantile(-score).min(self.value), hi: self.quantile(score).max(self.value) }
     }
 
     /// The expected value: from the knots, unless the value is itself that.

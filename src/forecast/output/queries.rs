@@ -1,7 +1,7 @@
 //! What can be asked of a trained model.
 
 use super::answer;
-use super::rows::{Forecast, Rows};
+use super::rows::{Forecast, Path, Rows};
 use super::weights::ModelWeights;
 use crate::error::{Error, Result};
 use crate::forecast::evaluate::backtest::Backtest;
@@ -12,12 +12,17 @@ use crate::forecast::fit::query::ForecastQuery;
 use crate::forecast::model::Model;
 use crate::forecast::plan::workload::{Workload, rows_bytes};
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::request::{KeyOptions, Origin, Request, choose_keys};
+use crate::forecast::request::{ForecastOptions, KeyOptions, Origin, Request, choose_keys};
 use crate::limits::{Limits, Need};
 use crate::progress::Task;
 use crate::series::{Covariate, Future, Series};
 
 impl Model {
+    /// Checks a forecast's options, and gives those that are not set the model's.
+    pub fn request(&self, options: &ForecastOptions, series: &Series, limits: &Limits) -> Result<Request> {
+        Request::new(options, series, self.settings.horizon, self.settings.threshold, limits)
+    }
+
     /// From the series' latest points, which may be newer than the training.
     pub fn forecast(
         &self,
@@ -70,6 +75,11 @@ impl Model {
         Ok(Need::new(bytes * 3e-9, bytes))
     }
 
+    /// Those that [`Self::backtest`] gives.
+    pub(crate) fn backtest_paths(&self, keys: &KeyOptions) -> Result<impl Iterator<Item = &Path>> {
+        Ok(self.backtested(keys)?.into_iter().flat_map(|index| &self.backtest[index].paths))
+    }
+
     fn backtested(&self, keys: &KeyOptions) -> Result<Vec<usize>> {
         let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
         choose_keys(keys.asked(), self.backtest.len(), find)
@@ -78,13 +88,7 @@ impl Model {
     /// The forecasts that training made of the series' past, and their errors.
     pub fn backtest(&self, keys: &KeyOptions) -> Result<Backtest> {
         let chosen = self.backtested(keys)?;
-        let rows = Rows {
-            calendar: self.calendar.clone(),
-            keyed: !self.by.is_empty(),
-            levels: BACKTEST_LEVELS.to_vec(),
-            parts: Vec::new(),
-            paths: Vec::new(),
-        };
+        let rows = Rows::new(&self.calendar, &self.by, &BACKTEST_LEVELS);
         let unseen_season = |&index: &usize| {
             let record = &self.backtest[index];
             record.unseen_season(&self.fit.find(&record.key)?.forecaster.periods(), self.windows)

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::threshold::Crossing;
 use crate::error::Warning;
-use crate::series::Calendar;
+use crate::series::{Calendar, Series};
 
 /// A model's answer to a request.
 #[derive(Debug, Clone)]
@@ -14,6 +15,8 @@ pub struct Forecast {
     pub rows: Rows,
     /// One for each path.
     pub totals: Vec<Total>,
+    /// One for each path, if there is a threshold.
+    pub crossings: Option<Vec<Crossing>>,
     /// The keys that have none.
     pub errors: Vec<KeyError>,
     /// What to know before relying on it.
@@ -31,6 +34,8 @@ pub struct Total {
     pub value: f64,
     /// One for each level.
     pub bands: Vec<Band>,
+    /// One for each of the rows' `quantiles`.
+    pub quantiles: Vec<f64>,
 }
 
 /// Why one key has no forecast.
@@ -48,10 +53,12 @@ pub struct KeyError {
 pub struct Rows {
     /// Turns a step into its time.
     pub calendar: Calendar,
-    /// Whether the series has keys.
-    pub keyed: bool,
+    /// The columns that tell keys apart; empty if there are no keys.
+    pub by: Vec<String>,
     /// In per cent, ascending.
     pub levels: Vec<f64>,
+    /// Probabilities, ascending.
+    pub quantiles: Vec<f64>,
     /// The names of the parts that each value is split into, if an explanation was asked for.
     pub parts: Vec<String>,
     /// Those of one key are together, and in time order.
@@ -63,6 +70,8 @@ pub struct Rows {
 pub struct Path {
     /// Empty unless the series has keys.
     pub key: Arc<str>,
+    /// The key's cell in each `by` column. Only a forecast's paths have them.
+    pub labels: Vec<String>,
     /// The first row's position in its series, from 1.
     pub first_index: usize,
     /// The first row's step on the calendar.
@@ -71,6 +80,8 @@ pub struct Path {
     pub values: Vec<f64>,
     /// Row by row, one for each level.
     pub bands: Vec<Band>,
+    /// Row by row, one for each of the rows' `quantiles`.
+    pub quantiles: Vec<f64>,
     /// Row by row, one for each of the rows' `parts`.
     pub parts: Vec<f64>,
     /// Empty in a forecast, and NaN where a point is missing.
@@ -84,6 +95,43 @@ pub struct Band {
     pub lo: f64,
     /// The upper edge.
     pub hi: f64,
+}
+
+impl From<Rows> for Forecast {
+    fn from(rows: Rows) -> Self {
+        Self { rows, totals: Vec::new(), crossings: None, errors: Vec::new(), warnings: Vec::new() }
+    }
+}
+
+impl Rows {
+    /// With bands alone, and no paths yet.
+    pub(crate) fn new(calendar: &Calendar, by: &[String], levels: &[f64]) -> Self {
+        let (calendar, by, levels) = (calendar.clone(), by.to_vec(), levels.to_vec());
+        Self { calendar, by, levels, quantiles: Vec::new(), parts: Vec::new(), paths: Vec::new() }
+    }
+
+    /// Whether it has `by` columns.
+    pub fn is_keyed(&self) -> bool {
+        !self.by.is_empty()
+    }
+
+    /// Gives each path its key's labels. A key that the series no longer has is split where it was joined.
+    pub(crate) fn label(&mut self, series: &Series) {
+        for path in &mut self.paths {
+            path.labels = match series.track(&path.key).filter(|_| series.by == self.by) {
+                Some(track) => track.labels.clone(),
+                None => path.key.splitn(self.by.len(), '/').map(str::to_owned).collect(),
+            };
+        }
+    }
+}
+
+impl Path {
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let numbers = [&self.values, &self.quantiles, &self.parts, &self.actuals].map(|numbers| numbers.len());
+        let labels = self.labels.iter().map(|label| size_of::<String>() + label.len());
+        size_of::<Self>() + 8 * (numbers.iter().sum::<usize>() + 2 * self.bands.len()) + labels.sum::<usize>()
+    }
 }
 
 impl Band {

@@ -13,12 +13,13 @@ use crate::forecast::evaluate::windows::{BACKTEST_LEVELS, BacktestWindows};
 use crate::forecast::lagged::explicit::{LEAST_WINDOWS, MOST_CELLS};
 use crate::forecast::lagged::small_net::usual_lags;
 use crate::forecast::output::bounds::Bounds;
+use crate::forecast::output::threshold::Threshold;
 use crate::forecast::prepare::periods::{self, Pace};
 use crate::forecast::prepare::prepared::{SeasonHints, survey};
-use crate::forecast::request::{Request, check_rows};
+use crate::forecast::request::{ForecastOptions, Request, check_rows};
 use crate::limits::{Limits, Need};
 use crate::network::Recipe;
-use crate::options::{InRange, OptionGroup};
+use crate::options::OptionGroup;
 use crate::series::Series;
 
 /// A model's options, checked against a series and with their defaults.
@@ -41,7 +42,8 @@ impl Plan {
     /// Checks the options against the series and the limits, and chooses those that are not set.
     pub fn new(options: &ModelOptions, series: &Series, limits: &Limits) -> Result<Self> {
         options.check()?;
-        options.horizon.check_range("horizon", &(1..=limits.max_horizon))?;
+        let horizon =
+            options.horizon.map(|horizon| horizon.steps("horizon", series, limits.max_horizon)).transpose()?;
         let calendar = &series.calendar;
         let longest = series
             .tracks
@@ -55,7 +57,7 @@ impl Plan {
         let given = given_periods(options.seasonality.as_ref(), longest)?;
         let season = given.as_ref().and_then(|periods| periods.first()).or(natural.first());
         let usual = season.map_or(10, |&period| if pace == Pace::Daily && period <= 7 { 2 * period } else { period });
-        let horizon = options.horizon.unwrap_or(usual.min(limits.max_horizon));
+        let horizon = horizon.unwrap_or(usual.min(limits.max_horizon));
         let hints = SeasonHints { pace, search: given.is_none(), periods: given.unwrap_or(natural), signed: false };
 
         let is_network = options.lags.is_some() || options.network.describe_a_network();
@@ -72,7 +74,7 @@ impl Plan {
             recipe.check(inputs, 1, limits)?;
             check_length(longest, least)?;
         }
-        let windows = BacktestWindows::new(&options.backtest, horizon, longest, least, limits)?;
+        let windows = BacktestWindows::new(&options.backtest, series, horizon, longest, least, limits)?;
         let keys = series.tracks.len();
         let backtest_rows = windows.count.saturating_mul(windows.horizon).saturating_mul(keys);
         check_rows(
@@ -97,7 +99,8 @@ impl Plan {
 
         let excluded = Excluded::parse_all(options.exclude.as_deref().unwrap_or_default(), calendar)?;
         let bounds = Bounds::new(options.floor, options.cap)?;
-        let settings = ModelSettings { horizon, is_network, hints, bounds, grid, excluded };
+        let threshold = Threshold::new(&options.threshold, None)?;
+        let settings = ModelSettings { horizon, is_network, hints, bounds, grid, excluded, threshold };
         let network = lags.as_ref().map(|_| recipe.need(longest.min(MOST_CELLS / inputs), inputs, 1));
         let workload = Workload::new(series, &settings, network.map(|network| network.bytes));
         let training = match network {
@@ -114,6 +117,11 @@ impl Plan {
     /// The steps that its model will forecast by default.
     pub fn horizon(&self) -> usize {
         self.settings.horizon
+    }
+
+    /// Checks a forecast's options, and gives those that are not set the plan's.
+    pub fn request(&self, options: &ForecastOptions, series: &Series) -> Result<Request> {
+        Request::new(options, series, self.settings.horizon, self.settings.threshold, &self.limits)
     }
 
     /// What [`Self::forecast_once`] takes. Fails as that would, if the request is past a limit.

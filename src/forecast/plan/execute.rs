@@ -51,12 +51,12 @@ impl Plan {
         progress: &Progress,
     ) -> Result<(Forecast, ModelSummary)> {
         let source = ForecastSource::new(series, future, request.origin).excluding(&self.settings.excluded);
+        let query = ForecastQuery::new(source, &self.settings, request.horizon, progress.whole()).asked(request);
         request.key_count(series, &self.limits)?;
         if !series.is_keyed() {
-            source.check_future(0, request.horizon)?;
+            source.check_future(0, query.for_key(0).horizon)?;
         }
         let (fit, report) = Fit::train(self, source, None, progress.whole())?;
-        let query = ForecastQuery::new(source, &self.settings, request.horizon, progress.whole());
         let forecast = answer::forecast(&fit, query, request, &self.limits)?;
         Ok((forecast, ModelSummary::new(&self.settings, &fit, &TrainingNotes::new(self, series, &fit, report), None)))
     }
@@ -77,9 +77,9 @@ mod tests {
     #[test]
     fn typed_options_lead_to_a_forecast() {
         let (series, limits) = (line(), Limits::DEFAULT);
-        let options = ModelOptions { horizon: Some(3), cap: Some(OrNone(Some(41.5))), ..Default::default() };
+        let options = ModelOptions { horizon: Some(3.into()), cap: Some(OrNone(Some(41.5))), ..Default::default() };
         let (model, _) = Plan::new(&options, &series, &limits).unwrap().fit(&series, &Progress::default()).unwrap();
-        let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits).unwrap();
+        let request = model.request(&ForecastOptions::default(), &series, &limits).unwrap();
         let values = &model
             .forecast(&series, &request, &Future::default(), &limits, Progress::default().whole())
             .unwrap()
@@ -94,7 +94,7 @@ mod tests {
         let (series, limits, progress) = (line(), Limits::DEFAULT, Progress::default());
         let options = ModelOptions { lags: Some(Lags::Latest(2)), ..Default::default() };
         let (model, _) = Plan::new(&options, &series, &limits).unwrap().fit(&series, &progress).unwrap();
-        let request = Request::new(&ForecastOptions::default(), 5, &limits).unwrap();
+        let request = model.request(&ForecastOptions::default(), &series, &limits).unwrap();
         progress.cancel();
         let forecast = model.forecast(&series, &request, &Future::default(), &limits, progress.whole());
         assert_eq!(forecast.unwrap_err().code, "canceled");
@@ -104,10 +104,10 @@ mod tests {
     #[test]
     fn typed_options_out_of_range_are_refused_by_name() {
         let usual = ModelOptions::default;
-        let backtest = BacktestOptions { horizon: Some(0), ..Default::default() };
+        let backtest = BacktestOptions { horizon: Some(0.into()), ..Default::default() };
         for (name, options) in [
-            ("`horizon`", ModelOptions { horizon: Some(0), ..usual() }),
-            ("`horizon`", ModelOptions { horizon: Some(Limits::DEFAULT.max_horizon + 1), ..usual() }),
+            ("`horizon`", ModelOptions { horizon: Some(0.into()), ..usual() }),
+            ("`horizon`", ModelOptions { horizon: Some((Limits::DEFAULT.max_horizon + 1).into()), ..usual() }),
             ("`lags`", ModelOptions { lags: Some(Lags::Latest(usize::MAX)), ..usual() }),
             ("`lags`", ModelOptions { lags: Some(Lags::At(Vec::new())), ..usual() }),
             ("`floor`", ModelOptions { floor: Some(OrNone(Some(f64::NAN))), ..usual() }),
@@ -117,6 +117,6 @@ mod tests {
             assert!(error.code == "invalid_option" && error.detail.starts_with(name), "{error}");
         }
         let levels = ForecastOptions { level: Some(vec![0.95]), ..Default::default() };
-        assert!(Request::new(&levels, 1, &Limits::DEFAULT).unwrap_err().detail.starts_with("`level`"));
+        assert!(Request::new(&levels, &line(), 1, None, &Limits::DEFAULT).unwrap_err().detail.starts_with("`level`"));
     }
 }

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
+use super::horizon::Horizon;
 use crate::error::Result;
+use crate::forecast::output::threshold::ThresholdOptions;
 use crate::forecast::prepare::periods;
 use crate::network::NetworkOptions;
 use crate::options::{InRange, OptionShape, OptionValue, OrNone, is_list, option_group};
@@ -14,8 +16,8 @@ pub(crate) const MOST_LAGS: usize = 2000;
 option_group! {
     /// What model to train. With nothing set it is the automatic one.
     pub struct ModelOptions {
-        /// Steps to forecast. By default a season (two for days), or 10
-        horizon: usize where 1..=usize::MAX,
+        /// Steps to forecast, or a duration such as `13w`. By default a season (two for days), or 10
+        horizon: Horizon where 1..=usize::MAX,
         /// A count such as `3`, for the last three, or a list such as `1,2,24`
         lags: Lags where 1..=2 * periods::LONGEST,
         /// `auto`, `none`, or periods such as `24,168`
@@ -31,6 +33,7 @@ option_group! {
         /// The `by` columns that are a map's row and column, so that cells read their neighbours
         grid: Vec<String>,
     } with {
+        threshold: ThresholdOptions,
         backtest: BacktestOptions,
         network: NetworkOptions,
     }
@@ -39,10 +42,12 @@ option_group! {
 option_group! {
     /// How a model is tried on its series' past.
     pub struct BacktestOptions in "backtest." {
-        /// Steps in each backtest window
-        horizon: usize where 1..=usize::MAX,
-        /// Consecutive windows that end at the last point; up to 4 by default
+        /// Steps in each backtest window, or a duration
+        horizon: Horizon where 1..=usize::MAX,
+        /// Windows, of which the last ends at the last point; up to 4 by default
         windows: usize where 0..=usize::MAX,
+        /// Steps from one window's start to the next, or a duration; by default a window's length
+        step: Horizon where 1..=usize::MAX,
         /// `false` fits once, on what precedes the first window
         refit: bool,
     }

@@ -3,6 +3,7 @@
 use super::excluded::Excluded;
 use crate::forecast::automatic::shared_net::MapAxes;
 use crate::forecast::output::bounds::Bounds;
+use crate::forecast::output::threshold::Threshold;
 use crate::forecast::prepare::prepared::SeasonHints;
 
 /// The part of a plan that forecasts need, and that a model therefore keeps.
@@ -14,4 +15,5 @@ pub(crate) struct ModelSettings {
     pub bounds: Bounds,
     pub grid: Option<MapAxes>,
     pub excluded: Vec<Excluded>,
+    pub threshold: Option<Threshold>,
 }

@@ -68,5 +68,5 @@ impl Workload {
 
 /// `rows` in all, in this many paths.
 pub(crate) fn rows_bytes(paths: usize, rows: usize, levels: usize) -> f64 {
-    paths as f64 * (200.0 + 16.0 * levels as f64) + rows as f64 * 16.0 * (1.0 + levels as f64)
+    paths as f64 * (300.0 + 16.0 * levels as f64) + rows as f64 * 16.0 * (1.0 + levels as f64)
 }

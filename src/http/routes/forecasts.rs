@@ -38,7 +38,8 @@ pub(crate) fn routes() -> Routes {
 #[utoipa::path(post, path = "/v1/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
         (OneCallReply = "application/json"),
-        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
 ))]
 async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut upload }: Input) -> Result<Reply> {
     service.forecast_once(upload.take_body(), options).await
@@ -50,7 +51,8 @@ async fn forecast_once(State(service): State<Arc<Service>>, Input { options, mut
 #[utoipa::path(get, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
         (ForecastReply = "application/json"),
-        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
 async fn get_forecast(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
@@ -63,7 +65,8 @@ async fn get_forecast(State(service): State<Arc<Service>>, request: Conditional)
 #[utoipa::path(post, path = "/v1/models/{name}/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
         (ForecastReply = "application/json"),
-        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
 ))]
 async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name, input: Input) -> Result<Reply> {
     let Input { options, mut upload } = input;
@@ -74,7 +77,8 @@ async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name
 #[utoipa::path(get, path = "/v1/models/{name}/backtest", tag = "Forecasts", responses(
     (status = 200, description = "Errors of the model and of the baselines, and the rows behind them", content(
         (BacktestReply = "application/json"),
-        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
 async fn get_backtest(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
@@ -85,7 +89,8 @@ async fn get_backtest(State(service): State<Arc<Service>>, request: Conditional)
 #[utoipa::path(get, path = "/v1/models/{name}/anomalies", tag = "Forecasts", responses(
     (status = 200, description = "The anomalies", content(
         (AnomaliesReply = "application/json"),
-        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"))),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
     (status = 304, description = "Unchanged since the ETag in If-None-Match"),
 ))]
 async fn get_anomalies(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {

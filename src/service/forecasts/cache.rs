@@ -9,7 +9,7 @@ use bytes::Bytes;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
-use crate::forecast::Forecast;
+use crate::forecast::{Forecast, Path};
 use crate::render::ReplyHead;
 
 /// What an entry costs beyond its numbers or its text.
@@ -47,15 +47,7 @@ impl Weighter<u128, (ReplyHead, Bytes)> for AnswerBytes {
 
 impl Weighter<u128, Arc<Forecast>> for AnswerBytes {
     fn weight(&self, _: &u128, forecast: &Arc<Forecast>) -> u64 {
-        let paths = forecast.rows.paths.iter();
-        let numbers: usize = paths
-            .map(|path| {
-                size_of_val(&*path.values)
-                    + size_of_val(&*path.actuals)
-                    + size_of_val(&*path.bands)
-                    + size_of_val(&*path.parts)
-            })
-            .sum();
+        let numbers: usize = forecast.rows.paths.iter().map(Path::heap_bytes).sum();
         (numbers + OVERHEAD_BYTES * (1 + forecast.rows.paths.len() + forecast.errors.len())) as u64
     }
 }

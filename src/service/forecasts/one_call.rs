@@ -60,7 +60,9 @@ impl OneCall {
         if let Some(name) = &name {
             plan.hint_name(name);
         }
-        let mut request = Request::new(&reply.forecast, plan.horizon(), &limits)?;
+        let mut request = plan.request(&reply.forecast, &series)?;
+        // The model's options took the one `horizon`.
+        request.stops_with_plan = model.horizon.is_none();
         let mut view = View::of_forecast(&reply.view, default, &series.calendar, request.horizon)?;
         let reply = view.prepare(&mut request, &series, &limits)?;
         let need = plan.forecast_once_need(&series, &request)?.then(reply);
@@ -79,6 +81,6 @@ impl OneCall {
         let sheet = Sheet::forecast(rows, &self.series, &self.view);
         let title = self.name.as_deref().or(self.series.value_name.as_deref()).unwrap_or("Forecast");
         let envelope = OneCallReply { series, model, outlook };
-        Ok((Reply::new(sheet, &self.view, title, &envelope)?, envelope.outlook))
+        Ok((Reply::new(sheet, &self.view, title, &envelope, progress.whole())?, envelope.outlook))
     }
 }

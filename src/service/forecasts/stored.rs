@@ -6,7 +6,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::Result;
-use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request, Rows};
+use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request};
 use crate::ingest::{self, Body};
 use crate::limits::Need;
 use crate::options::{Options, option_group};
@@ -87,18 +87,18 @@ impl Service {
     pub(crate) async fn forecast_reply(&self, question: Question, future: Future) -> Result<Reply> {
         let (source, served, options) = question.into_parts();
         let ForecastReplyOptions { forecast, view } = options.into_group()?;
-        let mut request = Request::new(&forecast, served.model.horizon(), &self.limits)?;
+        let mut request = served.model.request(&forecast, &served.series, &self.limits)?;
         let mut view = View::of_forecast(&view, ReplyFormat::Json, &served.series.calendar, request.horizon)?;
         let need = view.prepare(&mut request, &served.series, &self.limits)?;
         let mut held = self.hold_for(need).await?;
         let (forecast, rows_held) = self.forecast(&served, request, future).await?;
         let need = need.then(Need::new(cost::pass_over(rows_held.bytes()).seconds, rows_held.bytes() as f64));
         held.merge(rows_held);
-        let answer = move |_: &_| {
+        let answer = move |progress: &Progress| {
             let (outlook, rows) = Outlook::of(Arc::unwrap_or_clone(forecast));
             let sheet = Sheet::forecast(rows, &served.series, &view);
             let envelope = ForecastReply { source, outlook };
-            Reply::new(sheet, &view, &envelope.source.model, &envelope)
+            Reply::new(sheet, &view, &envelope.source.model, &envelope, progress.whole())
         };
         self.reply_holding(need, held, answer).await
     }
@@ -128,12 +128,14 @@ impl Service {
     pub(crate) async fn backtest_reply(&self, question: Question) -> Result<Reply> {
         let (source, served, options) = question.into_parts();
         let BacktestQuery { keys, view } = options.into_group()?;
-        let need = served.model.backtest_need(&keys)?;
-        let answer = move |_: &_| {
+        let view = View::new(&view, ReplyFormat::Json, &served.model.calendar)?;
+        let writing =
+            view.format.need(view.rows_among(served.model.backtest_paths(&keys)?), 10 + served.model.by.len())?;
+        let need = served.model.backtest_need(&keys)?.then(writing);
+        let answer = move |progress: &Progress| {
             let Backtest { rows, report } = served.model.backtest(&keys)?;
-            let view = View::new(&view, ReplyFormat::Json, &rows.calendar)?;
-            let envelope = BacktestReply { source, report };
-            Reply::new(Sheet::backtest(rows, &view), &view, &envelope.source.model, &envelope)
+            let (sheet, envelope) = (Sheet::backtest(rows, &served.series, &view), BacktestReply { source, report });
+            Reply::new(sheet, &view, &envelope.source.model, &envelope, progress.whole())
         };
         self.compute_reply(need, answer).await
     }
@@ -144,13 +146,17 @@ impl Service {
         let AnomalyQuery { anomalies, view } = options.into_group()?;
         let view = View::new(&view, ReplyFormat::Json, &series.calendar)?;
         let (need, limits) = (model.anomalies_need(&series, &anomalies, &self.limits)?, self.limits);
+        let judged = series.clone();
         let judge =
-            move |progress: &Progress| model.anomalies(&series, &anomalies, &limits, progress.whole()).map(bare);
-        let (found, held) = self.shared(Some(identity), need, judge).await?;
-        let need = Need::new(found.rows.paths.len() as f64 * 2e-6, held.bytes() as f64);
-        let answer = move |_: &_| {
+            move |progress: &Progress| model.anomalies(&judged, &anomalies, &limits, progress.whole()).map(Into::into);
+        let (found, mut held) = self.shared(Some(identity), need, judge).await?;
+        let writing = view.format.need(found.rows.paths.len(), 10 + series.by.len())?;
+        held.merge(self.hold_for(writing).await?);
+        let need = Need::new(writing.seconds + found.rows.paths.len() as f64 * 2e-6, held.bytes() as f64);
+        let answer = move |progress: &Progress| {
             let (rows, envelope) = (Arc::unwrap_or_clone(found).rows, AnomaliesReply { source });
-            Reply::new(Sheet::anomalies(rows, &view), &view, &envelope.source.model, &envelope)
+            let sheet = Sheet::anomalies(rows, &series, &view);
+            Reply::new(sheet, &view, &envelope.source.model, &envelope, progress.whole())
         };
         self.reply_holding(need, held, answer).await
     }
@@ -188,7 +194,8 @@ impl Service {
         let identity = identity(served, ("hindcast", last, &request));
         let Served { model, series, .. } = served.clone();
         let need = model.hindcast_need(&series, &request, last)?;
-        let compute = move |progress: &Progress| model.hindcast(&series, &request, last, progress.whole()).map(bare);
+        let compute =
+            move |progress: &Progress| model.hindcast(&series, &request, last, progress.whole()).map(Into::into);
         self.shared(Some(identity), need, compute).await
     }
 
@@ -214,11 +221,6 @@ impl Service {
         drop(place.map(|place| place.insert(forecast.clone())));
         Ok((forecast, held))
     }
-}
-
-/// Rows in the form that the cache keeps.
-fn bare(rows: Rows) -> Forecast {
-    Forecast { rows, totals: Vec::new(), errors: Vec::new(), warnings: Vec::new() }
 }
 
 fn identity(served: &Served, question: impl Serialize) -> u128 {

@@ -7,7 +7,20 @@ use crate::forecast::evaluate::metrics::{ErrorTally, RunningMean};
 use crate::forecast::{BacktestWindows, Band, Path};
 use crate::store::format::mirror::{Mirror, frozen};
 
-frozen!(struct WindowsV1 = BacktestWindows { horizon: usize, count: usize, refit: bool });
+#[derive(Serialize, Deserialize)]
+pub(super) struct WindowsV1 {
+    pub(super) horizon: usize,
+    pub(super) count: usize,
+    pub(super) refit: bool,
+}
+
+frozen!(struct WindowsV2 = BacktestWindows { horizon: usize, count: usize, step: usize, refit: bool });
+
+impl From<WindowsV1> for WindowsV2 {
+    fn from(WindowsV1 { horizon, count, refit }: WindowsV1) -> Self {
+        Self { horizon, count, step: horizon, refit }
+    }
+}
 
 frozen!(struct KeyBacktestV1 = KeyBacktest { key: String, paths: Vec<PathV1>, tallies: [TallyV1; 4] });
 
@@ -21,7 +34,7 @@ pub(in crate::store::format) struct PathV1 {
     actuals: Vec<f64>,
 }
 
-/// A backtest's rows have no parts.
+/// A backtest's rows have only values, bands and actuals.
 impl Mirror<Path> for PathV1 {
     fn of(live: &Path) -> Self {
         let Path { key, first_index, first_step, values, bands, actuals, .. } = live.clone();
@@ -30,7 +43,7 @@ impl Mirror<Path> for PathV1 {
 
     fn live(self) -> Path {
         let Self { key, first_index, first_step, values, bands, actuals } = self;
-        Path { key: key.into(), first_index, first_step, values, bands: bands.live(), parts: Vec::new(), actuals }
+        Path { key: key.into(), first_index, first_step, values, bands: bands.live(), actuals, ..Path::default() }
     }
 }
 

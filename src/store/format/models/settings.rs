@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::forecast::automatic::shared_net::MapAxes;
 use crate::forecast::output::bounds::{Bounds, Cap, Floor};
+use crate::forecast::output::threshold::{CrossingDirection, Threshold};
 use crate::forecast::plan::excluded::Excluded;
 use crate::forecast::plan::settings::ModelSettings;
 use crate::forecast::prepare::periods::Pace;
@@ -34,10 +35,11 @@ pub(super) struct SettingsV1 {
 pub(super) struct SettingsV2 {
     is_per_cent: bool,
     excluded: Vec<ExcludedV2>,
+    threshold: Option<ThresholdV2>,
 }
 
 impl Mirror<ModelSettings> for (SettingsV1, SettingsV2) {
-    fn of(ModelSettings { horizon, is_network, hints, bounds, grid, excluded }: &ModelSettings) -> Self {
+    fn of(ModelSettings { horizon, is_network, hints, bounds, grid, excluded, threshold }: &ModelSettings) -> Self {
         let is_per_cent = bounds.cap == Cap::PerCent;
         let cap = if let Cap::At(cap) = bounds.cap { Some(cap) } else { None };
         let bounds = BoundsV1 { floor: Mirror::of(&bounds.floor), cap };
@@ -48,16 +50,29 @@ impl Mirror<ModelSettings> for (SettingsV1, SettingsV2) {
             bounds,
             grid: Mirror::of(grid),
         };
-        (first, SettingsV2 { is_per_cent, excluded: Mirror::of(excluded) })
+        (first, SettingsV2 { is_per_cent, excluded: Mirror::of(excluded), threshold: Mirror::of(threshold) })
     }
 
     fn live(self) -> ModelSettings {
-        let (SettingsV1 { horizon, is_network, hints, bounds, grid }, SettingsV2 { is_per_cent, excluded }) = self;
+        let (SettingsV1 { horizon, is_network, hints, bounds, grid }, SettingsV2 { is_per_cent, excluded, threshold }) =
+            self;
         let cap = bounds.cap.map_or(if is_per_cent { Cap::PerCent } else { Cap::None }, Cap::At);
         let bounds = Bounds { floor: bounds.floor.live(), cap };
-        ModelSettings { horizon, is_network, hints: hints.live(), bounds, grid: grid.live(), excluded: excluded.live() }
+        ModelSettings {
+            horizon,
+            is_network,
+            hints: hints.live(),
+            bounds,
+            grid: grid.live(),
+            excluded: excluded.live(),
+            threshold: threshold.live(),
+        }
     }
 }
+
+frozen!(struct ThresholdV2 = Threshold { value: f64, direction: Option<DirectionV2> });
+
+frozen!(enum DirectionV2 = CrossingDirection { Up, Down });
 
 frozen!(struct ExcludedV2 = Excluded { first: i64, last: i64 });
 

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::backtest::{KeyBacktestV1, WindowsV1};
+use super::backtest::{KeyBacktestV1, WindowsV2};
 use super::explicit::LaggedV1;
 use super::first::{ForecasterV1, KeyV1, ModelV1};
 use super::settings::{DescriptionV1, SettingsV2};
@@ -22,7 +22,7 @@ struct ModelV2<Keys = Vec<KeyV2>, Backtest = Vec<KeyBacktestV1>> {
     description: DescriptionV1,
     more_settings: SettingsV2,
     keys: Keys,
-    windows: WindowsV1,
+    windows: WindowsV2,
     backtest: Backtest,
 }
 
@@ -105,6 +105,13 @@ impl From<ModelV1> for ModelV2 {
             KeyV2 { key, has_negative, network, failure }
         });
         let method = (!description.settings.is_network).then_some(1);
-        Self { method, description, more_settings: SettingsV2::default(), keys: keys.collect(), windows, backtest }
+        Self {
+            method,
+            description,
+            more_settings: SettingsV2::default(),
+            keys: keys.collect(),
+            windows: windows.into(),
+            backtest,
+        }
     }
 }
