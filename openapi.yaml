@@ -33,11 +33,7 @@ paths:
       operationId: get_metrics
       responses:
         '200':
-          description: For Prometheus to scrape
-          content:
-            application/openmetrics-text:
-              schema:
-                type: string
+          description: For Prometheus to scrape, as `application/openmetrics-text`
         '401':
           $ref: '#/components/responses/Unauthorized'
         '403':
@@ -974,7 +970,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/OneCallReply'
+                anyOf:
+                - $ref: '#/components/schemas/OneCallReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
             text/csv:
               schema:
                 type: string
@@ -1080,44 +1080,40 @@ paths:
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    values:
-                      type: array
-                      items:
-                        type:
-                        - number
-                        - string
-                        - 'null'
-                      description: Null is missing
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/SeriesOptions'
-                - $ref: '#/components/schemas/RowOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-                - $ref: '#/components/schemas/CallOptions'
-                - $ref: '#/components/schemas/ModelOptions'
-                - $ref: '#/components/schemas/ThresholdOptions'
-                - $ref: '#/components/schemas/BacktestOptions'
-                - $ref: '#/components/schemas/NetworkOptions'
-                - $ref: '#/components/schemas/TrainerOptions'
-                - $ref: '#/components/schemas/ForecastOptions'
-                - $ref: '#/components/schemas/KeyOptions'
-                - $ref: '#/components/schemas/ForecastViewOptions'
-                - $ref: '#/components/schemas/ViewOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  values:
+                    type: array
+                    items:
+                      type:
+                      - number
+                      - string
+                      - 'null'
+                    description: Null is missing
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/SeriesOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
+              - $ref: '#/components/schemas/CallOptions'
+              - $ref: '#/components/schemas/ModelOptions'
+              - $ref: '#/components/schemas/ThresholdOptions'
+              - $ref: '#/components/schemas/BacktestOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/TrainerOptions'
+              - $ref: '#/components/schemas/ForecastOptions'
+              - $ref: '#/components/schemas/KeyOptions'
+              - $ref: '#/components/schemas/ForecastViewOptions'
+              - $ref: '#/components/schemas/ViewOptions'
             example:
               values:
               - 12
@@ -1128,9 +1124,6 @@ paths:
               - 21
               - 20
               - 24
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -1380,7 +1373,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/AnomaliesReply'
+                anyOf:
+                - $ref: '#/components/schemas/AnomaliesReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
             text/csv:
               schema:
                 type: string
@@ -1435,7 +1432,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/BacktestReply'
+                anyOf:
+                - $ref: '#/components/schemas/BacktestReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
             text/csv:
               schema:
                 type: string
@@ -1524,7 +1525,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ForecastReply'
+                anyOf:
+                - $ref: '#/components/schemas/ForecastReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
             text/csv:
               schema:
                 type: string
@@ -1586,7 +1591,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ForecastReply'
+                anyOf:
+                - $ref: '#/components/schemas/ForecastReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
             text/csv:
               schema:
                 type: string
@@ -1651,37 +1660,30 @@ paths:
       - $ref: '#/components/parameters/FileOptions.encoding'
       - $ref: '#/components/parameters/FileOptions.header_row'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: false
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    future:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/ForecastOptions'
-                - $ref: '#/components/schemas/ThresholdOptions'
-                - $ref: '#/components/schemas/KeyOptions'
-                - $ref: '#/components/schemas/ForecastViewOptions'
-                - $ref: '#/components/schemas/ViewOptions'
-                - $ref: '#/components/schemas/RowOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  future:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/ForecastOptions'
+              - $ref: '#/components/schemas/ThresholdOptions'
+              - $ref: '#/components/schemas/KeyOptions'
+              - $ref: '#/components/schemas/ForecastViewOptions'
+              - $ref: '#/components/schemas/ViewOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               horizon: 1
               future:
               - promo: 1
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -1979,28 +1981,24 @@ paths:
       - $ref: '#/components/parameters/FileOptions.header_row'
       - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/NameOptions'
-                - $ref: '#/components/schemas/TableOptions'
-                - $ref: '#/components/schemas/NetworkOptions'
-                - $ref: '#/components/schemas/TrainerOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/NameOptions'
+              - $ref: '#/components/schemas/TableOptions'
+              - $ref: '#/components/schemas/NetworkOptions'
+              - $ref: '#/components/schemas/TrainerOptions'
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               target: y
               rows:
@@ -2012,9 +2010,6 @@ paths:
                 y: 9
               - x: 4
                 y: 16
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -2176,30 +2171,23 @@ paths:
       - $ref: '#/components/parameters/FileOptions.header_row'
       - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               rows:
               - x: 2.5
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -2457,35 +2445,31 @@ paths:
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    values:
-                      type: array
-                      items:
-                        type:
-                        - number
-                        - string
-                        - 'null'
-                      description: Null is missing
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/NameOptions'
-                - $ref: '#/components/schemas/SeriesOptions'
-                - $ref: '#/components/schemas/RowOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  values:
+                    type: array
+                    items:
+                      type:
+                      - number
+                      - string
+                      - 'null'
+                    description: Null is missing
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/NameOptions'
+              - $ref: '#/components/schemas/SeriesOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               values:
               - 12
@@ -2496,9 +2480,6 @@ paths:
               - 21
               - 20
               - 24
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -2644,34 +2625,30 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    values:
-                      type: array
-                      items:
-                        type:
-                        - number
-                        - string
-                        - 'null'
-                      description: Null is missing
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/SeriesOptions'
-                - $ref: '#/components/schemas/RowOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  values:
+                    type: array
+                    items:
+                      type:
+                      - number
+                      - string
+                      - 'null'
+                    description: Null is missing
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/SeriesOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               values:
               - 12
@@ -2682,9 +2659,6 @@ paths:
               - 21
               - 20
               - 24
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -2860,40 +2834,33 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       requestBody:
-        description: JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
         content:
           application/json:
             schema:
-              anyOf:
-              - allOf:
-                - type: object
-                  properties:
-                    values:
-                      type: array
-                      items:
-                        type:
-                        - number
-                        - string
-                        - 'null'
-                      description: Null is missing
-                    rows:
-                      type: array
-                      items:
-                        type: object
-                      description: Rows, under any column names
-                - $ref: '#/components/schemas/AppendOptions'
-                - $ref: '#/components/schemas/RowOptions'
-                - $ref: '#/components/schemas/MissingOptions'
-              - type: array
-                items: {}
-                description: The values or the rows alone
+              allOf:
+              - type: object
+                properties:
+                  values:
+                    type: array
+                    items:
+                      type:
+                      - number
+                      - string
+                      - 'null'
+                    description: Null is missing
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/AppendOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
             example:
               values:
               - 23
-          text/csv:
-            schema:
-              type: string
           application/octet-stream:
             schema:
               type: string
@@ -2987,74 +2954,76 @@ components:
       - genetic
       - perceptron
     AnomaliesReply:
-      anyOf:
-      - allOf:
-        - allOf:
-          - $ref: '#/components/schemas/ModelVersion'
-        - type: object
-          required:
-          - anomalies
-          properties:
-            anomalies:
-              type: array
-              items:
-                $ref: '#/components/schemas/ForecastRow'
-      - type: array
-        items:
-          $ref: '#/components/schemas/ForecastRow'
-    BacktestReply:
-      anyOf:
-      - allOf:
-        - allOf:
-          - $ref: '#/components/schemas/ModelVersion'
-          - $ref: '#/components/schemas/BacktestReport'
-        - type: object
-          required:
-          - rows
-          properties:
-            rows:
-              type: array
-              items:
-                $ref: '#/components/schemas/ForecastRow'
-      - type: array
-        items:
-          $ref: '#/components/schemas/ForecastRow'
-    BacktestReport:
-      allOf:
-      - $ref: '#/components/schemas/BacktestWindows'
-        description: Where the backtest lies.
-      - $ref: '#/components/schemas/BacktestScores'
-        description: Over all keys.
-      - type: object
-        required:
-        - warnings
-        properties:
-          warnings:
-            type: array
-            items:
-              $ref: '#/components/schemas/Warning'
-            description: Where the backtest says less about the served model than it seems to.
-          keys:
-            type:
-            - array
-            - 'null'
-            items:
-              $ref: '#/components/schemas/KeyScores'
-            description: Only for a keyed series.
-      description: A backtest's errors, beside those of simple forecasts.
-    BacktestScores:
       type: object
-      description: The errors of the model and of the baselines on the same points.
       required:
+      - model
+      - version
+      - anomalies
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
+        anomalies:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
+    BacktestReply:
+      type: object
+      required:
+      - model
+      - version
+      - horizon
+      - windows
+      - refit
       - metrics
       - baselines
+      - warnings
+      - rows
       properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
+        horizon:
+          type: integer
+          description: Steps in each window.
+          minimum: 0
+        windows:
+          type: integer
+          description: How many windows there are.
+          minimum: 0
+        step:
+          type: integer
+          description: Steps from one window's start to the next. Absent if the model is from a release that had no such option.
+          minimum: 0
+        refit:
+          type: boolean
+          description: Whether each window has a fit of its own, or all share the one made before the first.
         metrics:
           $ref: '#/components/schemas/Metrics'
           description: The model's.
         baselines:
           $ref: '#/components/schemas/BaselineMetrics'
           description: What the model has to beat.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: Where the backtest says less about the served model than it seems to.
+        keys:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/KeyScores'
+          description: Only for a keyed series.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
     BacktestWindows:
       type: object
       description: Evenly spaced windows, of which the last ends at the series' last point.
@@ -3078,30 +3047,6 @@ components:
         refit:
           type: boolean
           description: Whether each window has a fit of its own, or all share the one made before the first.
-    Bands:
-      type: object
-      description: A pair for each `level`, named after it; these are the default ones. Each of `quantiles` follows, as `q_0.95`.
-      properties:
-        lo_80:
-          type:
-          - number
-          - 'null'
-          format: double
-        hi_80:
-          type:
-          - number
-          - 'null'
-          format: double
-        lo_95:
-          type:
-          - number
-          - 'null'
-          format: double
-        hi_95:
-          type:
-          - number
-          - 'null'
-          format: double
     BaselineMetrics:
       type: object
       description: The errors of simple forecasts.
@@ -3262,100 +3207,164 @@ components:
           format: double
           description: The contrast over its standard error. Under about 2 in size, it may be chance.
     ForecastReply:
-      anyOf:
-      - allOf:
-        - allOf:
-          - $ref: '#/components/schemas/ModelVersion'
-          - $ref: '#/components/schemas/Outlook'
-        - type: object
-          required:
-          - forecast
-          properties:
-            forecast:
-              type: array
-              items:
-                $ref: '#/components/schemas/ForecastRow'
-      - type: array
-        items:
-          $ref: '#/components/schemas/ForecastRow'
+      type: object
+      required:
+      - model
+      - version
+      - warnings
+      - errors
+      - totals
+      - forecast
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: An ISO 8601 duration, or null for a series with no timestamps.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyError'
+          description: The keys that have no forecast, and why.
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastTotal'
+          description: One for each key.
+        crossings:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/KeyCrossing'
+          description: 'With a `threshold`: one for each key.'
+        forecast:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
     ForecastRow:
-      allOf:
-      - $ref: '#/components/schemas/Bands'
-      - type: object
-        required:
-        - index
-        - timestamp
-        - value
-        properties:
-          key:
-            type:
-            - string
-            - 'null'
-            description: In a keyed series.
-          index:
-            type: integer
-            description: The position in the series, from 1.
-            minimum: 0
-          timestamp:
-            type:
-            - string
-            - 'null'
-            description: Null in a series with no timestamps.
-          origin:
-            description: 'In a backtest: the timestamp of the last point that this forecast saw, or its index if it has none.'
-          actual:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: 'What happened: in a backtest, among anomalies, and with `history` or `from`.'
-          value:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: The forecast. Null in a row of history.
-          baseline:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: 'With `explain`: the forecast of an ordinary date, with every covariate in its ordinary state.'
-          effect_calendar:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: 'With `explain`: what the date adds.'
-          effect_holidays:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: 'With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.'
       description: |-
         Rows are sorted by time and then by key, and all the rows of a reply have the same fields. A keyed series' rows end
         with each of its `by` columns.
+      type: object
+      required:
+      - index
+      - timestamp
+      - value
+      properties:
+        lo_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        lo_95:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_95:
+          type:
+          - number
+          - 'null'
+          format: double
+        key:
+          type:
+          - string
+          - 'null'
+          description: In a keyed series.
+        index:
+          type: integer
+          description: The position in the series, from 1.
+          minimum: 0
+        timestamp:
+          type:
+          - string
+          - 'null'
+          description: Null in a series with no timestamps.
+        origin:
+          description: 'In a backtest: the timestamp of the last point that this forecast saw, or its index if it has none.'
+        actual:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'What happened: in a backtest, among anomalies, and with `history` or `from`.'
+        value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The forecast. Null in a row of history.
+        baseline:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `explain`: the forecast of an ordinary date, with every covariate in its ordinary state.'
+        effect_calendar:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `explain`: what the date adds.'
+        effect_holidays:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.'
     ForecastTotal:
-      allOf:
-      - $ref: '#/components/schemas/Bands'
-      - type: object
-        required:
-        - method
-        - value
-        properties:
-          key:
-            type:
-            - string
-            - 'null'
-            description: In a keyed series.
-          method:
-            type: string
-            description: What forecast this key, such as `automatic` or `constant`.
-          value:
-            type: number
-            format: double
       description: The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
+      type: object
+      required:
+      - method
+      - value
+      properties:
+        lo_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_80:
+          type:
+          - number
+          - 'null'
+          format: double
+        lo_95:
+          type:
+          - number
+          - 'null'
+          format: double
+        hi_95:
+          type:
+          - number
+          - 'null'
+          format: double
+        key:
+          type:
+          - string
+          - 'null'
+          description: In a keyed series.
+        method:
+          type: string
+          description: What forecast this key, such as `automatic` or `constant`.
+        value:
+          type: number
+          format: double
     Gaps:
       type: string
       description: What a step with no row means.
@@ -3507,17 +3516,22 @@ components:
           type: string
           description: The cause, and what to do.
     KeyScores:
-      allOf:
-      - $ref: '#/components/schemas/BacktestScores'
-        description: Over all its windows.
-      - type: object
-        required:
-        - key
-        properties:
-          key:
-            type: string
-            description: The key that they belong to.
       description: One key's errors in a backtest.
+      type: object
+      required:
+      - metrics
+      - baselines
+      - key
+      properties:
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+          description: The model's.
+        baselines:
+          $ref: '#/components/schemas/BaselineMetrics'
+          description: What the model has to beat.
+        key:
+          type: string
+          description: The key that they belong to.
     LagWindow:
       type: object
       description: Which past values a network reads. Each is given less the level, divided by the unit.
@@ -3734,194 +3748,197 @@ components:
             type: integer
             minimum: 0
           description: The units in each hidden layer.
-    ModelState:
+    ModelSummary:
+      description: |-
+        The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
+        training are those of its first key.
       type: object
-      description: Once there is a version, its settings, loss curve and results stand beside these fields.
       required:
-      - name
-      - status
-      - progress
-      - options
+      - repeats
+      - seed
+      - loss_curve
+      - method
+      - methods
+      - horizon
+      - seasonality
+      - log
+      - parts
       - warnings
       properties:
-        name:
-          type: string
-        series:
-          type:
-          - string
-          - 'null'
-          description: Absent for a network on a table.
-        status:
-          $ref: '#/components/schemas/Status'
-        progress:
-          type: number
-          format: double
-          maximum: 1
-          minimum: 0
-        version:
-          type:
-          - integer
-          - 'null'
-          format: int64
-          description: The version that serves.
-        error:
-          type:
-          - string
-          - 'null'
-          description: Why the latest training failed.
-        error_code:
-          type:
-          - string
-          - 'null'
-        options:
-          type: object
-          description: The options of the latest training, as they were given.
-        warnings:
+        hidden:
           type: array
           items:
-            $ref: '#/components/schemas/Warning'
-        live_loss:
+            type: integer
+            minimum: 0
+          description: The units in each hidden layer.
+        activation:
+          $ref: '#/components/schemas/Activation'
+          description: Of the hidden layers.
+        output_activation:
+          $ref: '#/components/schemas/Activation'
+          description: Of the last layer.
+        steepness:
+          type: number
+          format: float
+          description: Of every sigmoid.
+        trainer:
+          $ref: '#/components/schemas/Trainer'
+          description: How the weights were found.
+        repeats:
+          type: integer
+          description: How many networks are averaged.
+          minimum: 0
+        seed:
+          type: integer
+          format: int64
+          description: What the first weights were drawn from.
+          minimum: 0
+        loss:
+          type: number
+          format: float
+          description: The mean squared error of the scaled targets, or the mean cross-entropy, on the training rows.
+        validation_loss:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The same on the rows held back, if any were.
+        epochs_run:
+          type: integer
+          description: For `genetic`, generations and back-propagation stages.
+          minimum: 0
+        stop_reason:
+          anyOf:
+          - $ref: '#/components/schemas/StopReason'
+            description: Why it ran no further.
+          - anyOf:
+            - $ref: '#/components/schemas/StopReason'
+              description: Null if none was trained.
+            - type: 'null'
+        loss_curve:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The training loss after every `loss_curve_step` epochs.
+        loss_curve_step:
+          type: integer
+          description: The epochs between two points of the curve.
+          minimum: 0
+        gradient_check:
+          anyOf:
+          - $ref: '#/components/schemas/GradientCheck'
+            description: Null unless `check_gradient` was given.
+          - type: 'null'
+        search:
           type:
           - array
           - 'null'
           items:
-            type: number
-            format: float
-          description: The loss curve so far, while training.
-    ModelSummary:
-      allOf:
-      - $ref: '#/components/schemas/ModelTraining'
-        description: How its training went.
-      - type: object
-        required:
-        - method
-        - methods
-        - horizon
-        - seasonality
-        - log
-        - parts
-        - warnings
-        properties:
-          method:
-            type: string
-            description: '`automatic` or `network`, or the fallback that most keys took: `prior`, `constant` or `last_value`.'
-          methods:
-            type: object
-            description: How many keys each method forecasts.
-            additionalProperties:
-              type: integer
-              minimum: 0
-            propertyNames:
-              type: string
-          horizon:
-            type: integer
-            description: The steps that it forecasts by default.
-            minimum: 0
-          lags:
-            type:
-            - array
-            - 'null'
-            items:
-              type: integer
-              minimum: 0
-            description: Null for the automatic model, whose parts have their own.
-          seasonality:
-            type: array
-            items:
-              type: integer
-              minimum: 0
-            description: The periods of its cycles, in steps.
-          log:
-            type: boolean
-            description: Whether logarithms are modelled.
-          floor:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: The least forecast, if there is a limit.
-          cap:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: The greatest forecast, if there is a limit.
-          parts:
-            type: array
-            items:
-              $ref: '#/components/schemas/ModelPart'
-            description: The networks whose forecasts are averaged.
-          backtest:
-            anyOf:
-            - $ref: '#/components/schemas/BacktestWindows'
-              description: Null for a forecast in one call, which has none.
-            - type: 'null'
-          warnings:
-            type: array
-            items:
-              $ref: '#/components/schemas/Warning'
-            description: What to know about the training.
-      description: |-
-        The settings that a model resolved to. Of a keyed series, `seasonality`, `log`, the parts' lags and the
-        training are those of its first key.
-    ModelTraining:
-      description: How a model's training went.
-      anyOf:
-      - $ref: '#/components/schemas/TrainingReport'
-        description: That of a network that the options specify.
-      - $ref: '#/components/schemas/OwnTraining'
-        description: That of the automatic model.
-    ModelVersion:
-      type: object
-      description: The stored model that answered.
-      required:
-      - model
-      - version
-      properties:
-        model:
+            $ref: '#/components/schemas/SearchCandidate'
+          description: What `hidden=search` tried, the best first.
+        method:
           type: string
-        version:
-          type: integer
-          format: int64
-    ModelWeights:
-      allOf:
-      - anyOf:
-        - $ref: '#/components/schemas/RecursiveWeights'
-          description: A user's network, or the automatic model's own networks. Absent if the key has none.
-        - type: object
-      - type: object
-        required:
-        - key
-        - seasons
-        - covariates
-        properties:
-          key:
+          description: '`automatic` or `network`, or the fallback that most keys took: `prior`, `constant` or `last_value`.'
+        methods:
+          type: object
+          description: How many keys each method forecasts.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
             type: string
-            description: Empty unless the series has keys.
-          scaling:
-            anyOf:
-            - $ref: '#/components/schemas/Scaling'
-              description: Null for the automatic model, which scales and adjusts the series afresh for each forecast.
-            - type: 'null'
-          seasons:
-            type: array
-            items:
-              type: array
-              items:
-                type: number
-                format: float
-            description: Each seasonal profile, scaled, from the phase of the first value trained on.
-          covariates:
-            type: array
-            items:
-              $ref: '#/components/schemas/CovariateWeights'
-            description: The inputs that follow the lags.
-          shared:
-            anyOf:
-            - $ref: '#/components/schemas/RecursiveWeights'
-              description: The network for all the cells of a map, if there is one.
-            - type: 'null'
+        horizon:
+          type: integer
+          description: The steps that it forecasts by default.
+          minimum: 0
+        lags:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            minimum: 0
+          description: Null for the automatic model, whose parts have their own.
+        seasonality:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The periods of its cycles, in steps.
+        log:
+          type: boolean
+          description: Whether logarithms are modelled.
+        floor:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The least forecast, if there is a limit.
+        cap:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The greatest forecast, if there is a limit.
+        parts:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelPart'
+          description: The networks whose forecasts are averaged.
+        backtest:
+          anyOf:
+          - $ref: '#/components/schemas/BacktestWindows'
+            description: Null for a forecast in one call, which has none.
+          - type: 'null'
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: What to know about the training.
+    ModelWeights:
       description: 'One key''s networks and scaling: enough to compute a specified network''s forecast by hand.'
+      type: object
+      required:
+      - key
+      - seasons
+      - covariates
+      properties:
+        window:
+          $ref: '#/components/schemas/LagWindow'
+        guard:
+          $ref: '#/components/schemas/Guard'
+        networks:
+          type: array
+          items:
+            $ref: '#/components/schemas/NetworkWeights'
+          description: Their outputs are averaged.
+        key:
+          type: string
+          description: Empty unless the series has keys.
+        scaling:
+          anyOf:
+          - $ref: '#/components/schemas/Scaling'
+            description: Null for the automatic model, which scales and adjusts the series afresh for each forecast.
+          - type: 'null'
+        seasons:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: float
+          description: Each seasonal profile, scaled, from the phase of the first value trained on.
+        covariates:
+          type: array
+          items:
+            $ref: '#/components/schemas/CovariateWeights'
+          description: The inputs that follow the lags.
+        shared:
+          anyOf:
+          - $ref: '#/components/schemas/RecursiveWeights'
+            description: The network for all the cells of a map, if there is one.
+          - type: 'null'
     NetworkList:
       type: object
       required:
@@ -3958,38 +3975,14 @@ components:
               format: float
           description: 'A row for each output: `skip · inputs` is added to the last layer before its activation.'
     OneCallReply:
-      anyOf:
-      - allOf:
-        - allOf:
-          - $ref: '#/components/schemas/Outlook'
-          - type: object
-            required:
-            - series
-            - model
-            properties:
-              series:
-                $ref: '#/components/schemas/SeriesSummary'
-                description: How the body was read.
-              model:
-                $ref: '#/components/schemas/ModelSummary'
-                description: The model that was fitted for this reply.
-        - type: object
-          required:
-          - forecast
-          properties:
-            forecast:
-              type: array
-              items:
-                $ref: '#/components/schemas/ForecastRow'
-      - type: array
-        items:
-          $ref: '#/components/schemas/ForecastRow'
-    Outlook:
       type: object
       required:
       - warnings
       - errors
       - totals
+      - series
+      - model
+      - forecast
       properties:
         frequency:
           type:
@@ -4017,39 +4010,16 @@ components:
           items:
             $ref: '#/components/schemas/KeyCrossing'
           description: 'With a `threshold`: one for each key.'
-    OwnTraining:
-      type: object
-      description: The training of the automatic model's own networks.
-      required:
-      - seed
-      - repeats
-      - loss_curve
-      properties:
-        seed:
-          type: integer
-          format: int64
-          description: What the first weights were drawn from.
-          minimum: 0
-        repeats:
-          type: integer
-          description: How many networks are averaged.
-          minimum: 0
-        loss_curve:
+        series:
+          $ref: '#/components/schemas/SeriesSummary'
+          description: How the body was read.
+        model:
+          $ref: '#/components/schemas/ModelSummary'
+          description: The model that was fitted for this reply.
+        forecast:
           type: array
           items:
-            type: number
-            format: float
-          description: Empty if the series was too short, constant or sparse to train any.
-        stop_reason:
-          anyOf:
-          - $ref: '#/components/schemas/StopReason'
-            description: Null if none was trained.
-          - type: 'null'
-        gradient_check:
-          anyOf:
-          - $ref: '#/components/schemas/GradientCheck'
-            description: Null unless `check_gradient` was given.
-          - type: 'null'
+            $ref: '#/components/schemas/ForecastRow'
     Point:
       type: object
       required:
@@ -4401,15 +4371,105 @@ components:
       - colon
       - none
     SeriesInfo:
-      allOf:
-      - $ref: '#/components/schemas/SeriesSummary'
-      - type: object
-        required:
-        - name
-        properties:
-          name:
-            type: string
       description: A name, and the summary that was stored under it.
+      type: object
+      required:
+      - length
+      - points
+      - missing
+      - keys
+      - broken_keys
+      - by
+      - covariates
+      - past_covariates
+      - read
+      - warnings
+      - name
+      properties:
+        length:
+          type: integer
+          format: int64
+          description: Steps from the first row to the last value, gaps included.
+          minimum: 0
+        points:
+          type: integer
+          format: int64
+          description: Steps of all keys together, gaps included.
+          minimum: 0
+        missing:
+          type: integer
+          format: int64
+          description: How many of those have no value.
+          minimum: 0
+        start:
+          type:
+          - string
+          - 'null'
+          description: The first stamp.
+        end:
+          type:
+          - string
+          - 'null'
+          description: The stamp of the latest value.
+        frequency:
+          type:
+          - string
+          - 'null'
+          description: An ISO 8601 duration.
+        weekdays:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The days of a working week.
+        keys:
+          type: integer
+          format: int64
+          description: How many series this one holds.
+          minimum: 0
+        broken_keys:
+          type: integer
+          format: int64
+          description: Keys that cannot be forecast. A forecast gives the error of each.
+          minimum: 0
+        by:
+          type: array
+          items:
+            type: string
+          description: The columns that tell keys apart.
+        covariates:
+          type: array
+          items:
+            type: string
+          description: Those that are known ahead.
+        past_covariates:
+          type: array
+          items:
+            type: string
+          description: Those that are not.
+        unit:
+          type:
+          - string
+          - 'null'
+          description: The unit that the values were written with.
+        read:
+          $ref: '#/components/schemas/Reading'
+          description: How the upload was read.
+        column_count:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How many columns there were, if too many for `read` to name them all.
+          minimum: 0
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: What was left out or assumed.
+        name:
+          type: string
     SeriesList:
       type: object
       required:
@@ -4623,45 +4683,6 @@ components:
           - number
           - 'null'
           format: double
-    TableSummary:
-      allOf:
-      - $ref: '#/components/schemas/TrainingReport'
-        description: How its training went.
-      - type: object
-        required:
-        - target
-        - task
-        - features
-        - report
-        - warnings
-        properties:
-          target:
-            type: string
-            description: The column that it predicts.
-          task:
-            $ref: '#/components/schemas/Task'
-            description: Whether it gives classes or numbers.
-          classes:
-            type:
-            - array
-            - 'null'
-            items:
-              type: string
-            description: Null for a number.
-          features:
-            type: array
-            items:
-              type: string
-            description: The columns that it reads.
-          report:
-            $ref: '#/components/schemas/TableReport'
-            description: How well it does.
-          warnings:
-            type: array
-            items:
-              $ref: '#/components/schemas/Warning'
-            description: What to know about the training.
-      description: What a network on a table says about itself.
     TableWeights:
       type: object
       description: 'All that a prediction is computed from: the mean of the networks'' outputs on `inputs`.'
@@ -4763,23 +4784,268 @@ components:
           - $ref: '#/components/schemas/Genetic'
             description: The settings that only `genetic` has.
           - type: 'null'
-    TrainingReport:
+    Warning:
       type: object
-      description: The settings that a training resolved to, and how it went for the first of its networks.
+      description: Something the user should know about an answer that was still given.
       required:
-      - hidden
-      - activation
-      - output_activation
-      - steepness
-      - trainer
-      - repeats
-      - seed
-      - loss
-      - epochs_run
-      - stop_reason
-      - loss_curve
-      - loss_curve_step
+      - code
+      - message
       properties:
+        code:
+          type: string
+          description: Stable, for programs.
+        message:
+          type: string
+          description: For people.
+    WeightsOfEvidence:
+      type: object
+      required:
+      - class
+      - prior_log_odds
+      - patterns
+      properties:
+        class:
+          type: string
+          description: The class that the weights speak for.
+        prior_log_odds:
+          type: number
+          format: double
+        patterns:
+          type: array
+          items:
+            $ref: '#/components/schemas/EvidencePattern'
+    Model:
+      type: object
+      required:
+      - name
+      - status
+      - progress
+      - options
+      - warnings
+      properties:
+        name:
+          type: string
+        series:
+          type:
+          - string
+          - 'null'
+          description: Absent for a network on a table.
+        status:
+          $ref: '#/components/schemas/Status'
+        progress:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The version that serves.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the latest training failed.
+        error_code:
+          type:
+          - string
+          - 'null'
+        options:
+          type: object
+          description: The options of the latest training, as they were given.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        live_loss:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: The loss curve so far, while training.
+        hidden:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The units in each hidden layer.
+        activation:
+          $ref: '#/components/schemas/Activation'
+          description: Of the hidden layers.
+        output_activation:
+          $ref: '#/components/schemas/Activation'
+          description: Of the last layer.
+        steepness:
+          type: number
+          format: float
+          description: Of every sigmoid.
+        trainer:
+          $ref: '#/components/schemas/Trainer'
+          description: How the weights were found.
+        repeats:
+          type: integer
+          description: How many networks are averaged.
+          minimum: 0
+        seed:
+          type: integer
+          format: int64
+          description: What the first weights were drawn from.
+          minimum: 0
+        loss:
+          type: number
+          format: float
+          description: The mean squared error of the scaled targets, or the mean cross-entropy, on the training rows.
+        validation_loss:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The same on the rows held back, if any were.
+        epochs_run:
+          type: integer
+          description: For `genetic`, generations and back-propagation stages.
+          minimum: 0
+        stop_reason:
+          anyOf:
+          - $ref: '#/components/schemas/StopReason'
+            description: Why it ran no further.
+          - anyOf:
+            - $ref: '#/components/schemas/StopReason'
+              description: Null if none was trained.
+            - type: 'null'
+        loss_curve:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The training loss after every `loss_curve_step` epochs.
+        loss_curve_step:
+          type: integer
+          description: The epochs between two points of the curve.
+          minimum: 0
+        gradient_check:
+          anyOf:
+          - $ref: '#/components/schemas/GradientCheck'
+            description: Null unless `check_gradient` was given.
+          - type: 'null'
+        search:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/SearchCandidate'
+          description: What `hidden=search` tried, the best first.
+        method:
+          type: string
+          description: '`automatic` or `network`, or the fallback that most keys took: `prior`, `constant` or `last_value`.'
+        methods:
+          type: object
+          description: How many keys each method forecasts.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
+            type: string
+        horizon:
+          type: integer
+          description: The steps that it forecasts by default.
+          minimum: 0
+        lags:
+          type:
+          - array
+          - 'null'
+          items:
+            type: integer
+            minimum: 0
+          description: Null for the automatic model, whose parts have their own.
+        seasonality:
+          type: array
+          items:
+            type: integer
+            minimum: 0
+          description: The periods of its cycles, in steps.
+        log:
+          type: boolean
+          description: Whether logarithms are modelled.
+        floor:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The least forecast, if there is a limit.
+        cap:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The greatest forecast, if there is a limit.
+        parts:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelPart'
+          description: The networks whose forecasts are averaged.
+        backtest:
+          anyOf:
+          - $ref: '#/components/schemas/BacktestWindows'
+            description: Null for a forecast in one call, which has none.
+          - type: 'null'
+    Network:
+      type: object
+      required:
+      - name
+      - status
+      - progress
+      - options
+      - warnings
+      properties:
+        name:
+          type: string
+        series:
+          type:
+          - string
+          - 'null'
+          description: Absent for a network on a table.
+        status:
+          $ref: '#/components/schemas/Status'
+        progress:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: The version that serves.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the latest training failed.
+        error_code:
+          type:
+          - string
+          - 'null'
+        options:
+          type: object
+          description: The options of the latest training, as they were given.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        live_loss:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: The loss curve so far, while training.
         hidden:
           type: array
           items:
@@ -4847,54 +5113,27 @@ components:
           items:
             $ref: '#/components/schemas/SearchCandidate'
           description: What `hidden=search` tried, the best first.
-    Warning:
-      type: object
-      description: Something the user should know about an answer that was still given.
-      required:
-      - code
-      - message
-      properties:
-        code:
+        target:
           type: string
-          description: Stable, for programs.
-        message:
-          type: string
-          description: For people.
-    WeightsOfEvidence:
-      type: object
-      required:
-      - class
-      - prior_log_odds
-      - patterns
-      properties:
-        class:
-          type: string
-          description: The class that the weights speak for.
-        prior_log_odds:
-          type: number
-          format: double
-        patterns:
+          description: The column that it predicts.
+        task:
+          $ref: '#/components/schemas/Task'
+          description: Whether it gives classes or numbers.
+        classes:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Null for a number.
+        features:
           type: array
           items:
-            $ref: '#/components/schemas/EvidencePattern'
-    Model:
-      allOf:
-      - $ref: '#/components/schemas/ModelState'
-      - anyOf:
-        - $ref: '#/components/schemas/ModelSummary'
-        - type: object
-          properties:
-            version:
-              type: 'null'
-    Network:
-      allOf:
-      - $ref: '#/components/schemas/ModelState'
-      - anyOf:
-        - $ref: '#/components/schemas/TableSummary'
-        - type: object
-          properties:
-            version:
-              type: 'null'
+            type: string
+          description: The columns that it reads.
+        report:
+          $ref: '#/components/schemas/TableReport'
+          description: How well it does.
     NameOptions:
       type: object
       properties:
@@ -4902,25 +5141,6 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.-]{1,128}$
           description: Letters, digits, `_`, `-` and `.`; generated when absent
-    FileOptions:
-      type: object
-      properties:
-        sheet:
-          type: string
-          description: The sheet of a workbook
-        separator:
-          type: string
-          description: '`comma`, `semicolon`, `tab`, `pipe`, `space` or `none`; found when absent'
-        decimal:
-          type: string
-          description: The decimal mark, `point` or `comma`; found when absent
-        encoding:
-          type: string
-          description: The text encoding, such as `windows-1252`; found when absent
-        header_row:
-          type: integer
-          minimum: 0
-          description: The row that names the columns, from 1; 0 for none
     SeriesOptions:
       type: object
       properties:
@@ -5016,57 +5236,12 @@ components:
           items:
             type: string
           description: Further marks of a missing value; `none` says that numbers such as -999 are real
-    PageOptions:
-      type: object
-      properties:
-        limit:
-          type: integer
-          minimum: 1
-          description: 'Items in the page: 100 by default, 10,000 at most'
-        after:
-          type: string
-          description: The `next` of the page before
-    CascadeOptions:
-      type: object
-      properties:
-        cascade:
-          type: boolean
-          description: Delete the series' models too
     AppendOptions:
       type: object
       properties:
         key:
           type: string
           description: The key that the points belong to, if their rows do not say
-    PointOptions:
-      type: object
-      properties:
-        limit:
-          type: integer
-          minimum: 1
-          description: 'Points in the page: 100,000 by default, a million at most'
-        after:
-          type: string
-          description: The `next` of the page before
-        key:
-          type: string
-          description: Only this key
-        last:
-          type: integer
-          minimum: 1
-          description: Only this many of each key's latest points
-    RemovalOptions:
-      type: object
-      properties:
-        key:
-          type: string
-          description: Only this key's; with no range, the key itself
-        from:
-          type: string
-          description: The first stamp to delete, or the first `index` if the series has no stamps
-        to:
-          type: string
-          description: The last; a date includes its whole day
     SourceOptions:
       type: object
       properties:
@@ -5395,21 +5570,6 @@ components:
         to:
           type: string
           description: The last time to include
-    AnomalyOptions:
-      type: object
-      properties:
-        level:
-          type:
-          - array
-          - number
-          - string
-          items:
-            type: number
-          description: The level of the band, in per cent; 99.5 by default
-        last:
-          type: integer
-          minimum: 1
-          description: How many of each key's latest points to examine
     TableOptions:
       type: object
       properties:
@@ -5438,6 +5598,9 @@ components:
         test_fraction:
           type: number
           description: The share of the rows held out for the report
+    Row:
+      type: object
+      description: A row's cells, by their columns' names
   securitySchemes:
     bearer:
       type: http
@@ -5495,7 +5658,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     UnsupportedEncoding:
-      description: The Content-Encoding is not gzip
+      description: The Content-Encoding is neither gzip nor zstd
       content:
         application/problem+json:
           schema:

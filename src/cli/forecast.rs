@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use clap::{Arg, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 
 use crate::error::{Choice, Error, Kind, Result};
 use crate::ingest::{self, Body};
@@ -32,6 +33,9 @@ pub(crate) struct ForecastArgs {
     /// Threads for training; the cores by default
     #[arg(long, env = "LAGCAST_THREADS")]
     threads: Option<NonZeroUsize>,
+    /// On failure, write the API's `code`, `detail` and `choices` to standard output as JSON, for a program
+    #[arg(long)]
+    json_errors: bool,
     #[command(flatten)]
     flags: Flags,
     #[command(flatten)]
@@ -39,13 +43,21 @@ pub(crate) struct ForecastArgs {
 }
 
 pub(crate) fn run(args: ForecastArgs) -> Result<ExitCode> {
+    let report = |Error { code, detail, choices, .. }: &Error| {
+        if args.json_errors {
+            drop(writeln!(io::stdout(), "{}", json!({"code": code, "detail": detail, "choices": choices})));
+        }
+    };
+    forecast(&args).inspect_err(report).map_err(with_advice)
+}
+
+fn forecast(args: &ForecastArgs) -> Result<ExitCode> {
     if let Some(threads) = args.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global().map_err(Error::internal)?;
     }
-    let options = options(&args)?;
+    let options = options(args)?;
     let format = if io::stdout().is_terminal() { ReplyFormat::Table } else { ReplyFormat::Csv };
-    let mut call =
-        OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits).map_err(with_advice)?;
+    let mut call = OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits)?;
     if call.view.format.is_binary() && io::stdout().is_terminal() {
         return Err(Error::invalid("invalid_option", "that format is not text; send it to a file with `> FILE`"));
     }

@@ -2,6 +2,7 @@
 
 mod extract;
 mod middleware;
+mod nixtla;
 mod openapi;
 mod problem;
 mod prometheus;

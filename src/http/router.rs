@@ -10,6 +10,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 use super::middleware::request_log::{self, Admission};
 use super::middleware::{Access, compression};
+use super::nixtla;
 use super::openapi::{self, Routes};
 use super::problem::Problem;
 use super::prometheus;
@@ -26,6 +27,7 @@ fn routes() -> Routes {
         .merge(forecasts::routes())
         .merge(networks::routes())
         .merge(prometheus::routes())
+        .merge(nixtla::routes())
         .merge(page::routes())
         .merge(health::routes())
 }

@@ -8,6 +8,7 @@ use arrow_array::{ArrayRef, RecordBatch};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 
 use super::cells::{Cell, CellKind, ReplyColumn, RowSource};
@@ -18,12 +19,14 @@ use crate::series::{Calendar, StampStyle, Zone};
 /// The rows that are held at once.
 pub(super) const GROUP_ROWS: usize = 1 << 16;
 
-pub(super) fn chunks(mut rows: impl RowSource) -> Result<impl Iterator<Item = Vec<u8>> + Send> {
+/// The file's metadata holds, under `lagcast`, what a JSON reply says beside its rows.
+pub(super) fn chunks(mut rows: impl RowSource, envelope: String) -> Result<impl Iterator<Item = Vec<u8>> + Send> {
     let (columns, calendar) = (rows.columns(), rows.calendar().clone());
     let mut arrays: Vec<_> = columns.iter().map(|column| GrowingArray::new(column.kind, &calendar)).collect();
     let schema = batch(&columns, &mut arrays).map_err(Error::internal)?.schema();
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), schema, Some(properties)).map_err(Error::internal)?;
+    writer.append_key_value_metadata(KeyValue::new("lagcast".to_owned(), envelope));
     let mut has_more = true;
     let mut next_group = move || {
         if !has_more {

@@ -70,7 +70,9 @@ impl Reply {
                 let (table, heading) = AlignedText::new(&mut rows);
                 Box::new(chunks(table, heading, rows, b""))
             }
-            ReplyFormat::Parquet => Box::new(parquet::chunks(rows)?),
+            ReplyFormat::Parquet => {
+                Box::new(parquet::chunks(rows, serde_json::to_string(envelope).map_err(Error::internal)?)?)
+            }
             ReplyFormat::Xlsx => {
                 let book = workbook::workbook(rows, envelope.warnings(), task)?;
                 return Ok(Self { head, content: Content::Whole(book.into()) });

@@ -16,6 +16,7 @@ mod limits;
 mod memory;
 mod models;
 mod networks;
+mod nixtla;
 mod page;
 mod planning;
 mod points;

@@ -4,4 +4,6 @@ pub(crate) mod backtest;
 pub(crate) mod baselines;
 pub(crate) mod metrics;
 pub(crate) mod origins;
+pub(crate) mod replay;
+pub(crate) mod surprise;
 pub(crate) mod windows;

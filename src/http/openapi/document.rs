@@ -10,6 +10,7 @@ use utoipa::OpenApi;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::inputs::{self, schema};
+use super::objects::merge_parts;
 use super::routes::Routes;
 use crate::http::middleware::Right;
 use crate::http::problem::{self, Problem};
@@ -32,7 +33,7 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
     ("408", "TooSlow", "The body came too slowly"),
     ("409", "Conflict", "The name is in use, or the resource is in no state for this"),
     ("413", "TooLarge", "The request is over a limit, or could not fit in the server's memory"),
-    ("415", "UnsupportedEncoding", "The Content-Encoding is not gzip"),
+    ("415", "UnsupportedEncoding", "The Content-Encoding is neither gzip nor zstd"),
     ("422", "Invalid", "An option or the data is wrong or ambiguous"),
     ("429", "Busy", "The queue or the server's memory is full; see Retry-After"),
     ("503", "Unavailable", "The database is full or out of reach; see Retry-After"),
@@ -53,7 +54,6 @@ pub(crate) fn reference(described: fn() -> Routes) -> Router<Arc<Service>> {
 
 fn document(Routes { router, inputs }: Routes) -> Value {
     let mut document = json!(SharedSchemas::openapi().merge_from(router.into_openapi()));
-    follow_serde(&mut document);
     document["info"]["description"] = INTRODUCTION.into();
     let components = &mut document["components"];
     components["securitySchemes"] = json!({
@@ -68,16 +68,18 @@ fn document(Routes { router, inputs }: Routes) -> Value {
     for (name, summary) in
         [("Model", name_of::<forecast::ModelSummary>()), ("Network", name_of::<tabular::TableSummary>())]
     {
-        let untrained = json!({"type": "object", "properties": {"version": {"type": "null"}}});
-        let version = json!({"anyOf": [schema(&summary), untrained]});
+        // Until a training has succeeded there is no summary.
+        let version = json!({"anyOf": [schema(&summary), {}]});
         components["schemas"][name] = json!({"allOf": [schema("ModelState"), version]});
         components["schemas"][format!("{name}List")]["properties"][format!("{}s", name.to_lowercase())]["items"] =
             schema(name);
     }
-    add_rows::<ForecastReply>(components);
-    add_rows::<OneCallReply>(components);
-    add_rows::<BacktestReply>(components);
-    add_rows::<AnomaliesReply>(components);
+    let envelopes = [
+        add_rows::<ForecastReply>(components),
+        add_rows::<OneCallReply>(components),
+        add_rows::<BacktestReply>(components),
+        add_rows::<AnomaliesReply>(components),
+    ];
     inputs::add_components(components, inputs.iter().flat_map(|(_, inputs)| (inputs.options)()));
 
     for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {
@@ -86,36 +88,25 @@ fn document(Routes { router, inputs }: Routes) -> Value {
             let declared = inputs.iter().find(|(id, _)| operation["operationId"] == **id);
             inputs::describe(operation, &method, path, declared.map(|(_, inputs)| inputs));
             describe_replies(operation, &method, path);
+            // With `format=rows` the rows stand alone.
+            if let Some(reply) = operation.pointer_mut("/responses/200/content/application~1json/schema")
+                && let Some((_, rows)) = envelopes.iter().find(|(envelope, _)| envelope == reply)
+            {
+                *reply = json!({"anyOf": [reply, rows]});
+            }
         }
     }
+    merge_parts(&mut document);
     document
 }
 
-/// Rows are streamed after their envelope, so they are no field of its type. With `format=rows` they stand alone.
-fn add_rows<E: Envelope + utoipa::ToSchema>(components: &mut Value) {
+/// Rows are streamed after their envelope, so they are no field of its type. Gives the schemas of both.
+fn add_rows<E: Envelope + utoipa::ToSchema>(components: &mut Value) -> (Value, Value) {
     let rows = json!({"type": "array", "items": schema(&name_of::<ForecastRow>())});
     let field = json!({"type": "object", "required": [E::ROWS], "properties": {E::ROWS: rows}});
     let envelope = &mut components["schemas"][name_of::<E>()];
-    *envelope = json!({"anyOf": [{"allOf": [envelope, field]}, rows]});
-}
-
-/// Mends two places where utoipa's schemas are stricter than what serde writes.
-fn follow_serde(node: &mut Value) {
-    match node {
-        Value::Array(items) => items.iter_mut().for_each(follow_serde),
-        Value::Object(fields) => {
-            fields.values_mut().for_each(follow_serde);
-            // An untagged enum's value may fit more than one variant.
-            if let Some(variants) = fields.shift_remove("oneOf") {
-                fields.insert("anyOf".to_owned(), variants);
-            }
-            // A flattened `None` adds no fields to its object, and does not make it null.
-            let parts = fields.get_mut("allOf").and_then(Value::as_array_mut).into_iter().flatten();
-            let variants = parts.filter_map(|part| part.get_mut("anyOf")?.as_array_mut()).flatten();
-            variants.filter(|variant| variant["type"] == "null").for_each(|none| none["type"] = "object".into());
-        }
-        _ => {}
-    }
+    *envelope = json!({"allOf": [envelope, field]});
+    (schema(&name_of::<E>()), rows)
 }
 
 fn describe_replies(operation: &mut Value, method: &Method, path: &str) {

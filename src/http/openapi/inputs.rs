@@ -47,6 +47,7 @@ pub(crate) fn add_components(components: &mut Value, options: impl Iterator<Item
             None => group["properties"][option.name] = field,
         }
     }
+    components["schemas"]["Row"] = json!({"type": "object", "description": "A row's cells, by their columns' names"});
     let header = |name, help, schema| json!({"name": name, "in": "header", "description": help, "schema": schema});
     let parameters = &mut components["parameters"];
     parameters["Prefer"] = header(
@@ -89,7 +90,7 @@ pub(crate) fn describe(operation: &mut Value, method: &Method, path: &str, decla
 }
 
 fn body(options: &[OptionSpec], data: Payload, path: &str) -> Value {
-    let rows = json!({"type": "array", "items": {"type": "object"}, "description": "Rows, under any column names"});
+    let rows = json!({"type": "array", "items": schema("Row"), "description": "Rows, under any column names"});
     let values =
         json!({"type": "array", "items": {"type": ["number", "string", "null"]}, "description": "Null is missing"});
     let (fields, example) = match data {
@@ -116,15 +117,13 @@ fn body(options: &[OptionSpec], data: Payload, path: &str) -> Value {
         return json!({"required": false, "content": content});
     }
     parts.insert(0, json!({"type": "object", "properties": fields}));
-    let bare = json!({"type": "array", "items": {}, "description": "The values or the rows alone"});
-    content
-        .insert("application/json".into(), json!({"schema": {"anyOf": [{"allOf": parts}, bare]}, "example": example}));
+    content.insert("application/json".into(), json!({"schema": {"allOf": parts}, "example": example}));
     let file = json!({"type": "string", "format": "binary"});
-    content.insert("text/csv".into(), json!({"schema": {"type": "string"}}));
     content.insert("application/octet-stream".into(), json!({"schema": file}));
     content.insert("multipart/form-data".into(), json!({"schema": {"type": "object", "properties": {"file": file}}}));
-    let description =
-        "JSON, or a file (CSV, TSV, xlsx, JSON Lines), gzipped or not. The format is told from the bytes.";
+    // Generated clients cannot tell a bare array from the other kinds of body, so only the words offer it.
+    let description = "A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, \
+        compressed or not. The format is told from the bytes.";
     json!({"description": description, "required": data != Payload::Future, "content": content})
 }
 

@@ -2,6 +2,7 @@
 
 mod document;
 mod inputs;
+mod objects;
 mod routes;
 
 pub(super) use document::reference;

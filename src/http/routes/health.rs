@@ -29,7 +29,7 @@ async fn check_readiness(State(service): State<Arc<Service>>) -> Result<&'static
 
 /// Read the server's own metrics
 #[utoipa::path(get, path = "/metrics", tag = "Operations", responses(
-    (status = 200, description = "For Prometheus to scrape", body = str, content_type = "application/openmetrics-text"),
+    (status = 200, description = "For Prometheus to scrape, as `application/openmetrics-text`"),
 ))]
 async fn get_metrics(State(service): State<Arc<Service>>) -> Result<impl IntoResponse> {
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
