@@ -3095,6 +3095,16 @@ components:
         weight:
           type: number
           format: double
+    ColumnRole:
+      type: string
+      description: What a column is to a series.
+      enum:
+      - date
+      - value
+      - key
+      - known_ahead
+      - past_only
+      - unused
     ColumnScaling:
       type: object
       description: The network sees `(value - center) / scale`.
@@ -4101,6 +4111,43 @@ components:
           items:
             $ref: '#/components/schemas/Prediction'
           description: One for each row, in order.
+    Preview:
+      type: object
+      description: The table that was found in a file, for whoever sent it to check.
+      required:
+      - columns
+      - rows
+      properties:
+        columns:
+          type: array
+          items:
+            $ref: '#/components/schemas/PreviewColumn'
+          description: The first 200, in order.
+        rows:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+          description: The first rows of data as the file has them, with a cell for each of `columns`.
+    PreviewColumn:
+      type: object
+      description: A column, and what it was used for.
+      required:
+      - name
+      - role
+      properties:
+        name:
+          type: string
+          description: As options name it.
+        role:
+          $ref: '#/components/schemas/ColumnRole'
+          description: In a refusal, as far as it was settled.
+        guess:
+          anyOf:
+          - $ref: '#/components/schemas/ColumnRole'
+            description: What an unused column could be, if anything.
+          - type: 'null'
     Problem:
       type: object
       required:
@@ -4130,6 +4177,11 @@ components:
           items:
             $ref: '#/components/schemas/Choice'
           description: Options that would settle an ambiguity.
+        preview:
+          anyOf:
+          - $ref: '#/components/schemas/Preview'
+            description: The table that was refused, if one was found.
+          - type: 'null'
     PrometheusError:
       type: object
       description: As in Prometheus's HTTP API.
@@ -4214,6 +4266,11 @@ components:
           items:
             type: string
           description: Every column, in order. Empty when the periods are columns.
+        unused:
+          type: array
+          items:
+            type: string
+          description: Those that were left out.
         time:
           type: array
           items:
@@ -4260,6 +4317,11 @@ components:
           - string
           - 'null'
           description: 'An ISO 8601 duration: points this much older than the latest are dropped. Absent unless the option was given.'
+        preview:
+          anyOf:
+          - $ref: '#/components/schemas/Preview'
+            description: Only in the reply to the upload itself, since the cells of unused columns are not stored.
+          - type: 'null'
     RecursiveWeights:
       type: object
       required:

@@ -1,7 +1,8 @@
-//! The one error type, and warnings.
+//! The one error type, warnings, and the preview of a table that comes with either.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +57,8 @@ pub struct Error {
     pub detail: String,
     /// Options that would settle an ambiguity.
     pub choices: Vec<Choice>,
+    /// The table that was refused, if one was found.
+    pub(crate) preview: Option<Arc<Preview>>,
 }
 
 impl fmt::Display for Error {
@@ -68,7 +71,7 @@ impl std::error::Error for Error {}
 
 impl Error {
     pub(crate) fn new(kind: Kind, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { kind, code, detail: detail.into(), choices: Vec::new() }
+        Self { kind, code, detail: detail.into(), choices: Vec::new(), preview: None }
     }
 
     pub(crate) fn invalid(code: &'static str, detail: impl Into<String>) -> Self {
@@ -110,4 +113,45 @@ impl Warning {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code: code.into(), message: message.into() }
     }
+}
+
+/// The table that was found in a file, for whoever sent it to check.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct Preview {
+    /// The first 200, in order.
+    pub columns: Vec<PreviewColumn>,
+    /// The first rows of data as the file has them, with a cell for each of `columns`.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// A column, and what it was used for.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+pub(crate) struct PreviewColumn {
+    /// As options name it.
+    pub name: String,
+    /// In a refusal, as far as it was settled.
+    pub role: ColumnRole,
+    /// What an unused column could be, if anything.
+    pub guess: Option<ColumnRole>,
+}
+
+/// What a column is to a series.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "server", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ColumnRole {
+    /// The option `time`.
+    Date,
+    /// The option `value`.
+    Value,
+    /// The option `by`.
+    Key,
+    /// The option `covariates`.
+    KnownAhead,
+    /// The option `past_covariates`.
+    PastOnly,
+    /// It was left out.
+    Unused,
 }

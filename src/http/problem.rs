@@ -1,12 +1,14 @@
 //! Errors as RFC 9457 problem details.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::error::{Choice, Error, Kind};
+use crate::error::{Choice, Error, Kind, Preview};
 use crate::service::public_detail;
 
 pub(crate) const CONTENT_TYPE: &str = "application/problem+json";
@@ -25,6 +27,10 @@ pub(crate) struct Problem {
     /// Options that would settle an ambiguity.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     choices: Vec<Choice>,
+    /// The table that was refused, if one was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Preview>)]
+    preview: Option<Arc<Preview>>,
 }
 
 /// Left on a response for the log, which has no use for the body.
@@ -34,7 +40,15 @@ pub(crate) struct Code(pub &'static str);
 impl Problem {
     pub(crate) fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { r#type: "about:blank", title, status: status.as_u16(), code, detail: detail.into(), choices: Vec::new() }
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            code,
+            detail: detail.into(),
+            choices: Vec::new(),
+            preview: None,
+        }
     }
 }
 
@@ -55,7 +69,7 @@ pub(crate) fn status(kind: Kind) -> StatusCode {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let problem = Self::new(status(error.kind), error.code, public_detail(&error));
-        Self { choices: error.choices, ..problem }
+        Self { choices: error.choices, preview: error.preview, ..problem }
     }
 }
 

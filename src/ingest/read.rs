@@ -1,5 +1,7 @@
 //! The entry points.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 
 use super::allowance::Allowance;
@@ -10,10 +12,10 @@ use super::messages::too_large;
 use super::options::{
     AppendOptions, FileOptions, Goal, MissingOptions, ReadOptions, RemovalOptions, RowOptions, SeriesOptions,
 };
-use super::roles::header;
+use super::roles::{Roles, header, report};
 use super::source::{self, Body, BodyContent, Purpose, inflate};
 use super::table::TextColumn;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::forecast::Origin;
 use crate::limits::Limits;
 use crate::options::{OptionGroup, Options};
@@ -41,7 +43,7 @@ pub fn read(file: impl Into<Bytes>, options: &ReadOptions, limits: &Limits) -> R
     let mut fields = Options::default();
     let content = source::read(&inflate(file.into(), limits)?, &options.file, Purpose::Series, &mut fields, limits)?;
     fields.finish()?;
-    upload::series(records(content, &options.file, &options.series, Goal::New, limits)?, &options.series, limits)
+    new_series(content, &options.file, &options.series, limits)
 }
 
 /// [`read`], for a body that may bring options of its own. Moves a JSON object's other fields into `options`, and takes
@@ -50,7 +52,7 @@ pub(crate) fn read_series<'a>(body: &Body, options: &mut Options, limits: impl I
     let limits = limits.into();
     let (content, file) = open(body, Purpose::Series, options, limits)?;
     let options = SeriesOptions::take(options)?;
-    upload::series(records(content, &file, &options, Goal::New, limits)?, &options, limits)
+    new_series(content, &file, &options, limits)
 }
 
 /// Points to append, or to put in place of those that are there.
@@ -161,6 +163,27 @@ fn open(body: &Body, purpose: Purpose, options: &mut Options, limits: Allowance)
     Ok((content, file))
 }
 
+fn new_series(content: BodyContent, file: &FileOptions, options: &SeriesOptions, limits: Allowance) -> Result<Series> {
+    let BodyContent::Table(mut table) = content else {
+        return upload::series(records(content, file, options, Goal::New, limits)?, options, limits);
+    };
+    let (mut roles, mut warnings) = (Roles::default(), Vec::new());
+    header::trim(&mut table, file.header_row, &[], &mut warnings)?;
+    let found = roles.find(&table, options, Goal::New);
+    let preview = Arc::new(report::preview(&table, &roles, options));
+    let series = found.and_then(|()| {
+        let (unused, warning) = report::unused(&table, &roles, options);
+        (table.reading.unused, table.reading.preview) = (unused, Some(preview.clone()));
+        warnings.extend(warning);
+        upload::series(
+            Records::read(*table, roles, options, file.decimal, Goal::New, warnings, limits)?,
+            options,
+            limits,
+        )
+    });
+    series.map_err(|error| Error { preview: (error.kind == Kind::Invalid).then_some(preview), ..error })
+}
+
 fn records(
     content: BodyContent,
     file: &FileOptions,
@@ -171,15 +194,19 @@ fn records(
     match content {
         BodyContent::Values(values) => Records::of_values(values, options, goal, limits),
         BodyContent::Table(mut table) => {
-            let mut warnings = Vec::new();
+            let (mut roles, mut warnings) = (Roles::default(), Vec::new());
             let known = goal.series().map_or(&[][..], |series| &series.reading.columns);
             header::trim(&mut table, file.header_row, known, &mut warnings)?;
-            Records::read(*table, options, file.decimal, goal, warnings, limits)
+            roles.find(&table, options, goal)?;
+            Records::read(*table, roles, options, file.decimal, goal, warnings, limits)
         }
         BodyContent::Nothing => Err(no_data("`values` or `rows`")),
     }
 }
 
 fn no_data(fields: &str) -> Error {
-    Error::invalid("no_data", format!("the body has no data; send a CSV or .xlsx file, or JSON with {fields}"))
+    Error::invalid(
+        "no_data",
+        format!("the body has no data; send a file such as CSV, a workbook or Parquet, or JSON with {fields}"),
+    )
 }

@@ -129,11 +129,21 @@ impl Series {
                 categories.extend_from_slice(added);
             }
         }
+        let gaps = self.reading.gaps;
+        if patch.coverage.is_some() {
+            self.missing =
+                self.missing.saturating_add_signed(self.tracks.iter_mut().map(|track| track.release(gaps)).sum());
+        }
         for change in &patch.tracks {
             let at = self.find(&change.key).unwrap_or_else(|| self.add_track(change));
-            let missing = self.tracks[at].apply(change, self.reading.gaps, patch.fills_every_gap);
+            let missing = self.tracks[at].apply(change, gaps, patch.fills_every_gap);
             self.missing = self.missing.saturating_add_signed(missing);
         }
+        for step in patch.coverage.iter().flat_map(|coverage| coverage.part_steps(&self.calendar)) {
+            self.missing =
+                self.missing.saturating_add_signed(self.tracks.iter_mut().map(|track| track.withhold(step)).sum());
+        }
+        self.reading.coverage = patch.coverage.or(self.reading.coverage);
         self.decide_blanks(patch);
         self.drop_old_points();
     }
@@ -142,6 +152,12 @@ impl Series {
     pub(crate) fn erase(&mut self, track: Option<usize>, steps: &Range<i64>) {
         let tracks = track.map_or(0..self.tracks.len(), |at| at..at + 1);
         self.tracks[tracks.clone()].iter_mut().for_each(|track| track.erase(steps));
+        let (grid, origin) = (self.calendar.grid, self.calendar.origin);
+        if let Some(coverage) = self.reading.coverage.as_mut().filter(|_| track.is_none())
+            && steps.contains(&(grid.floor(coverage.last) - origin))
+        {
+            coverage.last = (grid.moment(steps.start.saturating_add(origin)).saturating_sub(1)).max(coverage.first);
+        }
         let mut positions = 0..;
         self.retain(|track| positions.next().is_some_and(|at| !tracks.contains(&at)) || !track.extent().is_empty());
         self.missing = self.tracks.iter().map(Track::missing).sum();

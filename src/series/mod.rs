@@ -2,6 +2,7 @@
 
 mod calendar;
 mod covariate;
+mod coverage;
 mod data;
 mod future;
 mod patch;
@@ -15,6 +16,7 @@ mod track;
 pub use self::calendar::{Calendar, DateFormat, DateOrder, Frequency, StampStyle, Zone};
 pub(crate) use self::calendar::{Days, Instants, MONDAY_TO_FRIDAY, MonthDay, TimeGrid, civil};
 pub use self::covariate::{BlankMeaning, Covariate};
+pub(crate) use self::coverage::Coverage;
 pub use self::data::Series;
 pub use self::future::Future;
 pub(crate) use self::patch::Patch;

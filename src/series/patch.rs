@@ -1,6 +1,7 @@
 //! What a write changes: an upload, an append or a correction.
 
 use super::calendar::Zone;
+use super::coverage::Coverage;
 use super::rules::SourceLabels;
 use crate::error::Warning;
 
@@ -14,6 +15,8 @@ pub(crate) struct Patch {
     pub(crate) zone: Option<Zone>,
     /// Those of the first Prometheus reply that the series gets.
     pub(crate) source_labels: Option<SourceLabels>,
+    /// Replaces the series', if it has one.
+    pub(crate) coverage: Option<Coverage>,
     /// Under `gaps=zero`, a patch of format 1 fills every step that it adds, and not only those between values.
     pub(crate) fills_every_gap: bool,
     /// For whoever sent the patch; not stored.

@@ -1,10 +1,13 @@
 //! What the first upload decided, which holds for every later write.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use super::calendar::DateFormat;
+use super::coverage::Coverage;
+use crate::error::Preview;
 use crate::options::TimeSpan;
 
 /// The labels of a Prometheus reply, each with its value if all the lines have the same.
@@ -33,6 +36,9 @@ pub struct ReadingRules {
     pub layout: Layout,
     /// Every column, in order. Empty when the periods are columns.
     pub columns: Vec<String>,
+    /// Those that were left out.
+    #[cfg_attr(feature = "server", schema(required = false))]
+    pub unused: Vec<String>,
     /// The columns that the stamps came from.
     pub time: Vec<String>,
     /// The column that the values came from, or `*` for several.
@@ -57,6 +63,15 @@ pub struct ReadingRules {
     #[serde(serialize_with = "iso_duration", skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "server", schema(value_type = Option<String>))]
     pub keep: Option<TimeSpan>,
+    /// Only in the reply to the upload itself, since the cells of unused columns are not stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "server", schema(value_type = Option<Preview>))]
+    pub(crate) preview: Option<Arc<Preview>>,
+    /// Those that the upload showed, beyond the usual ones.
+    #[serde(skip)]
+    pub(crate) placeholders: Vec<f64>,
+    #[serde(skip)]
+    pub(crate) coverage: Option<Coverage>,
     #[serde(skip)]
     pub(crate) source_labels: Option<SourceLabels>,
 }

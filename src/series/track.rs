@@ -28,6 +28,8 @@ pub struct Track {
     pub(crate) unknown: Vec<i64>,
     /// The last step that was sent with a null or a placeholder.
     pub(crate) last_null: Option<i64>,
+    /// The sums of periods that are not yet whole, by step and in order. They are gaps among `values`.
+    pub(crate) withheld: Vec<(i64, f64)>,
 }
 
 impl Track {
@@ -38,7 +40,8 @@ impl Track {
 
     /// The step after the last that was sent, to which a value with no stamp goes.
     pub(crate) fn next_step(&self) -> i64 {
-        self.last_null.map_or(self.end(), |last| self.end().max(last + 1))
+        let sent = self.last_null.max(self.withheld.last().map(|&(step, _)| step));
+        sent.map_or(self.end(), |last| self.end().max(last + 1))
     }
 
     /// The steps that it has room for, the future of its covariates included.
@@ -54,7 +57,8 @@ impl Track {
     /// A column's value at a step, if it has one, and the rows behind it if those were counted.
     pub(crate) fn cell(&self, column: usize, step: i64) -> Option<(f64, Option<Tally>)> {
         let at = usize::try_from(step - self.start).ok()?;
-        let value = self.column(column).get(at).copied().filter(|value| !value.is_nan())?;
+        let withheld = || self.withheld.iter().find(|held| column == 0 && held.0 == step).map(|held| held.1);
+        let value = self.column(column).get(at).copied().filter(|value| !value.is_nan()).or_else(withheld)?;
         let tally = self.tallies.get(column).and_then(|tallies| tallies.get(at)).filter(|tally| tally.rows > 0);
         Some((value, tally.copied()))
     }
@@ -103,6 +107,28 @@ impl Track {
         (self.values.len() as i64 - old_length as i64) - (added as i64 - replaced as i64)
     }
 
+    /// Returns the change in the number of missing values.
+    pub(super) fn withhold(&mut self, step: i64) -> i64 {
+        let (length, at) = (self.values.len(), self.position(step));
+        let Some(value) = self.values.get_mut(at).filter(|value| step >= self.start && !value.is_nan()) else {
+            return 0;
+        };
+        self.withheld.push((step, std::mem::replace(value, f64::NAN)));
+        self.tidy();
+        self.values.len() as i64 - length as i64 + 1
+    }
+
+    /// Undoes [`Self::withhold`].
+    pub(super) fn release(&mut self, gaps: Gaps) -> i64 {
+        let Some(&(first, _)) = self.withheld.first() else { return 0 };
+        let mut change = TrackPatch { first, ..TrackPatch::default() };
+        self.withheld.drain(..).for_each(|(step, value)| change.values.push(step, value, None));
+        let error = self.error.take().filter(|_| !self.values.is_empty());
+        let missing = self.apply(&change, gaps, false);
+        self.error = error;
+        missing
+    }
+
     /// Returns how many of the steps that went were missing.
     pub(super) fn drop_before(&mut self, step: i64) -> u64 {
         let count = self.position(step);
@@ -111,6 +137,7 @@ impl Track {
         self.columns_mut().for_each(|column| column.drop_front(count));
         self.tallies.iter_mut().for_each(|tallies| tallies.drop_front(count));
         self.unknown.retain(|&unknown| unknown >= step);
+        self.withheld.retain(|&(held, _)| held >= step);
         self.start = self.start.max(step);
         self.tidy();
         missing as u64
@@ -122,6 +149,7 @@ impl Track {
         self.columns_mut().for_each(|column| clear(column, &positions, f64::NAN));
         self.tallies.iter_mut().for_each(|tallies| clear(tallies, &positions, Tally::default()));
         self.unknown.retain(|step| !steps.contains(step));
+        self.withheld.retain(|(step, _)| !steps.contains(step));
         self.last_null = self.last_null.filter(|step| !steps.contains(step));
         if positions.start == 0 && !self.extent().is_empty() {
             self.drop_before(steps.end);
@@ -135,7 +163,8 @@ impl Track {
         self.values.truncate(length);
         self.covariates.iter_mut().for_each(|column| column.grow(length, f64::NAN));
         if length == 0 {
-            self.error.get_or_insert_with(|| "there are no values".to_owned());
+            let cause = if self.withheld.is_empty() { "there are no values" } else { "no period is whole yet" };
+            self.error.get_or_insert_with(|| cause.to_owned());
         }
     }
 

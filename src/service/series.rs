@@ -68,13 +68,15 @@ impl Service {
         ticket: Option<&Ticket>,
     ) -> Result<Stored> {
         let write = async {
-            let read = self.compute_growing(cost::reading(&body), move |limits, _| {
-                let series = ingest::read_series(&body, &mut options, limits)?;
+            let read = self.compute_growing(cost::reading(&body), move |limits, progress| {
+                let mut series = ingest::read_series(&body, &mut options, (limits, progress))?;
                 let name = NameOptions::take(&mut options)?.name_or_new("series");
                 options.finish()?;
-                Ok((name, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
+                let reply = to_json(&series.summary())?;
+                series.reading.preview = None;
+                Ok((name, reply, to_json(&series.summary())?, Encoded::whole(&series)?, Arc::new(series)))
             });
-            let ((name, summary, snapshot, series), mut held) = read.await?;
+            let ((name, reply, summary, snapshot, series), mut held) = read.await?;
             held.shrink_to(series.heap_bytes() + snapshot.size());
 
             let _turn = self.registry.turn(&name).await;
@@ -86,7 +88,7 @@ impl Service {
             };
             // Only the write itself can tell whether another replica has just created the series.
             precondition.check(&name, head.previous())?;
-            let (info, is_new) = (SeriesInfo::new(&name, &summary), head.previous().is_none());
+            let (info, is_new) = (SeriesInfo::new(&name, &reply), head.previous().is_none());
             let stored = Stored { info, is_new, head: Some(head) };
             let stored = commit(transaction, ticket, stored).await?;
             drop((snapshot, held));
@@ -152,8 +154,8 @@ impl Service {
             // It still holds at the commit, since the series advances only from this head.
             precondition.check(name, Some(head))?;
             let (before, need) = (series.clone(), cost::reading(&body).then(cost::copying(&series, 0)));
-            let read = self.compute_growing(need, move |limits, _| {
-                let patch = ingest::read_patch(&body, &mut options, &before, limits)?;
+            let read = self.compute_growing(need, move |limits, progress| {
+                let patch = ingest::read_patch(&body, &mut options, &before, (limits, progress))?;
                 options.finish()?;
                 Ok((Encoded::patch(&patch)?, before.growth(&patch), patch))
             });

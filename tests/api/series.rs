@@ -24,7 +24,9 @@ fn a_series_is_stored_read_replaced_and_deleted() {
     let server = Server::start();
     let created = server.post("/v1/series?name=sales", SALES);
     assert_eq!(created.header("location"), "/v1/series/sales");
-    let info = created.json(201);
+    let mut info = created.json(201);
+    let preview = info["read"].as_object_mut().unwrap().remove("preview").unwrap();
+    assert_eq!(preview["columns"][1], json!({"name": "units", "role": "value", "guess": null}));
     assert_eq!((&info["length"], &info["missing"], &info["frequency"]), (&json!(4), &json!(1), &json!("P1W")));
     assert_eq!(server.get("/v1/series/sales").json(200), info);
     let points = server.get("/v1/series/sales/points").json(200);

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use super::part_periods;
 use super::records::Records;
 use crate::error::{Error, Result};
 use crate::ingest::messages::quoted;
@@ -89,6 +90,10 @@ pub(crate) fn steps(
             timeline.times.iter().enumerate().find_map(|(at, &moment)| Some((at, step_of(series, moment).err()?)))
         {
             return Err(off_calendar(&format!("row {}", records.line(timeline.rows[at] as usize)), series, near));
+        }
+        if series.reading.coverage.is_some() && stamps.period != series.calendar.grid.frequency() {
+            let moments = || part_periods::valued(records, &timeline);
+            records.valued_moments = moments().min().zip(moments().max());
         }
         timeline.replace(|_, moment| step_of(series, moment).unwrap_or_else(|near| near));
     }

@@ -1,7 +1,7 @@
 //! Rows for a series that exists: appends and corrections.
 
 use super::records::Records;
-use super::{align, identity, write};
+use super::{align, identity, part_periods, write};
 use crate::error::{Error, Result};
 use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::composed;
@@ -36,13 +36,14 @@ pub(crate) fn patch(
     records.warnings.extend(placeholders.warning());
     let is_jittered = series.reading.snap == Snap::Nearest && matches!(series.calendar.grid, TimeGrid::Elapsed { .. });
     let rule = write::rule(series, options, is_jittered);
+    let coverage = part_periods::extended(series, &mut records, &timeline, rule.duplicates.gathers());
     let mut patch = write::patch(&mut records, &timeline, series, changes, rule, limits)?;
     let mut runs = timeline.runs();
     patch.tracks.retain(|_| runs.next().is_some_and(|run| !run.is_empty()));
     if patch.tracks.is_empty() {
         return Err(Error::invalid("no_values", "there are no values to append"));
     }
-    Ok(Patch { zone, source_labels: labels.filter(|_| series.reading.source_labels.is_none()), ..patch })
+    Ok(Patch { zone, coverage, source_labels: labels.filter(|_| series.reading.source_labels.is_none()), ..patch })
 }
 
 fn check_alike(records: &Records, series: &Series, options: &SeriesOptions) -> Result<()> {

@@ -5,12 +5,11 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::records::Records;
-use crate::error::{Error, Result, Warning};
+use crate::error::{Error, Result};
 use crate::ingest::cells::is_calendar_word;
 use crate::ingest::messages::quoted;
 use crate::ingest::table::TextColumn;
 use crate::ingest::time::{FREQUENCIES, Timeline};
-use crate::series::civil::DAY;
 use crate::series::{Calendar, Gaps, Series, Track, TrackPatch};
 
 /// A stretch of this many points, all the same number of steps apart, is data of another frequency.
@@ -125,16 +124,5 @@ fn coarse_run(steps: &[i64]) -> Option<(usize, i64)> {
         (run, first_gap) =
             if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
         run >= COARSE_RUN && run as i64 * gap > span / 10
-    })
-}
-
-pub(crate) fn partial_period(calendar: &Calendar, last_instant: i64) -> Option<Warning> {
-    let wall =
-        if calendar.grid.frequency()?.micros() < DAY { return None } else { calendar.zone.wall_at(last_instant) };
-    let position = calendar.grid.floor(wall);
-    let (start, end) = (calendar.grid.moment(position), calendar.grid.moment(position + 1));
-    let stamp = calendar.stamp(position - calendar.origin)?;
-    (wall + DAY < end - (end - start) / 5).then(|| {
-        Warning::new("partial_period", format!("the rows end early in the period of {stamp}, so its sum may be too low; leave them out if it is not over"))
     })
 }

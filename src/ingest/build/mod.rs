@@ -6,6 +6,7 @@ pub(crate) mod append;
 mod checks;
 mod duplicates;
 mod identity;
+mod part_periods;
 mod records;
 pub(crate) mod removal;
 pub(crate) mod scenario;

@@ -30,6 +30,8 @@ pub(crate) struct Records {
     pub nulls: Vec<u32>,
     /// The rows whose value was a placeholder. In order.
     pub placeholders: Vec<u32>,
+    /// The first and the last moment of an append's values, if its series needs them.
+    pub valued_moments: Option<(i64, i64)>,
     pub value_name: Option<String>,
     pub unit: Option<String>,
     pub covariates: Vec<Covariate>,
@@ -105,6 +107,7 @@ impl Records {
             values: Vec::new(),
             nulls: Vec::new(),
             placeholders: Vec::new(),
+            valued_moments: None,
             value_name: None,
             unit: None,
             covariates: Vec::new(),
@@ -117,13 +120,13 @@ impl Records {
 
     pub(crate) fn read(
         mut table: TextTable,
+        roles: Roles,
         options: &SeriesOptions,
         decimal: Option<DecimalMark>,
         goal: Goal,
-        mut warnings: Vec<Warning>,
+        warnings: Vec<Warning>,
         limits: Allowance,
     ) -> Result<Self> {
-        let roles = Roles::find(&table, options, goal, &mut warnings)?;
         let earlier = goal.series().map(|series| &series.reading);
         let earlier = earlier.filter(|earlier| earlier.separator == table.reading.separator);
         let context =

@@ -2,14 +2,14 @@
 
 use super::align::read_stamp;
 use super::records::Records;
-use super::{checks, identity, write};
+use super::{checks, identity, part_periods, write};
 use crate::error::{Error, Result, Warning};
 use crate::ingest::allowance::Allowance;
 use crate::ingest::columns::keys::{self, natural_order};
 use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::time::{self, StampKind, Stamps, Timeline};
-use crate::series::{Calendar, Duplicates, Layout, ReadingRules, Series, Snap, StampStyle, Zone};
+use crate::series::{Calendar, Container, Duplicates, Layout, ReadingRules, Series, Snap, StampStyle, Zone};
 
 pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allowance) -> Result<Series> {
     let mut stamps = std::mem::take(&mut records.stamps);
@@ -32,7 +32,8 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allo
     }
     let mut timeline = Timeline::new(stamps.moments, &records.keys.of_row, records.keys.labels.len());
     limits.check_wanted()?;
-    let last_instant = timeline.runs().filter_map(|run| run.last().copied()).max();
+    let is_summed = options.rows.frequency.is_some() && options.rows.duplicates == Some(Duplicates::Sum);
+    let instants = is_summed.then(|| part_periods::valued(&records, &timeline).collect());
     let mut placement =
         time::place(&mut timeline, stamps.kind, stamps.period, zone, style, options, &mut records.warnings)?;
     limits.check_wanted()?;
@@ -46,13 +47,17 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allo
 
     let mut series = empty_series(&records, placement.calendar, placement.snap, options)?;
     let changes = identity::changes(&series, &records.keys.labels)?;
+    // A monitored figure that sticks at a far value is an incident.
+    if options.finds_placeholders() && series.reading.format != Container::Prometheus {
+        series.reading.placeholders = write::unusual_placeholders(&records, &timeline);
+    }
     let placeholders = write::clean(&mut records, &timeline, &series, &changes, options)?;
     if options.rows.frequency.is_none() && has_stamps {
         checks::one_frequency(&mut records, &timeline, &series.calendar, options.gaps())?;
     }
-    if placement.snap == Snap::Period && series.reading.duplicates == Duplicates::Sum {
-        records.warnings.extend(last_instant.and_then(|last| checks::partial_period(&series.calendar, last)));
-    }
+    let instants = instants.filter(|_| placement.snap == Snap::Period);
+    let coverage =
+        instants.and_then(|instants| part_periods::of_upload(instants, &series.calendar, &mut records.warnings));
     records.warnings.extend(placeholders.warning());
     let rule = write::rule(&series, options, placement.is_jittered);
     let mut patch = write::patch(&mut records, &timeline, &series, changes, rule, limits)?;
@@ -63,6 +68,7 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allo
     if series.reading.layout == Layout::Long {
         patch.tracks.sort_by_cached_key(|change| natural_order(&change.key));
     }
+    patch.coverage = coverage;
     series.apply(&patch);
     series.warnings = patch.warnings;
     for (key, error) in faults {

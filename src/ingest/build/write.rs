@@ -5,7 +5,7 @@ use super::records::Records;
 use super::{checks, size};
 use crate::error::Result;
 use crate::ingest::allowance::Allowance;
-use crate::ingest::columns::placeholders::Placeholders;
+use crate::ingest::columns::placeholders::{self, Placeholders};
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::time::Timeline;
 use crate::series::{Covariate, Duplicates, Gaps, Patch, Series, Tally, Track, TrackPatch};
@@ -29,7 +29,7 @@ pub(crate) fn clean(
     if options.rows.frequency.is_none() {
         checks::strays(records, timeline, series, changes)?;
     }
-    let mut placeholders = Placeholders::default();
+    let mut placeholders = Placeholders::with(&series.reading.placeholders);
     if !options.finds_placeholders() {
         return Ok(placeholders);
     }
@@ -48,6 +48,19 @@ pub(crate) fn clean(
     }
     records.placeholders.sort_unstable();
     Ok(placeholders)
+}
+
+/// The placeholders that an upload's own numbers show.
+pub(crate) fn unusual_placeholders(records: &Records, timeline: &Timeline) -> Vec<f64> {
+    let amounts = records.covariates.iter().zip(&records.covariate_values).filter(|(it, _)| it.categories.is_none());
+    let columns = [&records.values].into_iter().chain(amounts.map(|(_, column)| column));
+    let of_keys =
+        |column| timeline.ranges().flat_map(move |range| placeholders::unusual(column, &timeline.rows[range]));
+    let mut found: Vec<f64> = columns.map(Vec::as_slice).flat_map(of_keys).collect();
+    found.sort_unstable_by(f64::total_cmp);
+    found.dedup();
+    // A source has a few. More are what each key's own figures do.
+    if found.len() > placeholders::MOST_UNUSUAL { Vec::new() } else { found }
 }
 
 fn recent(track: Option<&Track>, column: usize) -> &[f64] {

@@ -9,5 +9,4 @@ mod text;
 pub(crate) mod vocabulary;
 
 pub(crate) use self::class::{Class, is_calendar_word, month_number};
-pub(crate) use self::text::composed;
-pub(crate) use self::text::plain;
+pub(crate) use self::text::{composed, loosely};

@@ -24,3 +24,8 @@ pub(crate) fn plain(text: &str) -> Cow<'_, str> {
     };
     Cow::Owned(text.chars().filter_map(simple).nfkc().collect())
 }
+
+/// What the spellings of one label have in common.
+pub(crate) fn loosely(label: &str) -> String {
+    plain(label).trim_end_matches('.').to_lowercase()
+}

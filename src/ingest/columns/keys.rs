@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::error::{Error, Result, Warning};
 use crate::ingest::allowance::Allowance;
-use crate::ingest::cells::{composed, plain};
+use crate::ingest::cells::{composed, loosely};
 use crate::ingest::messages::{quoted, too_large};
 use crate::ingest::table::TextColumn;
 
@@ -190,8 +190,4 @@ pub(crate) fn natural_order(key: &str) -> Vec<(usize, Vec<u8>)> {
 pub(crate) fn remove<T>(items: &mut Vec<T>, positions: &[usize]) {
     let mut all = 0..;
     items.retain(|_| all.next().is_some_and(|at| positions.binary_search(&at).is_err()));
-}
-
-fn loosely(label: &str) -> String {
-    plain(label).trim_end_matches('.').to_lowercase()
 }

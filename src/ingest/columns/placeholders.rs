@@ -2,22 +2,34 @@
 
 use crate::error::Warning;
 
+pub(crate) const MOST_UNUSUAL: usize = 4;
+const FEWEST_REPEATS: usize = 3;
+/// Fewer different values than this are states, which may lie far apart.
+const FEWEST_LEVELS: usize = 10;
+
 #[derive(Debug, Default)]
 pub(crate) struct Placeholders {
+    /// Those of this series, beside the usual ones.
+    own: Vec<f64>,
     count: usize,
     example: f64,
 }
 
 impl Placeholders {
-    /// Makes missing the usual placeholders among one key's `rows` that lie far outside its other values, and outside
+    pub(crate) fn with(own: &[f64]) -> Self {
+        Self { own: own.to_vec(), ..Self::default() }
+    }
+
+    /// Makes missing the placeholders among one key's `rows` that lie far outside its other values, and outside
     /// its `history`. Returns their rows.
     pub(crate) fn remove(&mut self, column: &mut [f64], rows: &[u32], history: &[f64]) -> Vec<u32> {
-        let mut found: Vec<u32> = rows.iter().copied().filter(|&row| is_usual(column[row as usize])).collect();
+        let is_known = |value: f64| is_usual(value) || self.own.contains(&value);
+        let mut found: Vec<u32> = rows.iter().copied().filter(|&row| is_known(column[row as usize])).collect();
         if found.is_empty() {
             return found;
         }
         let values = || rows.iter().map(|&row| &column[row as usize]).chain(history).copied();
-        let ordinary = || values().filter(|&value| !value.is_nan() && !is_usual(value));
+        let ordinary = || values().filter(|&value| !value.is_nan() && !is_known(value));
         let (least, most) =
             ordinary().fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
         if ordinary().take(3).count() < 3 {
@@ -25,6 +37,8 @@ impl Placeholders {
         }
         let (range, size) = (most - least, least.abs().max(most.abs()));
         let is_far = |value: f64| match value {
+            ..0.0 if self.own.contains(&value) => least >= 0.0 || least - value > range,
+            _ if self.own.contains(&value) => value > 3.0 * size,
             // Sales may be -99 once, and a spike may be 999.
             ..-900.0 => least >= 0.0 && range < 1e3 * -value || least - value > range.max(-value / 4.0),
             ..0.0 => least - value > range.max(-value / 4.0),
@@ -45,11 +59,53 @@ impl Placeholders {
 
     pub(crate) fn warning(&self) -> Option<Warning> {
         (self.count > 0).then(|| {
-            let Self { count, example } = self;
+            let Self { count, example, .. } = self;
             let message = format!("{example} was taken as a placeholder for a missing value ({count} in all); set `missing` to none if it is real");
             Warning::new("placeholder", message)
         })
     }
+}
+
+/// A key's least or greatest value is a placeholder if it is a whole number that comes again, at no regular interval
+/// as a rent does, where no measurement comes near it: below zero, or many times higher than all else.
+pub(crate) fn unusual(column: &[f64], rows: &[u32]) -> impl Iterator<Item = f64> + use<> {
+    let values = || rows.iter().map(|&row| column[row as usize]);
+    let extent = |except: f64| {
+        let others = values().filter(|&value| value != except && !is_usual(value));
+        others.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
+    };
+    let is_placeholder = |value: f64| {
+        // 100 is where a percentage stops.
+        if value.fract() != 0.0
+            || (0.0..=100.0).contains(&value)
+            || values().filter(|&other| other == value).count() < FEWEST_REPEATS
+        {
+            return false;
+        }
+        let (least, most) = extent(value);
+        let is_far = match value {
+            ..0.0 => least >= 0.0 || least - value > 3.0 * (most - least),
+            // Where a counter of 8 or 16 bits stops, or one digit many times.
+            255.0 | 32_767.0 | 65_535.0 | 7_777.0 | 8_888.0 | 88_888.0 => value > 3.0 * most.abs().max(least.abs()),
+            _ => value > 50.0 * most.abs().max(least.abs()),
+        };
+        is_far && !recurs(values(), value) && {
+            let mut levels: Vec<f64> =
+                values().filter(|&other| other != value && !other.is_nan() && !is_usual(other)).collect();
+            levels.sort_unstable_by(f64::total_cmp);
+            levels.dedup();
+            // -1 below 0, 1 and 2 is only the next number.
+            levels.len() >= FEWEST_LEVELS && (value > 0.0 || least - value > levels[FEWEST_LEVELS - 1] - least)
+        }
+    };
+    let (least, most) = extent(f64::NAN);
+    [least, most].map(|value| (least < most && is_placeholder(value)).then_some(value)).into_iter().flatten()
+}
+
+fn recurs(values: impl Iterator<Item = f64>, value: f64) -> bool {
+    let places: Vec<usize> = values.enumerate().filter(|&(_, other)| other == value).map(|(at, _)| at).collect();
+    let gaps = || places.windows(2).map(|pair| pair[1] - pair[0]);
+    gaps().min().zip(gaps().max()).is_some_and(|(least, most)| least > 1 && most - least <= most / 8)
 }
 
 #[inline]
@@ -62,7 +118,10 @@ fn is_usual(value: f64) -> bool {
         && [0.0, 0.9, 0.99, 0.999, 0.9999].iter().any(|fraction| (size.fract() - fraction).abs() < 1e-5);
     // The limits of integer types, and the fill values of netCDF and of single precision.
     is_nines
-        || matches!(value, -8_888.0 | -7_777.0 | -32_768.0 | -32_767.0 | -2_147_483_648.0)
+        || matches!(
+            value,
+            -8_888.0 | -7_777.0 | -32_768.0 | -32_767.0 | -2_147_483_648.0 | 2_147_483_647.0 | 4_294_967_295.0
+        )
         || size == 1e20
         || (9.96e36..9.97e36).contains(&size)
         || (3.4e38..3.41e38).contains(&size)

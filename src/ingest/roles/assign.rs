@@ -3,7 +3,7 @@
 use super::candidates::Candidates;
 use super::time_column::{self, TimeColumns};
 use super::wide_headers;
-use crate::error::{Error, Result, Warning};
+use crate::error::{Error, Result};
 use crate::ingest::cells::Class;
 use crate::ingest::messages::{listed, quoted};
 use crate::ingest::options::{Goal, SeriesOptions};
@@ -27,14 +27,10 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    pub(crate) fn find(
-        table: &TextTable,
-        options: &SeriesOptions,
-        goal: Goal,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Self> {
+    /// Fills in as much as it can, even if it then fails.
+    pub(crate) fn find(&mut self, table: &TextTable, options: &SeriesOptions, goal: Goal) -> Result<()> {
         let mut columns = Candidates::new(table);
-        let by = find_keys(&mut columns, options, goal)?;
+        self.by = find_keys(&mut columns, options, goal)?;
         let time = options.rows.time.as_ref().map(|names| columns.claim("time", names)).transpose()?;
         let all_numbers = options.rows.value.as_ref().is_some_and(|names| names == &["*"]);
         let given = options
@@ -44,6 +40,7 @@ impl Roles {
             .filter(|_| !all_numbers)
             .map(|names| columns.claim("value", names))
             .transpose()?;
+        self.values = given.clone().unwrap_or_default();
         let covariates = match goal.series() {
             None => {
                 let ahead = columns.claim("covariates", options.covariates.as_deref().unwrap_or_default())?;
@@ -58,7 +55,7 @@ impl Roles {
             }
         };
         columns.mark(covariates.iter().flatten().copied());
-        let mut roles = Self { by, covariates, ..Self::default() };
+        self.covariates = covariates;
 
         let may_be_wide = options.rows.layout != Some(Layout::Long)
             && options.rows.value.is_none()
@@ -73,7 +70,7 @@ impl Roles {
         let headers = may_be_wide
             .then(|| wide_headers::find(&columns, is_wide, options.rows.layout == Some(Layout::Wide)))
             .flatten();
-        roles.when = match time {
+        self.when = match time {
             Some(time) => TimeColumns::given(time, &columns)?,
             None if headers
                 .as_ref()
@@ -81,27 +78,27 @@ impl Roles {
             {
                 TimeColumns::Never
             }
-            None => time_column::find(&columns, !roles.by.is_empty() || headers.is_some(), given.is_some(), goal)?,
+            None => time_column::find(&columns, !self.by.is_empty() || headers.is_some(), given.is_some(), goal)?,
         };
-        columns.mark(roles.when.columns());
+        columns.mark(self.when.columns());
         match headers {
-            Some(headers) if headers.fit(&roles.when, !roles.by.is_empty() || is_wide, &columns) => {
+            Some(headers) if headers.fit(&self.when, !self.by.is_empty() || is_wide, &columns) => {
                 columns.mark(headers.columns.iter().copied());
-                roles.layout = Layout::Wide;
-                (roles.values, roles.periods) = (headers.columns, Some(headers.labels));
-                roles.check_wide(&columns, warnings)?;
+                self.layout = Layout::Wide;
+                (self.values, self.periods) = (headers.columns, Some(headers.labels));
+                self.check_wide(&columns)?;
             }
             _ if options.rows.layout == Some(Layout::Wide) => {
                 let detail =
                     "`layout` is wide, which needs a column of numbers for each period, and no `value` or `time`";
                 return Err(Error::invalid("invalid_option", detail));
             }
-            _ => roles.find_values(&columns, given, all_numbers, goal)?,
+            _ => self.find_values(&columns, given, all_numbers, goal)?,
         }
-        Ok(roles)
+        Ok(())
     }
 
-    fn check_wide(&self, columns: &Candidates, warnings: &mut Vec<Warning>) -> Result<()> {
+    fn check_wide(&self, columns: &Candidates) -> Result<()> {
         if self.covariates.iter().any(Option::is_some) {
             return Err(Error::invalid(
                 "invalid_option",
@@ -116,13 +113,6 @@ impl Roles {
             };
             return Err(Error::invalid("ambiguous_keys", detail).with_choice("by", labels));
         }
-        let ignored = columns.names(&columns.free_of(Class::Number));
-        if !ignored.is_empty() {
-            warnings.push(Warning::new(
-                "columns_skipped",
-                format!("these columns are not periods, and were left out: {}", listed(&ignored)),
-            ));
-        }
         Ok(())
     }
 
@@ -134,10 +124,7 @@ impl Roles {
         goal: Goal,
     ) -> Result<()> {
         let mut numeric = columns.free_of(Class::Number);
-        let is_aside = |&at: &usize| {
-            time_column::is_index(columns, at)
-                || self.when != TimeColumns::Never && time_column::is_calendar_field(columns, at)
-        };
+        let is_aside = |&at: &usize| time_column::is_aside(columns, at, self.when != TimeColumns::Never);
         if !numeric.iter().all(is_aside) {
             numeric.retain(|at| !is_aside(at));
         }
@@ -155,7 +142,10 @@ impl Roles {
             known.or_else(|| columns.find_free("y").filter(|_| self.when.columns().any(|at| columns.name(at) == "ds")));
         let known = known.or((columns.table.reading.format == Container::Prometheus).then_some(1));
         self.values = match given {
-            _ if matches!(goal, Goal::Future(_)) => return Ok(()),
+            _ if matches!(goal, Goal::Future(_)) => {
+                self.values.clear();
+                return Ok(());
+            }
             Some(given) => given,
             None if all_numbers || by_column && known.is_none() => {
                 self.layout = Layout::Columns;

@@ -3,6 +3,7 @@
 mod assign;
 mod candidates;
 pub(crate) mod header;
+pub(crate) mod report;
 mod time_column;
 pub(crate) mod wide_headers;
 

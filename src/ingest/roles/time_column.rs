@@ -229,8 +229,13 @@ fn find_part(columns: &Candidates, part: DatePart) -> Option<(Option<DatePart>, 
     columns.free().find(|&at| part_of(columns, at) == Some(part)).map(|at| (Some(part), at))
 }
 
+/// A column that numbers the rows, or repeats a part of their dates.
+pub(crate) fn is_aside(columns: &Candidates, at: usize, is_dated: bool) -> bool {
+    is_index(columns, at) || is_dated && is_calendar_field(columns, at)
+}
+
 /// A column that repeats a part of the date, and is not a value. `mm` is more often rain.
-pub(crate) fn is_calendar_field(columns: &Candidates, at: usize) -> bool {
+fn is_calendar_field(columns: &Candidates, at: usize) -> bool {
     part_of(columns, at).is_some_and(|part| !matches!(part, DatePart::Minute | DatePart::Second))
         && vocabulary::folded(columns.name(at)) != "mm"
 }
@@ -317,7 +322,7 @@ fn is_run(table: &TextTable, at: usize) -> bool {
 }
 
 /// Row numbers. Most names must be borne out by the cells, as `NO` is also a gas and `n` a count.
-pub(crate) fn is_index(columns: &Candidates, at: usize) -> bool {
+fn is_index(columns: &Candidates, at: usize) -> bool {
     let name = columns.name(at);
     if vocabulary::time_name(name) != TimeName::Index && !name.eq_ignore_ascii_case("index") {
         return false;

@@ -41,6 +41,11 @@ const ZSTD_WINDOW_LOG: u32 = 23;
 const INFLATED_AT_ONCE: u64 = 4 << 20;
 
 impl Body {
+    /// Whether it is a container that compresses its parts: a workbook, an archive or Parquet.
+    pub(crate) fn is_packed(&self) -> bool {
+        self.bytes.starts_with(b"PK") || self.bytes.starts_with(b"PAR1")
+    }
+
     /// Whether [`inflate`] would change these bytes.
     pub(crate) fn is_compressed(bytes: &[u8]) -> bool {
         bytes.starts_with(GZIP) || bytes.starts_with(ZSTD)

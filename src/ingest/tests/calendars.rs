@@ -140,9 +140,11 @@ fn irregular_events_need_a_frequency_and_are_gathered_into_it() {
     let times = (0..400).map(|_| date(2024, 1, 3).at(0, 0, 0, 0) + random.i64(0..20 * 86_400).seconds());
     let orders = times.fold("time,units\n".to_owned(), |text, time| format!("{text}{time},2\n"));
     refused(&orders, "", &["`frequency`", "`duplicates`"]);
-    for (frequency, next) in [("daily", "2024-01-23"), ("weekly", "2024-01-29"), ("monthly", "2024-02-01")] {
+    for (frequency, next) in [("daily", "2024-01-23"), ("weekly", "2024-01-22"), ("monthly", "2024-02-01")] {
         let series = read(&orders, &format!("frequency={frequency}&duplicates=sum"));
-        assert_eq!((series.tracks[0].values.iter().sum::<f64>(), next_stamps(&series, 1)[0].as_str()), (800.0, next));
+        let track = &series.tracks[0];
+        let sums = values(track).into_iter().flatten().chain(track.withheld.iter().map(|held| held.1));
+        assert_eq!((sums.sum::<f64>(), next_stamps(&series, 1)[0].as_str()), (800.0, next));
         assert_eq!(has_warning(&series, "partial_period"), frequency != "daily");
     }
     refused(&orders, "frequency=daily", &["`duplicates`"]);

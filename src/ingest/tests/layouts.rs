@@ -172,3 +172,35 @@ fn a_value_is_not_passed_over_for_its_name() {
         refused(text, "", &["`value`", name]);
     }
 }
+
+#[test]
+fn each_column_is_reported_with_its_role_or_a_guess() {
+    use crate::error::ColumnRole::{self, Key, KnownAhead, PastOnly, Unused, Value};
+    let row = |day: Date, shop: &str| {
+        let (nth, is_past) = (day.day_of_year(), day.month() == 1);
+        let past = |value: i16| if is_past { value.to_string() } else { String::new() };
+        let (units, visits, promo) =
+            (past(nth + shop.len() as i16), past(7 * nth), if nth % 5 == 0 { "x" } else { "" });
+        format!("{day},{shop},{}.5,{units},{visits},{promo},EUR,note {nth} {shop}\n", nth % 3)
+    };
+    let rows: Vec<String> = days(40).flat_map(|day| ["A", "BB"].map(|shop| row(day, shop))).collect();
+    let roles =
+        |preview: &crate::error::Preview| preview.columns.iter().map(|it| (it.role, it.guess)).collect::<Vec<_>>();
+    let could_be = |guess| (Unused, Some(guess));
+    for rows in [rows.concat(), rows.iter().rev().cloned().collect()] {
+        let text = format!("date,shop,price,units,visits,promo,currency,note\n{rows}");
+        let asked = refused(&text, "", &["`value`"]).preview.unwrap();
+        assert_eq!(
+            roles(&asked)[..4],
+            [(ColumnRole::Date, None), could_be(Key), could_be(KnownAhead), could_be(Value)]
+        );
+        assert_eq!(asked.rows[0].join(","), rows.lines().next().unwrap());
+
+        let series = read(&text, "value=units&by=shop&covariates=price");
+        let rest = [could_be(PastOnly), could_be(KnownAhead), (Unused, None), (Unused, None)];
+        let given = [ColumnRole::Date, Key, KnownAhead, Value].map(|role| (role, None));
+        assert_eq!(roles(series.reading.preview.as_ref().unwrap()), [given, rest].concat());
+        assert_eq!(series.reading.unused, ["visits", "promo", "currency", "note"]);
+        assert!(series.warnings.iter().any(|it| it.code == "columns_skipped" && it.message.contains("visits")));
+    }
+}

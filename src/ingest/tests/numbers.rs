@@ -98,3 +98,28 @@ fn placeholders_are_missing_only_where_they_stand_out() {
     assert_eq!(read("[5, 6, -999, 7]", "").missing(), 1);
     assert_eq!(read(file(',', &["5", "6", "-999", "7"]), "frequency=weekly&duplicates=mean").tracks[0].values, [6.0]);
 }
+
+#[test]
+fn a_far_value_that_comes_again_is_a_placeholder_unless_it_could_be_real() {
+    let with = |far: f64, rows: &[i16], least: i16| {
+        let cell =
+            |day: Date| if rows.contains(&day.day_of_year()) { far } else { f64::from(least + i16::from(day.day())) };
+        read(lines(|day, _| format!("{day},{}", cell(day))), "")
+    };
+    for far in [-200.0, -50.0, 65_535.0, 255.0, 1e6] {
+        let mut series = with(far, &[5, 6, 20], 0);
+        assert!(series.missing() == 3 && has_warning(&series, "placeholder"), "{far}");
+        super::appends::append(&mut series, &format!("[{far}, 7]"), "").unwrap();
+        assert_eq!(series.missing(), 4, "{far}");
+    }
+    for (far, rows, least) in [
+        (0.0, &[5, 6, 20][..], 900),
+        (-1.0, &[5, 6, 20], -1),
+        (-200.0, &[5], 0),
+        (-200.0, &[7, 14, 21, 28], 0),
+        (400.0, &[5, 6, 20], 0),
+        (-60.0, &[5, 6, 20], -15),
+    ] {
+        assert_eq!(with(far, rows, least).missing(), 0, "{far}");
+    }
+}

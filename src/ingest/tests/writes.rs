@@ -241,3 +241,35 @@ fn typed_options_read_as_a_query_does() {
     let options: ReadOptions = Options::from_query("date_format=dmy&duplicates=max").unwrap().into_group().unwrap();
     assert_eq!(crate::ingest::read(text, &options, &Limits::DEFAULT).unwrap().tracks[0].values, [2.0, 3.0]);
 }
+
+#[test]
+fn a_part_period_is_withheld_until_the_rest_is_appended() {
+    let rows: Vec<String> = days(400).map(|day| format!("{day},100\n")).collect();
+    for gaps in ["missing", "zero"] {
+        let query = format!("frequency=monthly&duplicates=sum&gaps={gaps}");
+        let mut series = read(rows[19..364].concat(), &query);
+        let sums = values(&series.tracks[0]);
+        assert_eq!((sums.len(), sums[0], sums[1], sums[10]), (11, None, Some(2900.0), Some(3000.0)));
+        assert!(has_warning(&series, "partial_period"));
+        for rest in rows[364..].chunks(2).chain([&rows[..19]]) {
+            append(&mut series, &rest.concat(), "").unwrap();
+            assert!(values(&series.tracks[0]).into_iter().flatten().all(|sum| sum >= 2800.0));
+        }
+        assert_eq!(contents(&series), contents(&read(rows.concat(), &query)));
+        assert_eq!((series.tracks[0].values.len(), series.missing()), (13, 0));
+        append(&mut series, "2025-02-01,2800\n", "duplicates=last").unwrap();
+        assert_eq!(series.tracks[0].values[13], 2800.0);
+    }
+    let working = days(182).filter(|day| day.weekday().to_monday_one_offset() < 6);
+    assert!(read(csv("date,n", working), "frequency=monthly&duplicates=sum").warnings.is_empty());
+}
+
+#[test]
+fn a_category_is_one_in_any_case() {
+    let offers = ["flyer", "Coupon", "FLYER", "flyer", "coupon", "Coupon"];
+    let rows: String = days(6).zip(offers).map(|(day, offer)| format!("{day},5,{offer}\n")).collect();
+    let mut series = read(format!("date,n,offer\n{rows}"), "covariates=offer");
+    append(&mut series, "2024-01-07,5,COUPON\n2024-01-08,5,TV\n2024-01-09,5,tv\n", "").unwrap();
+    assert_eq!(series.covariates[0].categories.as_ref().unwrap(), &["Coupon", "flyer", "TV"]);
+    assert_eq!(series.tracks[0].covariates[0], [1.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 2.0, 2.0]);
+}

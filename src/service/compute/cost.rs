@@ -27,11 +27,11 @@ pub(crate) fn inflating(bytes: usize) -> Need {
     Need::new((bytes * 2e-6).min(0.05).max(bytes * 2e-7), bytes * 32.0)
 }
 
-/// To parse a body, with room for rows of four bytes, so that few files are read twice. A workbook is compressed, so
-/// each of its bytes is several cells' worth.
+/// To parse a body, with room for rows of four bytes, so that few files are read twice. In a packed one each byte is
+/// several cells' worth.
 pub(crate) fn reading(body: &Body) -> Need {
     let bytes = body.bytes.len();
-    if body.bytes.starts_with(b"PK") { inflating(bytes) } else { Need::new(bytes as f64 * 10e-9, bytes as f64 * 16.0) }
+    if body.is_packed() { inflating(bytes) } else { Need::new(bytes as f64 * 10e-9, bytes as f64 * 16.0) }
 }
 
 /// To write this many bytes of weights as JSON.

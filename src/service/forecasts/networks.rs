@@ -29,8 +29,8 @@ impl Service {
     /// [`Predictions`] as JSON.
     pub(crate) async fn predict(&self, name: String, body: Body, mut options: Options) -> Result<Vec<u8>> {
         let (network, version) = self.served_network(&name).await?;
-        let read = self.compute_growing(cost::reading(&body), move |limits, _| {
-            let table = ingest::read_table(&body, &mut options, limits)?;
+        let read = self.compute_growing(cost::reading(&body), move |limits, progress| {
+            let table = ingest::read_table(&body, &mut options, (limits, progress))?;
             options.finish().map(|()| Arc::new(table))
         });
         let (table, mut held) = read.await?;

@@ -125,8 +125,8 @@ impl Service {
         ticket: Option<&Ticket>,
     ) -> Result<String> {
         let write = async {
-            let read = self.compute_growing(cost::reading(&body), move |limits, _| {
-                let table = ingest::read_table(&body, &mut options, limits)?;
+            let read = self.compute_growing(cost::reading(&body), move |limits, progress| {
+                let table = ingest::read_table(&body, &mut options, (limits, progress))?;
                 let name = NameOptions::take(&mut options)?.name_or_new("network");
                 Ok((name, Encoded::whole(&table)?, table, options))
             });

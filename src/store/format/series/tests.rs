@@ -61,6 +61,11 @@ fn what_a_write_decided_comes_back_from_a_snapshot_and_from_a_patch() {
     let orders = "time;shop;n;promo\n01.01.2024 09:10;a;1,5;1\n01.01.2024 17:00;a;2;\n02.01.2024 08:30;a;3;\n";
     for (upload, query, later) in [
         (reply, "", "[3, null]"),
+        (
+            "day,n\n2024-01-07,1\n2024-01-08,1\n2024-01-09,1\n2024-01-12,1\n2024-01-15,1\n",
+            "frequency=weekly&duplicates=sum",
+            "2024-01-16,1\n",
+        ),
         ("[1, 2]", "start=2026-01-01T00:00:00Z&frequency=PT1M", reply),
         (
             orders,
@@ -70,6 +75,7 @@ fn what_a_write_decided_comes_back_from_a_snapshot_and_from_a_patch() {
     ] {
         let mut options = Options::from_query(query).unwrap();
         let mut live = ingest::read_series(&body(upload), &mut options, &Limits::DEFAULT).unwrap();
+        live.reading.preview = None;
         let mut stored: Series = Encoded::whole(&live).unwrap().read().unwrap();
         let patch = patch(&live, later);
         live.apply(&patch);

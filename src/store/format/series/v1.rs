@@ -178,8 +178,7 @@ impl From<ReadingV1> for ReadingRules {
                 DuplicatesV1::Last => Duplicates::Last,
             },
             gaps: stored.gaps.live(),
-            keep: None,
-            source_labels: None,
+            ..Self::default()
         }
     }
 }

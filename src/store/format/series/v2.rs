@@ -4,16 +4,17 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::Span;
 use serde::{Deserialize, Serialize};
 
 use super::v1::{GapsV1, LayoutV1, SnapV1};
-use crate::error::Warning;
+use crate::error::{Preview, Warning};
 use crate::options::TimeSpan;
 use crate::series::{
-    BlankMeaning, Container, Covariate, DateFormat, DateOrder, DecimalMark, Duplicates, Patch, ReadingRules, Separator,
-    Series, StepValues, Tally, Track, TrackPatch,
+    BlankMeaning, Container, Covariate, Coverage, DateFormat, DateOrder, DecimalMark, Duplicates, Patch, ReadingRules,
+    Separator, Series, StepValues, Tally, Track, TrackPatch,
 };
 use crate::store::format::calendar::{CalendarV1, CovariateV1, ZoneV1};
 use crate::store::format::mirror::{Mirror, frozen};
@@ -52,6 +53,7 @@ struct TrackV2<'a> {
     tallies: Vec<Vec<TallyV2>>,
     unknown: Vec<i64>,
     last_null: Option<i64>,
+    withheld: Vec<(i64, f64)>,
 }
 
 frozen!(struct ReadingV2 = ReadingRules {
@@ -74,8 +76,14 @@ frozen!(struct ReadingV2 = ReadingRules {
     duplicates: DuplicatesV2,
     gaps: GapsV1,
     keep: KeepV2,
+    unused: Vec<String>,
+    preview: (),
+    placeholders: Vec<f64>,
+    coverage: Option<CoverageV2>,
     source_labels: Option<LabelsV2>,
 });
+
+frozen!(struct CoverageV2 = Coverage { first: i64, last: i64, lead: i64, tail: i64 });
 
 frozen!(enum ContainerV2 = Container {
     Csv,
@@ -136,6 +144,7 @@ pub(super) struct PatchV2<'a> {
     tracks: Vec<TrackPatchV2<'a>>,
     categories: Vec<Vec<String>>,
     zone: Option<ZoneV1>,
+    coverage: Option<CoverageV2>,
     source_labels: Option<LabelsV2>,
 }
 
@@ -171,6 +180,15 @@ impl Mirror<Option<TimeSpan>> for KeepV2 {
     }
 }
 
+/// A preview is not stored.
+impl Mirror<Option<Arc<Preview>>> for () {
+    fn of(_: &Option<Arc<Preview>>) {}
+
+    fn live(self) -> Option<Arc<Preview>> {
+        None
+    }
+}
+
 impl Mirror<Self> for LabelsV2 {
     fn of(live: &Self) -> Self {
         live.clone()
@@ -200,6 +218,7 @@ impl<'a> From<&'a Series> for SeriesV2<'a> {
             error: track.error.clone(),
             tallies: track.tallies.iter().map(|tallies| freeze_tallies(tallies)).collect(),
             unknown: track.unknown.clone(),
+            withheld: track.withheld.clone(),
             last_null: track.last_null,
         };
         Self {
@@ -231,6 +250,7 @@ impl From<SeriesV2<'_>> for Series {
             error: track.error,
             tallies: track.tallies.into_iter().map(|tallies| thaw_tallies(tallies).into()).collect(),
             unknown: track.unknown,
+            withheld: track.withheld,
             last_null: track.last_null,
         };
         let covariates = stored.covariates.into_iter().map(covariate).collect();
@@ -263,6 +283,7 @@ impl<'a> From<&'a Patch> for PatchV2<'a> {
             tracks: patch.tracks.iter().map(track).collect(),
             categories: patch.categories.clone(),
             zone: patch.zone.as_ref().map(Into::into),
+            coverage: Mirror::of(&patch.coverage),
             source_labels: patch.source_labels.clone(),
         }
     }
@@ -288,6 +309,7 @@ impl From<PatchV2<'_>> for Patch {
             tracks: stored.tracks.into_iter().map(track).collect(),
             categories: stored.categories,
             zone: stored.zone.map(Into::into),
+            coverage: stored.coverage.live(),
             source_labels: stored.source_labels,
             ..Self::default()
         }
