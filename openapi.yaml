@@ -1700,6 +1700,46 @@ paths:
       - basic: []
       - token: []
       - {}
+  /v1/models/{name}/incidents:
+    get:
+      tags:
+      - Forecasts
+      summary: List the stretches in which the series was in trouble
+      description: Each opened where it would have opened live, however its points were sent and whenever the model was trained.
+      operationId: list_incidents
+      responses:
+        '200':
+          description: The incidents
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IncidentList'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/IncidentQuery.open'
+      - $ref: '#/components/parameters/IncidentQuery.limit'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
   /v1/models/{name}/train:
     post:
       tags:
@@ -3169,6 +3209,12 @@ components:
       enum:
       - point
       - comma
+    Direction:
+      type: string
+      description: The side on which a series left what was expected.
+      enum:
+      - down
+      - up
     Duplicates:
       type: string
       description: What becomes of rows that share a step.
@@ -3481,6 +3527,84 @@ components:
         output_gain:
           type: number
           format: float
+    Incident:
+      type: object
+      description: Stamps are null in a series that has none, and an index counts from 1 in its key.
+      required:
+      - start_index
+      - opened_index
+      - accepted
+      - direction
+      - score
+      - actual
+      - expected
+      properties:
+        key:
+          type:
+          - string
+          - 'null'
+          description: Null unless the series has keys.
+        start:
+          type:
+          - string
+          - 'null'
+          description: In hindsight, the first point that was off.
+        start_index:
+          type: integer
+          format: int64
+        opened:
+          type:
+          - string
+          - 'null'
+          description: The point at which it became known, judged on that point and earlier ones alone.
+        opened_index:
+          type: integer
+          format: int64
+        end:
+          type:
+          - string
+          - 'null'
+          description: The point at which it was known to be over. Null while it lasts.
+        end_index:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        accepted:
+          type: boolean
+          description: Whether it ended because the change was taken for lasting.
+        direction:
+          $ref: '#/components/schemas/Direction'
+        score:
+          type: number
+          format: double
+          description: Of its worst point, from over 1 to 100.
+        actual:
+          type: number
+          format: double
+          description: That point's value.
+        expected:
+          type: number
+          format: double
+          description: What that was held against.
+    IncidentList:
+      type: object
+      required:
+      - model
+      - count
+      - incidents
+      properties:
+        model:
+          type: string
+        count:
+          type: integer
+          description: How many there are, before `limit`.
+          minimum: 0
+        incidents:
+          type: array
+          items:
+            $ref: '#/components/schemas/Incident'
+          description: In the order in which they opened.
     KeyCrossing:
       type: object
       description: When a key is first at or past the threshold. Each is null if that is not within the horizon.
@@ -6353,6 +6477,19 @@ components:
       name: last
       in: query
       description: How many of each key's latest points to examine
+      schema:
+        type: integer
+        minimum: 1
+    IncidentQuery.open:
+      name: open
+      in: query
+      description: '`true` gives only those that last, and `false` only those that have ended'
+      schema:
+        type: boolean
+    IncidentQuery.limit:
+      name: limit
+      in: query
+      description: Only this many of the latest; 10,000 by default
       schema:
         type: integer
         minimum: 1

@@ -14,7 +14,7 @@ use super::nixtla;
 use super::openapi::{self, Routes};
 use super::problem::Problem;
 use super::prometheus;
-use super::routes::{forecasts, health, models, networks, page, points, series};
+use super::routes::{forecasts, health, incidents, models, networks, page, points, series};
 use crate::error::Error;
 use crate::service::Service;
 
@@ -25,6 +25,7 @@ fn routes() -> Routes {
         .merge(points::routes())
         .merge(models::routes())
         .merge(forecasts::routes())
+        .merge(incidents::routes())
         .merge(networks::routes())
         .merge(prometheus::routes())
         .merge(nixtla::routes())

@@ -62,6 +62,8 @@ impl OptionGroup for () {
 }
 
 macro_rules! option_group {
+    (@name $prefix:literal r#for) => { concat!($prefix, "for") };
+    (@name $prefix:literal $field:ident) => { concat!($prefix, stringify!($field)) };
     ($(#[$meta:meta])* $visibility:vis struct $group:ident { $($fields:tt)* } $(with { $($held:tt)* })?) => {
         $crate::options::option_group! {
             $(#[$meta])* $visibility struct $group in "" { $($fields)* } $(with { $($held)* })?
@@ -84,14 +86,14 @@ macro_rules! option_group {
         impl $crate::options::OptionGroup for $group {
             fn take(options: &mut $crate::options::Options) -> $crate::error::Result<Self> {
                 let group = Self {
-                    $($field: options.take(concat!($prefix, stringify!($field)))?,)*
+                    $($field: options.take($crate::options::option_group!(@name $prefix $field))?,)*
                     $($($held: $crate::options::OptionGroup::take(options)?,)+)?
                 };
                 $crate::options::OptionGroup::check(&group).map(|()| group)
             }
 
             fn check(&self) -> $crate::error::Result<()> {
-                $($($crate::options::InRange::check_range(&self.$field, concat!($prefix, stringify!($field)), &($range))?;)?)*
+                $($($crate::options::InRange::check_range(&self.$field, $crate::options::option_group!(@name $prefix $field), &($range))?;)?)*
                 $($($crate::options::OptionGroup::check(&self.$held)?;)+)?
                 Ok(())
             }
@@ -105,7 +107,7 @@ macro_rules! option_group {
             fn specs() -> Vec<$crate::options::OptionSpec> {
                 let own = vec![$($crate::options::OptionSpec {
                     group: stringify!($group),
-                    name: concat!($prefix, stringify!($field)),
+                    name: $crate::options::option_group!(@name $prefix $field),
                     shape: <$value as $crate::options::OptionValue>::SHAPE,
                     least: None$(.or({
                         let range: std::ops::RangeInclusive<<$value as $crate::options::InRange>::Number> = $range;

@@ -21,6 +21,7 @@ pub(crate) use forecasts::{
 };
 pub(crate) use instance::{Service, ServiceSettings};
 pub(crate) use jobs::ModelState;
+pub(crate) use models::incidents::{IncidentList, IncidentQuery};
 pub(crate) use models::orders::{ResetOptions, SourceOptions, TrainingOptions};
 pub(crate) use models::serving::{ReadyModel, Served};
 pub(crate) use names::NameOptions;

@@ -7,6 +7,7 @@ use quick_cache::{DefaultHashBuilder, Lifecycle, OptionsBuilder, Weighter};
 use tokio::sync::{Mutex, MutexGuard};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::forecast::incidents::watch::Watch;
 use crate::series::Series;
 use crate::store::{Family, Head, ModelHead, Tick};
 use crate::{forecast, tabular};
@@ -25,6 +26,18 @@ pub(crate) struct LoadedSeries {
 }
 
 #[derive(Clone)]
+pub(crate) struct LoadedWatch {
+    /// The model's id, and the revision of its series.
+    pub model: i64,
+    pub revision: i64,
+    /// That of what was served when it was made.
+    pub identity: u64,
+    /// The basis and the end of its stored copy.
+    pub copy: Option<(u64, i64)>,
+    pub watch: Arc<Watch>,
+}
+
+#[derive(Clone)]
 pub(crate) enum Fitted {
     Model(Arc<forecast::Model>),
     Network(Arc<tabular::TableModel>),
@@ -35,6 +48,7 @@ enum Key {
     Series(String),
     Head(Family, String),
     Fitted(Family, String),
+    Watch(String),
 }
 
 #[derive(Clone)]
@@ -43,6 +57,7 @@ enum Entry {
     Head(Arc<ModelHead>, Tick),
     /// With its model's id and its version.
     Fitted(Fitted, (i64, i64)),
+    Watch(LoadedWatch),
 }
 
 #[derive(Clone)]
@@ -66,6 +81,7 @@ impl Lifecycle<Key, (Entry, usize)> for KeepUsed {
             Entry::Series(loaded) => Arc::strong_count(&loaded.series) > 1,
             Entry::Fitted(Fitted::Model(model), _) => Arc::strong_count(model) > 1,
             Entry::Fitted(Fitted::Network(network), _) => Arc::strong_count(network) > 1,
+            Entry::Watch(loaded) => Arc::strong_count(&loaded.watch) > 1,
             Entry::Head(..) => false,
         }
     }
@@ -139,7 +155,20 @@ impl Registry {
         self.entries.insert(Key::Fitted(family, name.to_owned()), (Entry::Fitted(fitted, id_and_version), bytes));
     }
 
+    pub(crate) fn watch(&self, model: &str) -> Option<LoadedWatch> {
+        let (Entry::Watch(loaded), _) = self.entries.get(&Key::Watch(model.to_owned()))? else { return None };
+        Some(loaded)
+    }
+
+    pub(crate) fn keep_watch(&self, model: &str, loaded: LoadedWatch) {
+        let bytes = loaded.watch.heap_bytes();
+        self.entries.insert(Key::Watch(model.to_owned()), (Entry::Watch(loaded), bytes));
+    }
+
     pub(crate) fn forget_model(&self, family: Family, name: &str) {
+        if family == Family::Model {
+            self.entries.remove(&Key::Watch(name.to_owned()));
+        }
         self.entries.remove(&Key::Head(family, name.to_owned()));
         self.entries.remove(&Key::Fitted(family, name.to_owned()));
     }

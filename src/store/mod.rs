@@ -10,6 +10,7 @@ mod series;
 #[cfg(test)]
 mod tests;
 mod trainings;
+mod watches;
 
 pub(crate) use blobs::Blob;
 pub(crate) use database::{Store, Tick, Transaction};
@@ -19,3 +20,4 @@ pub(crate) use models::{Family, ModelHead, ModelRow};
 pub(crate) use receipts::Ticket;
 pub(crate) use series::Head;
 pub(crate) use trainings::{NewVersion, TrainingOrder};
+pub(crate) use watches::WATCH_REVISION;

@@ -2,6 +2,7 @@
 
 pub(super) mod forecasts;
 pub(super) mod health;
+pub(super) mod incidents;
 pub(super) mod models;
 pub(super) mod networks;
 pub(super) mod page;

@@ -16,6 +16,10 @@ use crate::{forecast, tabular};
 /// A model with the latest points of its series. Hold it briefly: an append must copy a series that is held.
 #[derive(Clone)]
 pub(crate) struct Served {
+    pub name: Arc<str>,
+    pub id: i64,
+    /// Of the series.
+    pub revision: i64,
     pub version: i64,
     pub model: Arc<forecast::Model>,
     pub series: Arc<Series>,
@@ -45,7 +49,15 @@ impl Service {
         }
         let state = [head.id, version, loaded.head.revision, forecast::METHOD_VERSION.into()].map(i64::to_le_bytes);
         let identity = xxh3_64_with_seed(state.as_flattened(), xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()));
-        Ok(Served { version, model, series: loaded.series, identity })
+        Ok(Served {
+            name: name.into(),
+            id: head.id,
+            revision: loaded.head.revision,
+            version,
+            model,
+            series: loaded.series,
+            identity,
+        })
     }
 
     /// A network on a table, and its version.

@@ -7,6 +7,7 @@ mod models;
 mod networks;
 mod series;
 mod tables;
+mod watch;
 
 pub(crate) use envelope::{Encoded, Unreadable};
 pub(crate) use models::recover_options;
