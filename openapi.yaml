@@ -3944,11 +3944,8 @@ components:
         stop_reason:
           anyOf:
           - $ref: '#/components/schemas/StopReason'
-            description: Why it ran no further.
-          - anyOf:
-            - $ref: '#/components/schemas/StopReason'
-              description: Null if none was trained.
-            - type: 'null'
+            description: Null if none was trained.
+          - type: 'null'
         loss_curve:
           type: array
           items:
@@ -5000,6 +4997,9 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/EvidencePattern'
+    GivenOptions:
+      type: object
+      description: The options of the latest training, as they were given.
     Model:
       type: object
       required:
@@ -5039,8 +5039,7 @@ components:
           - string
           - 'null'
         options:
-          type: object
-          description: The options of the latest training, as they were given.
+          $ref: '#/components/schemas/GivenOptions'
         warnings:
           type: array
           items:
@@ -5098,11 +5097,8 @@ components:
         stop_reason:
           anyOf:
           - $ref: '#/components/schemas/StopReason'
-            description: Why it ran no further.
-          - anyOf:
-            - $ref: '#/components/schemas/StopReason'
-              description: Null if none was trained.
-            - type: 'null'
+            description: Null if none was trained.
+          - type: 'null'
         loss_curve:
           type: array
           items:
@@ -5218,8 +5214,7 @@ components:
           - string
           - 'null'
         options:
-          type: object
-          description: The options of the latest training, as they were given.
+          $ref: '#/components/schemas/GivenOptions'
         warnings:
           type: array
           items:

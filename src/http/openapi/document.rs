@@ -65,6 +65,9 @@ fn document(Routes { router, inputs }: Routes) -> Value {
         let content = json!({problem::CONTENT_TYPE: {"schema": schema("Problem")}});
         components["responses"][name] = json!({"description": description, "content": content});
     }
+    // Generators would call it `ModelOptions`, which is taken.
+    let given = &mut components["schemas"]["ModelState"]["properties"]["options"];
+    components["schemas"]["GivenOptions"] = std::mem::replace(given, schema("GivenOptions"));
     for (name, summary) in
         [("Model", name_of::<forecast::ModelSummary>()), ("Network", name_of::<tabular::TableSummary>())]
     {

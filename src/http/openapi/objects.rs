@@ -78,9 +78,13 @@ impl ObjectFields {
     /// A field that two parts describe differently may be as either says.
     fn add_properties(&mut self, properties: Map<String, Value>) {
         let shape = |schema: &Value| ["type", "$ref", "anyOf", "items"].map(|word| schema[word].clone());
+        let allows = |wide: &Value, narrow: &Value| {
+            wide["anyOf"].as_array().into_iter().flatten().chain([wide]).any(|one| shape(one) == shape(narrow))
+        };
         for (name, schema) in properties {
             match self.properties.get_mut(&name) {
-                Some(known) if shape(known) == shape(&schema) => {}
+                Some(known) if allows(known, &schema) => {}
+                Some(known) if allows(&schema, known) => *known = schema,
                 Some(known) => *known = json!({"anyOf": [known, schema]}),
                 None => drop(self.properties.insert(name, schema)),
             }
