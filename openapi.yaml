@@ -962,7 +962,9 @@ paths:
       tags:
       - Forecasts
       summary: Forecast a series in one call
-      description: Reads the series, trains a model and forecasts. Nothing is stored.
+      description: |-
+        Reads the series, trains a model and forecasts. Nothing is stored. With `report`, the reply is that of a model's
+        `backtest` or `keys` instead.
       operationId: forecast_once
       responses:
         '200':
@@ -1030,6 +1032,7 @@ paths:
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
       - $ref: '#/components/parameters/CallOptions.name'
+      - $ref: '#/components/parameters/CallOptions.report'
       - $ref: '#/components/parameters/ModelOptions.horizon'
       - $ref: '#/components/parameters/ModelOptions.lags'
       - $ref: '#/components/parameters/ModelOptions.seasonality'
@@ -1074,11 +1077,19 @@ paths:
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
+      - $ref: '#/components/parameters/SumOptions.group'
+      - $ref: '#/components/parameters/SumOptions.per'
+      - $ref: '#/components/parameters/SumOptions.aggregate'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
-      - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
+      - $ref: '#/components/parameters/KeyListOptions.limit'
+      - $ref: '#/components/parameters/KeyListOptions.after'
+      - $ref: '#/components/parameters/KeyChoice.sort'
+      - $ref: '#/components/parameters/KeyChoice.search'
+      - $ref: '#/components/parameters/KeyChoice.flag'
       requestBody:
         description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
@@ -1111,9 +1122,13 @@ paths:
               - $ref: '#/components/schemas/NetworkOptions'
               - $ref: '#/components/schemas/TrainerOptions'
               - $ref: '#/components/schemas/ForecastOptions'
+              - $ref: '#/components/schemas/SumOptions'
               - $ref: '#/components/schemas/KeyOptions'
               - $ref: '#/components/schemas/ForecastViewOptions'
               - $ref: '#/components/schemas/ViewOptions'
+              - $ref: '#/components/schemas/FormatOptions'
+              - $ref: '#/components/schemas/KeyListOptions'
+              - $ref: '#/components/schemas/KeyChoice'
             example:
               values:
               - 12
@@ -1412,9 +1427,9 @@ paths:
       - $ref: '#/components/parameters/AnomalyOptions.level'
       - $ref: '#/components/parameters/AnomalyOptions.last'
       - $ref: '#/components/parameters/KeyOptions.key'
-      - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
       security:
       - bearer: []
       - basic: []
@@ -1469,9 +1484,9 @@ paths:
       parameters:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/KeyOptions.key'
-      - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
       security:
       - bearer: []
       - basic: []
@@ -1567,13 +1582,16 @@ paths:
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
+      - $ref: '#/components/parameters/SumOptions.group'
+      - $ref: '#/components/parameters/SumOptions.per'
+      - $ref: '#/components/parameters/SumOptions.aggregate'
       - $ref: '#/components/parameters/ThresholdOptions.threshold'
       - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
-      - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
       security:
       - bearer: []
       - basic: []
@@ -1637,13 +1655,16 @@ paths:
       - $ref: '#/components/parameters/ForecastOptions.origin'
       - $ref: '#/components/parameters/ForecastOptions.point'
       - $ref: '#/components/parameters/ForecastOptions.explain'
+      - $ref: '#/components/parameters/SumOptions.group'
+      - $ref: '#/components/parameters/SumOptions.per'
+      - $ref: '#/components/parameters/SumOptions.aggregate'
       - $ref: '#/components/parameters/ThresholdOptions.threshold'
       - $ref: '#/components/parameters/ThresholdOptions.crossing'
       - $ref: '#/components/parameters/KeyOptions.key'
       - $ref: '#/components/parameters/ForecastViewOptions.history'
-      - $ref: '#/components/parameters/ViewOptions.format'
       - $ref: '#/components/parameters/ViewOptions.from'
       - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
       - $ref: '#/components/parameters/RowOptions.time'
       - $ref: '#/components/parameters/RowOptions.value'
       - $ref: '#/components/parameters/RowOptions.by'
@@ -1674,10 +1695,12 @@ paths:
                       $ref: '#/components/schemas/Row'
                     description: Rows, under any column names
               - $ref: '#/components/schemas/ForecastOptions'
+              - $ref: '#/components/schemas/SumOptions'
               - $ref: '#/components/schemas/ThresholdOptions'
               - $ref: '#/components/schemas/KeyOptions'
               - $ref: '#/components/schemas/ForecastViewOptions'
               - $ref: '#/components/schemas/ViewOptions'
+              - $ref: '#/components/schemas/FormatOptions'
               - $ref: '#/components/schemas/RowOptions'
               - $ref: '#/components/schemas/MissingOptions'
             example:
@@ -1735,6 +1758,121 @@ paths:
       - $ref: '#/components/parameters/IncidentQuery.open'
       - $ref: '#/components/parameters/IncidentQuery.limit'
       - $ref: '#/components/parameters/KeyOptions.key'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/models/{name}/keys:
+    get:
+      tags:
+      - Forecasts
+      summary: List a model's keys, to find those that deserve a look
+      operationId: get_keys
+      responses:
+        '200':
+          description: Each key's forecast total, its errors in the backtest, and its flags
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/KeysReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/KeyListing'
+            text/csv:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
+        '304':
+          description: Unchanged since the ETag in If-None-Match
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/KeyListOptions.limit'
+      - $ref: '#/components/parameters/KeyListOptions.after'
+      - $ref: '#/components/parameters/KeyChoice.sort'
+      - $ref: '#/components/parameters/KeyChoice.search'
+      - $ref: '#/components/parameters/KeyChoice.flag'
+      - $ref: '#/components/parameters/FormatOptions.format'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /v1/models/{name}/scorecard:
+    get:
+      tags:
+      - Forecasts
+      summary: Compare what a training forecast with what then happened
+      description: Each training keeps its forecast as it was served, and the last 12 stay.
+      operationId: get_scorecard
+      responses:
+        '200':
+          description: Errors of that forecast and of the baselines, and the rows behind them
+          content:
+            application/json:
+              schema:
+                anyOf:
+                - $ref: '#/components/schemas/ScorecardReply'
+                - type: array
+                  items:
+                    $ref: '#/components/schemas/ForecastRow'
+            text/csv:
+              schema:
+                type: string
+            image/svg+xml:
+              schema:
+                type: string
+            text/plain:
+              schema:
+                type: string
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+            application/vnd.apache.parquet: {}
+        '304':
+          description: Unchanged since the ETag in If-None-Match
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/ScorecardQuery.version'
+      - $ref: '#/components/parameters/KeyOptions.key'
+      - $ref: '#/components/parameters/ViewOptions.from'
+      - $ref: '#/components/parameters/ViewOptions.to'
+      - $ref: '#/components/parameters/FormatOptions.format'
       security:
       - bearer: []
       - basic: []
@@ -3012,8 +3150,6 @@ components:
     BacktestReply:
       type: object
       required:
-      - model
-      - version
       - horizon
       - windows
       - refit
@@ -3383,6 +3519,17 @@ components:
           - 'null'
           format: double
           description: 'With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.'
+        so_far:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 'With `per`: the row as its actuals alone make it, if its period has begun.'
+        partial:
+          type:
+          - boolean
+          - 'null'
+          description: 'With `group` or `per`: whether the row lacks some of its period''s steps or of its group''s keys.'
     ForecastTotal:
       description: The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
       type: object
@@ -3417,7 +3564,7 @@ components:
           description: In a keyed series.
         method:
           type: string
-          description: What forecast this key, such as `automatic` or `constant`.
+          description: What forecast this key, such as `automatic` or `constant`; `sum` for a group.
         value:
           type: number
           format: double
@@ -3649,6 +3796,47 @@ components:
         message:
           type: string
           description: The cause, and what to do.
+    KeyListing:
+      type: object
+      description: Each `by` column follows `key`. Errors are those of the backtest, and null where they are undefined.
+      required:
+      - key
+      - flags
+      properties:
+        key:
+          type: string
+        total:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The forecast's sum over the horizon.
+        wape:
+          type:
+          - number
+          - 'null'
+          format: double
+        bias:
+          type:
+          - number
+          - 'null'
+          format: double
+        baseline_wape:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: That of repeating the last season.
+        mae:
+          type:
+          - number
+          - 'null'
+          format: double
+        flags:
+          type: array
+          items:
+            type: string
+          description: Any of `new`, `ended`, `failed`, `worse_than_baseline`, `recent_shift` and `stock_out`.
     KeyScores:
       description: One key's errors in a backtest.
       type: object
@@ -3666,6 +3854,36 @@ components:
         key:
           type: string
           description: The key that they belong to.
+    KeysReply:
+      type: object
+      required:
+      - count
+      - next
+      - warnings
+      - keys
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
+        count:
+          type: integer
+          description: How many keys match, on all pages.
+          minimum: 0
+        next:
+          type:
+          - string
+          - 'null'
+          description: The `after` of the next page.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+        keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyListing'
     LagWindow:
       type: object
       description: Which past values a network reads. Each is given less the level, divided by the unit.
@@ -4070,6 +4288,54 @@ components:
           - $ref: '#/components/schemas/RecursiveWeights'
             description: The network for all the cells of a map, if there is one.
           - type: 'null'
+    NestedBacktest:
+      type: object
+      required:
+      - horizon
+      - windows
+      - refit
+      - metrics
+      - baselines
+      - warnings
+      - rows
+      properties:
+        horizon:
+          type: integer
+          description: Steps in each window.
+          minimum: 0
+        windows:
+          type: integer
+          description: How many windows there are.
+          minimum: 0
+        step:
+          type: integer
+          description: Steps from one window's start to the next. Absent if the model is from a release that had no such option.
+          minimum: 0
+        refit:
+          type: boolean
+          description: Whether each window has a fit of its own, or all share the one made before the first.
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+          description: The model's.
+        baselines:
+          $ref: '#/components/schemas/BaselineMetrics'
+          description: What the model has to beat.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: Where the backtest says less about the served model than it seems to.
+        keys:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/KeyScores'
+          description: Only for a keyed series.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
     NetworkList:
       type: object
       required:
@@ -4147,6 +4413,11 @@ components:
         model:
           $ref: '#/components/schemas/ModelSummary'
           description: The model that was fitted for this reply.
+        backtest:
+          anyOf:
+          - $ref: '#/components/schemas/NestedBacktest'
+            description: If any `backtest` option was given.
+          - type: 'null'
         forecast:
           type: array
           items:
@@ -4490,6 +4761,66 @@ components:
       - bp_then_ga
       - interleaved
       - ga_only
+    ScorecardReply:
+      type: object
+      required:
+      - horizon
+      - windows
+      - refit
+      - metrics
+      - baselines
+      - warnings
+      - rows
+      - versions
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int64
+        horizon:
+          type: integer
+          description: Steps in each window.
+          minimum: 0
+        windows:
+          type: integer
+          description: How many windows there are.
+          minimum: 0
+        step:
+          type: integer
+          description: Steps from one window's start to the next. Absent if the model is from a release that had no such option.
+          minimum: 0
+        refit:
+          type: boolean
+          description: Whether each window has a fit of its own, or all share the one made before the first.
+        metrics:
+          $ref: '#/components/schemas/Metrics'
+          description: The model's.
+        baselines:
+          $ref: '#/components/schemas/BaselineMetrics'
+          description: What the model has to beat.
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Warning'
+          description: Where the backtest says less about the served model than it seems to.
+        keys:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/KeyScores'
+          description: Only for a keyed series.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/ForecastRow'
+        versions:
+          type: array
+          items:
+            type: integer
+            format: int64
+          description: Those whose forecasts are kept.
     SearchCandidate:
       type: object
       description: A structure that the search tried.
@@ -5684,6 +6015,13 @@ components:
         name:
           type: string
           description: What the series is called, which may say that it is a temperature
+        report:
+          type: string
+          enum:
+          - forecast
+          - backtest
+          - keys
+          description: 'What the rows are: the `forecast`, its `backtest`, or a row for each of its `keys`'
     ForecastOptions:
       type: object
       properties:
@@ -5724,14 +6062,50 @@ components:
           - number
           - string
           description: Steps to forecast, or a duration such as `13w`. By default the model's, or as far as its plan goes
+    SumOptions:
+      type: object
+      properties:
+        group:
+          type:
+          - array
+          - string
+          items:
+            type: string
+          description: Some of the `by` columns, or `none` for the grand total. Rows are sums over the other columns
+        per:
+          type: string
+          enum:
+          - day
+          - week
+          - month
+          - quarter
+          - year
+          - horizon
+          description: Rows are sums over this period, stamped with its start. One that has begun includes its actuals
+        aggregate:
+          type: string
+          enum:
+          - sum
+          - mean
+          - max
+          description: What a row of `per` is, if not the sum of its steps
     ForecastViewOptions:
       type: object
       properties:
         history:
           type: integer
           minimum: 0
-          description: Past points to include
+          description: Past points to include, or past periods with `per`
     ViewOptions:
+      type: object
+      properties:
+        from:
+          type: string
+          description: The first time to include, in epoch milliseconds or RFC 3339
+        to:
+          type: string
+          description: The last time to include
+    FormatOptions:
       type: object
       properties:
         format:
@@ -5745,12 +6119,36 @@ components:
           - xlsx
           - parquet
           description: '`rows` is the bare array, and `svg` a chart'
-        from:
+    KeyListOptions:
+      type: object
+      properties:
+        limit:
+          type: integer
+          minimum: 1
+          description: Keys to list. By default 100 as `json`, which has `next`, and all in any other format
+        after:
+          type: integer
+          minimum: 0
+          description: 'How many keys to pass over: the `next` of the page before'
+    KeyChoice:
+      type: object
+      properties:
+        sort:
           type: string
-          description: The first time to include, in epoch milliseconds or RFC 3339
-        to:
+          description: '`key`, `total`, `wape`, `bias`, `baseline_wape`, `mae` or `flags`; a `-` in front puts the greatest first'
+        search:
           type: string
-          description: The last time to include
+          description: Only the keys that hold this text, in any case
+        flag:
+          type: string
+          enum:
+          - new
+          - ended
+          - failed
+          - worse_than_baseline
+          - recent_shift
+          - stock_out
+          description: Only the keys that have this flag
     TableOptions:
       type: object
       properties:
@@ -6386,6 +6784,16 @@ components:
       description: What the series is called, which may say that it is a temperature
       schema:
         type: string
+    CallOptions.report:
+      name: report
+      in: query
+      description: 'What the rows are: the `forecast`, its `backtest`, or a row for each of its `keys`'
+      schema:
+        type: string
+        enum:
+        - forecast
+        - backtest
+        - keys
     ForecastOptions.level:
       name: level
       in: query
@@ -6423,14 +6831,55 @@ components:
       description: Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
       schema:
         type: boolean
+    SumOptions.group:
+      name: group
+      in: query
+      description: Some of the `by` columns, or `none` for the grand total. Rows are sums over the other columns
+      schema:
+        type: string
+    SumOptions.per:
+      name: per
+      in: query
+      description: Rows are sums over this period, stamped with its start. One that has begun includes its actuals
+      schema:
+        type: string
+        enum:
+        - day
+        - week
+        - month
+        - quarter
+        - year
+        - horizon
+    SumOptions.aggregate:
+      name: aggregate
+      in: query
+      description: What a row of `per` is, if not the sum of its steps
+      schema:
+        type: string
+        enum:
+        - sum
+        - mean
+        - max
     ForecastViewOptions.history:
       name: history
       in: query
-      description: Past points to include
+      description: Past points to include, or past periods with `per`
       schema:
         type: integer
         minimum: 0
-    ViewOptions.format:
+    ViewOptions.from:
+      name: from
+      in: query
+      description: The first time to include, in epoch milliseconds or RFC 3339
+      schema:
+        type: string
+    ViewOptions.to:
+      name: to
+      in: query
+      description: The last time to include
+      schema:
+        type: string
+    FormatOptions.format:
       name: format
       in: query
       description: '`rows` is the bare array, and `svg` a chart'
@@ -6444,24 +6893,58 @@ components:
         - table
         - xlsx
         - parquet
-    ViewOptions.from:
-      name: from
+    KeyListOptions.limit:
+      name: limit
       in: query
-      description: The first time to include, in epoch milliseconds or RFC 3339
+      description: Keys to list. By default 100 as `json`, which has `next`, and all in any other format
+      schema:
+        type: integer
+        minimum: 1
+    KeyListOptions.after:
+      name: after
+      in: query
+      description: 'How many keys to pass over: the `next` of the page before'
+      schema:
+        type: integer
+        minimum: 0
+    KeyChoice.sort:
+      name: sort
+      in: query
+      description: '`key`, `total`, `wape`, `bias`, `baseline_wape`, `mae` or `flags`; a `-` in front puts the greatest first'
       schema:
         type: string
-    ViewOptions.to:
-      name: to
+    KeyChoice.search:
+      name: search
       in: query
-      description: The last time to include
+      description: Only the keys that hold this text, in any case
       schema:
         type: string
+    KeyChoice.flag:
+      name: flag
+      in: query
+      description: Only the keys that have this flag
+      schema:
+        type: string
+        enum:
+        - new
+        - ended
+        - failed
+        - worse_than_baseline
+        - recent_shift
+        - stock_out
     ForecastOptions.horizon:
       name: horizon
       in: query
       description: Steps to forecast, or a duration such as `13w`. By default the model's, or as far as its plan goes
       schema:
         type: string
+    ScorecardQuery.version:
+      name: version
+      in: query
+      description: The training whose forecast to score; by default the latest that has actuals
+      schema:
+        type: integer
+        minimum: 1
     AnomalyOptions.level:
       name: level
       in: query

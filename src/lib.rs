@@ -3,16 +3,16 @@
 //! With `default-features = false` it is the library alone, which reads a file as it was saved and forecasts it:
 //!
 //! ```
-//! use lagcast::{ForecastOptions, Future, Limits, ModelOptions, Plan, Progress, ReadOptions, Request};
+//! use lagcast::{ForecastOptions, Future, Limits, ModelOptions, Plan, Progress, ReadOptions};
 //!
 //! let rows = (1..=28).map(|day| format!("{day:02}.02.2025;{},5\n", 100 + 10 * (day % 7)));
 //! let file = format!("Tag;Umsatz\n{}", rows.collect::<String>());
 //! let (limits, progress) = (Limits::DEFAULT, Progress::default());
 //!
 //! let series = lagcast::read(file, &ReadOptions::default(), &limits)?;
-//! let plan = Plan::new(&ModelOptions { horizon: Some(7), ..Default::default() }, &series, &limits)?;
+//! let plan = Plan::new(&ModelOptions { horizon: Some(7.into()), ..Default::default() }, &series, &limits)?;
 //! let (model, _summary) = plan.fit(&series, &progress)?;
-//! let request = Request::new(&ForecastOptions::default(), model.horizon(), &limits)?;
+//! let request = model.request(&ForecastOptions::default(), &series, &limits)?;
 //! let forecast = model.forecast(&series, &request, &Future::default(), &limits, progress.whole())?;
 //!
 //! let week = &forecast.rows.paths[0];
@@ -49,10 +49,11 @@ mod tabular;
 pub use cli::run as run_command_line;
 pub use error::{Choice, Error, Kind, Result, Warning};
 pub use forecast::{
-    AnomalyOptions, Backtest, BacktestOptions, BacktestReport, BacktestScores, BacktestWindows, Band, BaselineMetrics,
-    ErrorMetrics, Forecast, ForecastOptions, KeyError, KeyList, KeyOptions, KeyScores, Lags, Model, ModelOptions,
-    ModelPart, ModelSummary, ModelTraining, ModelWeights, Origin, Path, PerKeyTraining, Plan, PointKind, Request, Rows,
-    Seasonality, Total,
+    Aggregate, AnomalyOptions, Backtest, BacktestOptions, BacktestReport, BacktestScores, BacktestWindows, Band,
+    BaselineMetrics, Crossing, CrossingDirection, ErrorMetrics, Forecast, ForecastOptions, Horizon, KeyError, KeyList,
+    KeyOptions, KeyScores, Lags, Model, ModelOptions, ModelPart, ModelSummary, ModelTraining, ModelWeights, Origin,
+    Path, PerKeyTraining, Period, PeriodNote, Plan, PointKind, Request, Rows, Seasonality, SumOptions, Summed,
+    ThresholdOptions, Total,
 };
 #[cfg(feature = "fuzzing")]
 pub use ingest::fuzzing;

@@ -64,7 +64,7 @@ fn forecast(args: &ForecastArgs) -> Result<ExitCode> {
     // The mark gets in the way of shell tools, and Excel needs it only for text that is not ASCII.
     call.view.byte_order_mark = call.series.tracks.iter().any(|track| !track.key.is_ascii());
     let is_json = call.view.format == ReplyFormat::Json;
-    let (reply, outlook) = with_progress_bar(|progress| call.answer(progress))?;
+    let (reply, remarks) = with_progress_bar(|progress| call.answer(progress))?;
     match write(reply) {
         // The reader has all that it wants, as `head` does.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
@@ -72,18 +72,18 @@ fn forecast(args: &ForecastArgs) -> Result<ExitCode> {
     }
 
     if !is_json {
-        outlook.crossings.iter().flatten().for_each(|crossing| eprintln!("{}", printable(&crossing.to_string())));
+        remarks.findings.iter().for_each(|finding| eprintln!("{}", printable(finding)));
     }
-    for warning in &outlook.warnings {
+    for warning in &remarks.warnings {
         eprintln!("warning: {}", printable(&warning.message));
     }
-    for error in outlook.errors.iter().take(MOST_KEYS_NAMED) {
+    for error in remarks.errors.iter().take(MOST_KEYS_NAMED) {
         eprintln!("no forecast for key {}: {}", printable(&error.key), printable(&error.message));
     }
-    if outlook.errors.len() > MOST_KEYS_NAMED {
-        eprintln!("{} keys have no forecast; --format json lists them all", outlook.errors.len());
+    if remarks.errors.len() > MOST_KEYS_NAMED {
+        eprintln!("{} keys have no forecast; --format json lists them all", remarks.errors.len());
     }
-    Ok(if outlook.errors.is_empty() { ExitCode::SUCCESS } else { SOME_KEYS_FAILED.into() })
+    Ok(if remarks.errors.is_empty() { ExitCode::SUCCESS } else { SOME_KEYS_FAILED.into() })
 }
 
 fn options(args: &ForecastArgs) -> Result<Options> {
@@ -174,6 +174,8 @@ fn flag(option: &OptionSpec) -> Arg {
     // Without its `string` feature clap takes only static names, and these live as long as the process does.
     let long: &str = flag_name(option.name).leak();
     let flag = Arg::new(option.name).long(long).help(option.help).allow_negative_numbers(true);
+    // `--sort -wape`
+    let flag = flag.allow_hyphen_values(option.name == "sort");
     let flag = flag.aliases(spellings(option.name).filter(|&name| name != long));
     match option.shape {
         OptionShape::Flag => flag.value_name("true|false").num_args(0..=1).default_missing_value("true"),

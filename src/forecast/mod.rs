@@ -8,9 +8,7 @@ pub(crate) mod fit;
 pub(crate) mod incidents;
 pub(crate) mod lagged;
 pub(crate) mod model;
-#[expect(unnameable_types, reason = "the crate root has yet to export them")]
 pub(crate) mod output;
-#[expect(unnameable_types, reason = "the crate root has yet to export them")]
 pub(crate) mod plan;
 pub(crate) mod prepare;
 pub(crate) mod prior;
@@ -23,11 +21,13 @@ pub(crate) use fit::learned::{METHOD_VERSION, method_warning};
 pub use incidents::anomalies::AnomalyOptions;
 pub(crate) use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule};
 pub use model::Model;
-pub use output::rows::{Band, Forecast, KeyError, Path, Rows, Total};
+pub use output::rows::{Band, Forecast, KeyError, Path, PeriodNote, Rows, Summed, Total};
 pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};
-pub(crate) use output::threshold::{Crossing, CrossingDirection};
+pub use output::sums::options::{Aggregate, Period, SumOptions};
+pub use output::threshold::{Crossing, CrossingDirection, ThresholdOptions};
 pub use output::weights::ModelWeights;
 pub use plan::checked::Plan;
+pub use plan::horizon::Horizon;
 pub use plan::options::{BacktestOptions, Lags, ModelOptions, Seasonality};
 pub(crate) use prior::{Corpus, Pretrainer, Pretraining};
 pub use request::{ForecastOptions, KeyList, KeyOptions, Origin, PointKind, Request};

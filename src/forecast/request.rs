@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::output::sums::options::{Aggregate, SumOptions, Summing};
+use super::output::sums::periods::Periods;
 use super::output::threshold::{Threshold, ThresholdOptions};
 use super::plan::horizon::Horizon;
 use crate::error::{Error, Kind, Result};
@@ -34,6 +36,7 @@ option_group! {
         /// Adds `baseline` and the effects of the calendar, holidays and each covariate, which add up to `value`
         explain: bool,
     } with {
+        sums: SumOptions,
         threshold: ThresholdOptions,
         keys: KeyOptions,
     }
@@ -110,9 +113,10 @@ pub struct Request {
     /// Probabilities, ascending.
     pub(crate) quantiles: Vec<f64>,
     pub(crate) threshold: Option<Threshold>,
+    pub(crate) summing: Option<Summing>,
     /// Empty for every key.
     pub(crate) keys: Vec<String>,
-    /// Only this many of them are answered for.
+    /// Only this many of them, or of their groups, are answered for.
     pub(crate) most_keys: usize,
     /// None for the series' default.
     pub(crate) origin: Option<Origin>,
@@ -132,7 +136,12 @@ impl Request {
         options.check()?;
         let given = options.horizon.map(|horizon| horizon.steps("horizon", series, limits.max_horizon)).transpose()?;
         let levels = sorted_levels(options.level.as_deref().unwrap_or(&[80.0, 95.0]))?;
+        if options.explain == Some(true) && options.sums.aggregate.is_some_and(|aggregate| aggregate != Aggregate::Sum)
+        {
+            return Err(Error::invalid("conflicting_option", "`explain` splits a sum; leave out `aggregate`"));
+        }
         Ok(Self {
+            summing: Summing::new(&options.sums, series)?,
             stops_with_plan: given.is_none(),
             quantiles: sorted("quantiles", options.quantiles.as_deref().unwrap_or_default(), MOST_QUANTILES)?,
             threshold: Threshold::new(&options.threshold, threshold)?,
@@ -150,6 +159,7 @@ impl Request {
             levels,
             quantiles: Vec::new(),
             threshold: None,
+            summing: None,
             keys,
             most_keys: usize::MAX,
             origin: None,
@@ -170,9 +180,17 @@ impl Request {
         choose_keys(&self.keys, series.tracks.len(), |key| series.find(key))
     }
 
+    /// How many groups its sums have, and how many rows at most. None if it has no sums.
+    pub(crate) fn sum_counts(&self, series: &Series) -> Result<Option<(usize, usize)>> {
+        let Some(summing) = &self.summing else { return Ok(None) };
+        let groups = summing.groups(series, &self.tracks(series)?).len();
+        let each = Periods::new(summing, series).count(series.end()..series.end() + self.horizon as i64);
+        Ok(Some((groups, groups.min(self.most_keys).saturating_mul(each))))
+    }
+
     /// How many keys it answers for at most. Fails if their rows would pass the limit.
     pub(crate) fn key_count(&self, series: &Series, limits: &Limits) -> Result<usize> {
-        let keys = self.tracks(series)?.len().min(self.most_keys);
+        let keys = self.tracks(series)?.len().min(if self.summing.is_some() { usize::MAX } else { self.most_keys });
         let advice = "shorten `horizon`, or ask for some keys with `key`";
         check_rows(keys.saturating_mul(self.horizon), limits.max_reply_rows, advice).map(|()| keys)
     }

@@ -166,7 +166,7 @@ pub(crate) fn is_list_option(name: &str) -> bool {
     let mut specs = [SeriesOptions::specs(), ModelOptions::specs(), ForecastOptions::specs()].into_iter().flatten();
     match name {
         // These options are as often the names of columns.
-        "time" | "value" | "key" => false,
+        "time" | "value" | "key" | "group" => false,
         "future" => true,
         _ => specs.any(|spec| spec.name == name && matches!(spec.shape, OptionShape::Texts | OptionShape::Numbers)),
     }

@@ -8,6 +8,8 @@ pub(crate) enum CellKind {
     Count,
     Stamp,
     Number,
+    Flag,
+    Words,
 }
 
 pub(crate) struct ReplyColumn {
@@ -22,6 +24,9 @@ pub(crate) enum Cell<'a> {
     Stamp(i64, &'a str),
     /// NaN where there is none.
     Number(f64),
+    Flag(bool),
+    /// Ours, so they need no escaping.
+    Words(&'a [&'static str]),
 }
 
 /// The rows of one reply.

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::sheet::spread_names;
-use crate::error::Warning;
-use crate::forecast::{self, Crossing, CrossingDirection, Forecast, KeyError, Rows, Total};
+use super::sheet::{Sheet, Walk, spread_names};
+use super::text::json_array;
+use super::view::View;
+use crate::error::{Error, Warning};
+use crate::forecast::{self, Backtest, Crossing, CrossingDirection, Forecast, KeyError, Rows, Total};
 use crate::series;
 
 /// The fields of a JSON reply but for its rows, which are streamed after them.
@@ -58,6 +61,22 @@ impl Envelope for BacktestReply {
     }
 }
 
+impl Envelope for ScorecardReply {
+    const ROWS: &str = BacktestReply::ROWS;
+
+    fn warnings(&self) -> &[Warning] {
+        self.scores.warnings()
+    }
+}
+
+impl Envelope for KeysReply {
+    const ROWS: &str = "keys";
+
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}
+
 impl Envelope for AnomaliesReply {
     const ROWS: &str = "anomalies";
 }
@@ -78,12 +97,67 @@ pub(crate) struct OneCallReply {
     pub model: forecast::ModelSummary,
     #[serde(flatten)]
     pub outlook: Outlook,
+    /// If any `backtest` option was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backtest: Option<NestedBacktest>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct NestedBacktest {
+    #[serde(flatten)]
+    report: forecast::BacktestReport,
+    #[schema(value_type = Vec<ForecastRow>)]
+    rows: Box<RawValue>,
+}
+
+impl NestedBacktest {
+    pub(crate) fn new(Backtest { rows, report }: Backtest, series: &series::Series) -> Result<Self, Error> {
+        let text: Vec<u8> = json_array(Walk::new(Sheet::backtest(rows, series, &View::whole()))).flatten().collect();
+        Ok(Self { report, rows: serde_json::from_slice(&text).map_err(Error::internal)? })
+    }
+}
+
+/// Its `version` is the one whose forecast is scored.
+#[derive(Serialize, ToSchema)]
+pub(crate) struct ScorecardReply {
+    #[serde(flatten)]
+    pub scores: BacktestReply,
+    /// Those whose forecasts are kept.
+    pub versions: Vec<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct KeysReply {
+    #[serde(flatten)]
+    pub source: Option<ModelVersion>,
+    /// How many keys match, on all pages.
+    pub count: usize,
+    /// The `after` of the next page.
+    #[schema(required)]
+    pub next: Option<String>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Each `by` column follows `key`. Errors are those of the backtest, and null where they are undefined.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the schema of what `KeySheet` writes")]
+pub(crate) struct KeyListing {
+    key: String,
+    /// The forecast's sum over the horizon.
+    total: Option<f64>,
+    wape: Option<f64>,
+    bias: Option<f64>,
+    /// That of repeating the last season.
+    baseline_wape: Option<f64>,
+    mae: Option<f64>,
+    /// Any of `new`, `ended`, `failed`, `worse_than_baseline`, `recent_shift` and `stock_out`.
+    flags: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct BacktestReply {
     #[serde(flatten)]
-    pub source: ModelVersion,
+    pub source: Option<ModelVersion>,
     #[serde(flatten)]
     pub report: forecast::BacktestReport,
 }
@@ -234,6 +308,10 @@ pub(crate) struct ForecastRow {
     effect_calendar: Option<f64>,
     /// With `explain`: what `holidays` add. An `effect_` and its name follows for each covariate.
     effect_holidays: Option<f64>,
+    /// With `per`: the row as its actuals alone make it, if its period has begun.
+    so_far: Option<f64>,
+    /// With `group` or `per`: whether the row lacks some of its period's steps or of its group's keys.
+    partial: Option<bool>,
 }
 
 /// The sum over the whole horizon, with bands of its own, since those of single steps do not add up.
@@ -242,7 +320,7 @@ pub(crate) struct ForecastRow {
 struct ForecastTotal {
     /// In a keyed series.
     key: Option<String>,
-    /// What forecast this key, such as `automatic` or `constant`.
+    /// What forecast this key, such as `automatic` or `constant`; `sum` for a group.
     method: String,
     value: f64,
     #[serde(flatten)]

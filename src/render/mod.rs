@@ -2,6 +2,7 @@
 
 mod cells;
 mod envelope;
+mod key_sheet;
 mod parquet;
 mod reply;
 mod sheet;
@@ -12,10 +13,12 @@ mod view;
 mod workbook;
 
 pub(crate) use envelope::{
-    AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, ModelVersion, OneCallReply, Outlook,
+    AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, KeyListing, KeysReply, ModelVersion,
+    NestedBacktest, OneCallReply, Outlook, ScorecardReply,
 };
+pub(crate) use key_sheet::{KeyListOptions, KeysQuery};
 pub(crate) use reply::{Content, Reply, ReplyHead};
 pub(crate) use sheet::Sheet;
 pub(crate) use table::printable;
 pub(crate) use text::open_object;
-pub(crate) use view::{ForecastViewOptions, ReplyFormat, View, ViewOptions};
+pub(crate) use view::{ForecastViewOptions, ReplyFormat, ScorecardQuery, View, ViewOptions};

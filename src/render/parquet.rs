@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::{ArrayBuilder, Date32Builder, Float64Builder, Int64Builder};
+use arrow_array::builder::{ArrayBuilder, BooleanBuilder, Date32Builder, Float64Builder, Int64Builder, ListBuilder};
 use arrow_array::builder::{StringBuilder, TimestampMicrosecondBuilder};
 use arrow_array::{ArrayRef, RecordBatch};
 use parquet::arrow::ArrowWriter;
@@ -53,6 +53,8 @@ enum GrowingArray {
     Text(StringBuilder),
     Count(Int64Builder),
     Number(Float64Builder),
+    Flag(BooleanBuilder),
+    Words(ListBuilder<StringBuilder>),
     Date(Date32Builder),
     Time(TimestampMicrosecondBuilder),
 }
@@ -63,6 +65,8 @@ impl GrowingArray {
             (CellKind::Text, _) => Self::Text(StringBuilder::new()),
             (CellKind::Count, _) => Self::Count(Int64Builder::new()),
             (CellKind::Number, _) => Self::Number(Float64Builder::new()),
+            (CellKind::Flag, _) => Self::Flag(BooleanBuilder::new()),
+            (CellKind::Words, _) => Self::Words(ListBuilder::new(StringBuilder::new())),
             (CellKind::Stamp, StampStyle::Date) => Self::Date(Date32Builder::new()),
             (CellKind::Stamp, StampStyle::Local) => Self::Time(TimestampMicrosecondBuilder::new()),
             (CellKind::Stamp, StampStyle::Rfc3339) => {
@@ -76,6 +80,8 @@ impl GrowingArray {
             (Self::Text(array), Cell::Text(text)) => array.append_value(text),
             (Self::Count(array), Cell::Count(count)) => array.append_value(count as i64),
             (Self::Number(array), Cell::Number(number)) => array.append_option(number.is_finite().then_some(number)),
+            (Self::Flag(array), Cell::Flag(flag)) => array.append_value(flag),
+            (Self::Words(array), Cell::Words(words)) => array.append_value(words.iter().map(Some)),
             (Self::Date(array), Cell::Stamp(step, _)) => {
                 array.append_option(calendar.wall(step).map(|wall| wall.div_euclid(DAY) as i32));
             }
@@ -92,6 +98,8 @@ impl GrowingArray {
             Self::Text(array) => array,
             Self::Count(array) => array,
             Self::Number(array) => array,
+            Self::Flag(array) => array,
+            Self::Words(array) => array,
             Self::Date(array) => array,
             Self::Time(array) => array,
         };

@@ -6,7 +6,7 @@ use super::cells::RowSource;
 use super::envelope::Envelope;
 use super::sheet::{Sheet, Walk};
 use super::table::AlignedText;
-use super::text::{Csv, Json, chunks, open_object, spreadsheet_text};
+use super::text::{Csv, Json, chunks, json_array, open_object, spreadsheet_text};
 use super::view::{ReplyFormat, View};
 use super::{parquet, svg, workbook};
 use crate::error::{Error, Result};
@@ -60,7 +60,7 @@ impl Reply {
                 head.push(b'[');
                 Box::new(chunks(Json::new(&columns), head, rows, b"]}\n"))
             }
-            ReplyFormat::Rows => Box::new(chunks(Json::new(&columns), b"[".into(), rows, b"]\n")),
+            ReplyFormat::Rows => Box::new(json_array(rows)),
             ReplyFormat::Csv => {
                 let mark = if view.byte_order_mark { "\u{feff}" } else { "" };
                 let names: Vec<_> = columns.iter().map(|column| spreadsheet_text(&column.name)).collect();

@@ -2,6 +2,7 @@
 
 use super::cells::{Cell, CellKind, ReplyColumn, RowSource, add_labels, shown_labels};
 use super::view::View;
+use crate::forecast::output::rows::Summed;
 use crate::forecast::{Path, Rows};
 use crate::series::{Calendar, Series};
 
@@ -16,6 +17,10 @@ pub(crate) struct Sheet {
 impl Sheet {
     /// Each key's forecast, after the past points that the view asks for.
     pub(crate) fn forecast(mut rows: Rows, series: &Series, view: &View) -> Self {
+        // Sums are made for their view, and have their history already.
+        if rows.summed.is_some() {
+            return Self { rows, has_actual: view.history > 0, origins: None };
+        }
         if view.history > 0 {
             for ahead in std::mem::take(&mut rows.paths) {
                 rows.paths.extend(past_of(&ahead, series, view).into_iter().chain([ahead]));
@@ -113,7 +118,9 @@ impl RowSource for Walk {
         ];
         let fixed = fixed.into_iter().filter(|&(.., shown)| shown).map(|(name, kind, _)| ReplyColumn::new(name, kind));
         let numbers = spread_names(rows).chain(rows.parts.iter().cloned());
-        let mut columns = fixed.chain(numbers.map(|name| ReplyColumn::new(name, CellKind::Number))).collect();
+        let mut columns: Vec<_> = fixed.chain(numbers.map(|name| ReplyColumn::new(name, CellKind::Number))).collect();
+        columns.extend((rows.summed == Some(Summed::Periods)).then(|| ReplyColumn::new("so_far", CellKind::Number)));
+        columns.extend(rows.summed.map(|_| ReplyColumn::new("partial", CellKind::Flag)));
         add_labels(&mut columns, &rows.by);
         columns
     }
@@ -158,6 +165,12 @@ impl RowSource for Walk {
         }
         for (cells, width) in [(&path.quantiles, rows.quantiles.len()), (&path.parts, rows.parts.len())] {
             (row * width..(row + 1) * width).for_each(|at| cell(number(cells, at)));
+        }
+        if rows.summed == Some(Summed::Periods) {
+            cell(Cell::Number(path.periods[row].so_far));
+        }
+        if rows.summed.is_some() {
+            cell(Cell::Flag(path.periods[row].is_partial));
         }
         for label in 0..shown_labels(&rows.by).len() {
             cell(Cell::Text(path.labels.get(label).map_or("", String::as_str)));
@@ -231,7 +244,7 @@ mod tests {
             while walk.next_row(|cell| match cell {
                 Cell::Text(text) => key = text.parse().unwrap(),
                 Cell::Number(step) => walked.push((step as i64, key)),
-                Cell::Count(_) | Cell::Stamp(..) => {}
+                _ => {}
             }) {}
             expected.sort_unstable();
             assert_eq!(walked, expected);

@@ -39,7 +39,12 @@ impl AlignedText {
         }
         let (table, mut heading) = (Self { widths, decimals }, Vec::new());
         for (place, column) in columns.iter().enumerate() {
-            table.pad(place, &printable(&column.name), column.kind == CellKind::Text, &mut heading);
+            table.pad(
+                place,
+                &printable(&column.name),
+                matches!(column.kind, CellKind::Text | CellKind::Words),
+                &mut heading,
+            );
         }
         heading.push(b'\n');
         (table, heading)
@@ -58,7 +63,7 @@ impl AlignedText {
 
 impl Syntax for AlignedText {
     fn cell(&self, column: usize, cell: Cell, out: &mut Vec<u8>) {
-        let is_left = matches!(cell, Cell::Text(_));
+        let is_left = matches!(cell, Cell::Text(_) | Cell::Words(_));
         self.pad(column, &spelled(cell, self.decimals), is_left, out);
     }
 }
@@ -70,6 +75,8 @@ fn spelled(cell: Cell, decimals: usize) -> String {
         Cell::Stamp(_, stamp) => stamp.to_owned(),
         Cell::Number(number) if number.is_finite() => rounded(number, decimals),
         Cell::Number(_) => String::new(),
+        Cell::Flag(flag) => flag.to_string(),
+        Cell::Words(words) => words.join(" "),
     }
 }
 

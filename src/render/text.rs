@@ -55,6 +55,11 @@ pub(super) fn chunks<S: Syntax>(
     })
 }
 
+/// The rows as a JSON array, a chunk at a time.
+pub(super) fn json_array(rows: impl RowSource) -> impl Iterator<Item = Vec<u8>> + Send {
+    chunks(Json::new(&rows.columns()), b"[".into(), rows, b"]\n")
+}
+
 /// The fields of a JSON object, and then the name of a last one. The caller streams its value and closes the object.
 pub(crate) fn open_object(fields: &impl Serialize, last: &str) -> Result<Vec<u8>> {
     let mut out = Vec::new();
@@ -110,6 +115,8 @@ impl Syntax for Json {
             Cell::Count(count) => put(out, itoa::Buffer::new().format(count)),
             Cell::Number(number) if number.is_finite() => put(out, zmij::Buffer::new().format_finite(number)),
             Cell::Number(_) | Cell::Stamp(_, "") => put(out, "null"),
+            Cell::Flag(flag) => put(out, if flag { "true" } else { "false" }),
+            Cell::Words(words) => serde_json::to_writer(out, words).expect("a vector takes any string"),
             Cell::Stamp(_, stamp) => {
                 out.push(b'"');
                 put(out, stamp);
@@ -133,6 +140,8 @@ impl Syntax for Csv {
             Cell::Stamp(_, stamp) => put(out, stamp),
             Cell::Number(number) if number.is_finite() => put(out, zmij::Buffer::new().format_finite(number)),
             Cell::Number(_) => {}
+            Cell::Flag(flag) => put(out, if flag { "true" } else { "false" }),
+            Cell::Words(words) => put(out, &words.join(" ")),
         }
     }
 }

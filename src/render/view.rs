@@ -8,7 +8,8 @@ use jiff::tz::Offset;
 
 use super::{parquet, workbook};
 use crate::error::{Error, Result};
-use crate::forecast::{Origin, Path, Request};
+use crate::forecast::output::sums::options::Period;
+use crate::forecast::{KeyOptions, Origin, Path, Request};
 use crate::limits::{Limits, Need};
 use crate::options::{option_group, option_words};
 use crate::series::{Calendar, Series, Track};
@@ -32,21 +33,38 @@ option_words!(ReplyFormat {
 });
 
 option_group! {
-    pub(crate) struct ViewOptions {
+    pub(crate) struct FormatOptions {
         /// `rows` is the bare array, and `svg` a chart
         format: ReplyFormat,
+    }
+}
+
+option_group! {
+    pub(crate) struct ViewOptions {
         /// The first time to include, in epoch milliseconds or RFC 3339
         from: String,
         /// The last time to include
         to: String,
+    } with {
+        format: FormatOptions,
     }
 }
 
 option_group! {
     pub(crate) struct ForecastViewOptions {
-        /// Past points to include
+        /// Past points to include, or past periods with `per`
         history: usize where 0..=usize::MAX,
     } with {
+        view: ViewOptions,
+    }
+}
+
+option_group! {
+    pub(crate) struct ScorecardQuery {
+        /// The training whose forecast to score; by default the latest that has actuals
+        version: i64 where 1..=i64::MAX,
+    } with {
+        keys: KeyOptions,
         view: ViewOptions,
     }
 }
@@ -96,7 +114,7 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn new(options: &ViewOptions, default: ReplyFormat, calendar: &Calendar) -> Result<Self> {
-        let format = options.format.unwrap_or(default);
+        let format = options.format.format.unwrap_or(default);
         let (from, to) = (instant("from", &options.from, calendar)?, instant("to", &options.to, calendar)?);
         if from.zip(to).is_some_and(|(from, to)| from > to) {
             return Err(Error::invalid("invalid_option", "`from` is later than `to`; swap them"));
@@ -104,6 +122,17 @@ impl View {
         let first = from.and_then(|from| calendar.step_at_or_before(from - 1)).map_or(i64::MIN, |before| before + 1);
         let last = to.and_then(|to| calendar.step_at_or_before(to)).unwrap_or(i64::MAX);
         Ok(Self { format, byte_order_mark: true, history: 0, steps: first..=last, keys_asked: 0 })
+    }
+
+    /// Every row, as JSON.
+    pub(super) fn whole() -> Self {
+        Self {
+            format: ReplyFormat::Rows,
+            byte_order_mark: false,
+            history: 0,
+            steps: i64::MIN..=i64::MAX,
+            keys_asked: 0,
+        }
     }
 
     /// Without `history`, `from` shows every past point since, and a chart enough for context.
@@ -126,16 +155,31 @@ impl View {
     /// Before a forecast is made: leaves out the keys that a chart would not show, refuses a reply with too many rows,
     /// and says what making the reply will take.
     pub(crate) fn prepare(&mut self, request: &mut Request, series: &Series, limits: &Limits) -> Result<Need> {
+        if let Some(summing) = &mut request.summing {
+            let given = |&step: &i64| step != i64::MIN && step != i64::MAX;
+            (summing.from, summing.to) =
+                (Some(*self.steps.start()).filter(given), Some(*self.steps.end()).filter(given));
+            // The one row of a horizon has no others before it.
+            self.history *= usize::from(summing.per != Some(Period::Horizon));
+            summing.history = self.history;
+        }
         let mut tracks = request.tracks(series)?;
-        if self.format == ReplyFormat::Svg && tracks.len() > MOST_PANELS {
-            (self.keys_asked, request.most_keys) = (tracks.len(), MOST_PANELS);
+        let asked = request.sum_counts(series)?.map_or(tracks.len(), |(groups, _)| groups);
+        if self.format == ReplyFormat::Svg && asked > MOST_PANELS {
+            (self.keys_asked, request.most_keys) = (asked, MOST_PANELS);
             tracks.truncate(MOST_PANELS);
         }
         let (keys, levels) = (request.key_count(series, limits)?, request.number_pairs(series) as f64);
-        let past: usize = tracks.iter().map(|&track| self.past(&series.tracks[track]).len()).sum();
-        let ahead = self.visible(series.end(), request.horizon).len();
-        let ahead = if Origin::shared_step(request.origin, series).is_some() { ahead } else { request.horizon };
-        let (rows, limit) = (past + keys * ahead, limits.max_reply_rows);
+        let (keys, past, rows) = match request.sum_counts(series)? {
+            Some((groups, rows)) => (groups.min(request.most_keys), 0, rows),
+            None => {
+                let past: usize = tracks.iter().map(|&track| self.past(&series.tracks[track]).len()).sum();
+                let origin = Origin::shared_step(request.origin, series);
+                let ahead = origin.map_or(request.horizon, |origin| self.visible(origin, request.horizon).len());
+                (keys, past, past + keys * ahead)
+            }
+        };
+        let limit = limits.max_reply_rows;
         if rows > limit {
             let detail = format!("the reply would pass {limit} rows; narrow it with `history`, `from` or `key`");
             return Err(Error::invalid("too_many_rows", detail));
@@ -144,7 +188,7 @@ impl View {
         let is_chart = self.format == ReplyFormat::Svg;
         let key_bytes = (1.0 + levels) * if is_chart { 60.0 * (rows / keys.max(1)).min(4000) as f64 } else { 150.0 };
         let seconds = keys as f64 * key_bytes * 5e-9 + rows as f64 * (1.0 + levels) * 2e-8;
-        let writing = self.format.need(rows, 5 + 2 * request.number_pairs(series) + series.by.len())?;
+        let writing = self.format.need(rows, 7 + 2 * request.number_pairs(series) + series.by.len())?;
         Ok(Need::new(seconds, keys as f64 * key_bytes + 8.0 * past as f64).then(writing))
     }
 

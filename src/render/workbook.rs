@@ -72,6 +72,8 @@ fn write_rows(sheet: &mut Worksheet, rows: &mut impl RowSource, task: Task) -> R
                 Cell::Count(count) => sheet.write_number(row, place, count as f64).map(drop),
                 Cell::Number(number) if number.is_finite() => sheet.write_number(row, place, number).map(drop),
                 Cell::Number(_) => Ok(()),
+                Cell::Flag(flag) => sheet.write_boolean(row, place, flag).map(drop),
+                Cell::Words(words) => sheet.write_string(row, place, words.join(" ")).map(drop),
                 Cell::Stamp(step, stamp) => match calendar.wall(step).map(datetime_of) {
                     Some(time) if time.year() >= FIRST_YEAR => {
                         sheet.write_datetime_with_format(row, place, time, &date).map(drop)

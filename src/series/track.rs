@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::covariate::Covariate;
 use super::patch::{StepValues, Tally, TrackPatch};
 use super::rules::Gaps;
 use super::sliding::SlidingVec;
@@ -20,7 +21,7 @@ pub struct Track {
     /// A column for each covariate, from `start`. NaN is missing. Each is at least as long as `values`, and what runs
     /// past them is the future.
     pub covariates: Vec<SlidingVec<f64>>,
-    /// Why this key cannot be forecast. A track with no values always has one.
+    /// Why this key cannot be forecast from its own history. A track with no values always has one.
     pub error: Option<String>,
     /// For the values and then each covariate, from `start`, as far as the series keeps them.
     pub(crate) tallies: Vec<SlidingVec<Tally>>,
@@ -36,6 +37,13 @@ impl Track {
     /// The step after the last value, at which a forecast starts.
     pub fn end(&self) -> i64 {
         self.start + self.values.len() as i64
+    }
+
+    /// Whether it has no value yet, but a plan for the step `origin` or a later one.
+    pub(crate) fn is_only_planned(&self, covariates: &[Covariate], origin: i64) -> bool {
+        let mut plans = covariates.iter().zip(&self.covariates).filter(|(covariate, _)| covariate.known_ahead);
+        self.values.is_empty()
+            && plans.any(|(_, plan)| plan.iter().skip(self.position(origin)).any(|cell| !cell.is_nan()))
     }
 
     /// The step after the last that was sent, to which a value with no stamp goes.

@@ -9,6 +9,9 @@ use super::jobs::JobState;
 use super::series::Head;
 use crate::error::Result;
 
+/// A year of monthly trainings.
+const KEPT_FORECASTS: i64 = 12;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Family {
     /// Forecasts a series.
@@ -48,6 +51,13 @@ pub(crate) struct ModelHead {
     pub id: i64,
     pub version: Option<i64>,
     pub series: Option<(String, Head)>,
+}
+
+/// What a training served. Its rows are revision 1 of the blobs of `id`.
+pub(crate) struct KeptForecast {
+    pub version: i64,
+    pub id: i64,
+    pub reach: i64,
 }
 
 macro_rules! select_models {
@@ -109,6 +119,14 @@ impl Store {
         }))
     }
 
+    /// Those of a model's versions up to `version`, the oldest first.
+    pub(crate) async fn kept_forecasts(&self, model: &str, version: i64) -> Result<Vec<KeptForecast>> {
+        let select = "SELECT f.version, f.id, f.reach FROM forecasts f JOIN models m ON m.id = f.model_id
+                      WHERE m.kind = 'model' AND m.name = $1 AND f.version <= $2 ORDER BY f.version";
+        let rows = self.rows(query(select).bind(model).bind(version)).await?;
+        Ok(rows.into_iter().map(|(version, id, reach)| KeptForecast { version, id, reach }).collect())
+    }
+
     /// Of each model that has a version: its name, its unique name, and 1 if its series has stamps.
     pub(crate) async fn served_models(&self, only: Option<&str>) -> Result<Vec<(String, String, i64)>> {
         // A range, so that one statement reads one name or all of them through the index. `~` sorts after any name.
@@ -146,12 +164,38 @@ impl Transaction {
         self.write_blob(id, 0, table).await
     }
 
+    /// Keeps what a version served, in place of the oldest if there are enough.
+    pub(super) async fn keep_forecast(
+        &mut self,
+        model: i64,
+        version: i64,
+        (rows, reach): &(Encoded, i64),
+    ) -> Result<()> {
+        let (id, insert) = (new_id(), "INSERT INTO forecasts (model_id, version, id, reach) VALUES ($1, $2, $3, $4)");
+        self.execute(query(insert).bind(model).bind(version).bind(id).bind(*reach)).await?;
+        self.write_blob(id, 1, rows).await?;
+        let select = query("SELECT version FROM forecasts WHERE model_id = $1 ORDER BY version DESC LIMIT 1 OFFSET $2");
+        match self.row::<(i64,)>(select.bind(model).bind(KEPT_FORECASTS)).await? {
+            Some((surplus,)) => self.delete_forecasts(model, surplus).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn delete_forecasts(&mut self, model: i64, last_version: i64) -> Result<()> {
+        let delete = query("DELETE FROM forecasts WHERE model_id = $1 AND version <= $2 RETURNING id");
+        for (id,) in self.rows::<(i64,)>(delete.bind(model).bind(last_version)).await? {
+            self.delete_blobs(id).await?;
+        }
+        Ok(())
+    }
+
     /// Gives the id that it had.
     pub(crate) async fn delete_model(&mut self, family: Family, name: &str) -> Result<Option<i64>> {
         let delete = query("DELETE FROM models WHERE kind = $1 AND name = $2 RETURNING id");
         let Some((id,)) = self.row(delete.bind(family.word()).bind(name)).await? else { return Ok(None) };
         self.delete_jobs(id).await?;
         self.delete_blobs(id).await?;
+        self.delete_forecasts(id, i64::MAX).await?;
         self.touched.push(name.to_owned());
         Ok(Some(id))
     }

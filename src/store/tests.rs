@@ -45,6 +45,7 @@ on_both_databases!(
     a_renewal_lets_orders_pass_and_is_moot_once_one_succeeds,
     only_an_outage_is_worth_trying_again,
     a_series_with_a_model_cannot_be_deleted,
+    only_the_latest_forecasts_are_kept_and_they_go_with_their_model,
     a_receipt_is_written_once_and_expires,
     a_database_from_a_newer_release_is_refused,
 );
@@ -106,7 +107,7 @@ async fn finish(store: &Store, job: &Job, fitted: &str) -> Option<i64> {
 
 async fn finish_by(store: &Store, job: &Job, fitted: &str, method: u32) -> Option<i64> {
     let (options, fitted) = (fitted.to_owned(), Encoded::whole(&fitted.to_owned()).unwrap());
-    let made = NewVersion { options, summary: "{}".to_owned(), fitted, method: Some(method), lane: 0 };
+    let made = NewVersion { forecast: None, options, summary: "{}".to_owned(), fitted, method: Some(method), lane: 0 };
     store.finish_training(job.claim, &made).await.unwrap()
 }
 
@@ -280,6 +281,29 @@ async fn a_series_with_a_model_cannot_be_deleted(url: &str) {
     assert!(transaction.delete_series("s").await.unwrap());
     transaction.commit().await.unwrap();
     assert!(texts(&store, id).await.is_empty() && texts(&store, head.id).await.is_empty());
+}
+
+async fn only_the_latest_forecasts_are_kept_and_they_go_with_their_model(url: &str) {
+    let (store, head) = with_series(url).await;
+    let id = create(&store, "m", head, order(0, None)).await;
+    let mut owners = Vec::new();
+    for version in 1..=14 {
+        let mut transaction = store.begin().await.unwrap();
+        let rows = Encoded::whole(&format!("rows {version}")).unwrap();
+        transaction.keep_forecast(id, version, &(rows, -version)).await.unwrap();
+        transaction.commit().await.unwrap();
+        owners.push(store.kept_forecasts("m", version).await.unwrap().last().unwrap().id);
+    }
+    let kept: Vec<_> =
+        store.kept_forecasts("m", 4).await.unwrap().iter().map(|kept| (kept.version, kept.reach)).collect();
+    assert_eq!(kept, [(3, -3), (4, -4)]);
+    assert!(texts(&store, owners[1]).await.is_empty() && texts(&store, owners[2]).await.len() == 1);
+
+    let mut transaction = store.begin().await.unwrap();
+    transaction.delete_model(Family::Model, "m").await.unwrap();
+    transaction.commit().await.unwrap();
+    assert!(texts(&store, owners[13]).await.is_empty());
+    assert_eq!(store.change(query("DELETE FROM forecasts")).await.unwrap(), 0);
 }
 
 async fn a_receipt_is_written_once_and_expires(url: &str) {

@@ -27,6 +27,8 @@ pub(crate) struct NewVersion {
     pub options: String,
     pub summary: String,
     pub fitted: Encoded,
+    /// What it serves, for its scorecard, and where the series ended.
+    pub forecast: Option<(Encoded, i64)>,
     /// The method version, for an automatic model.
     pub method: Option<u32>,
     /// Where the next training belongs, since a series grows.
@@ -61,6 +63,9 @@ impl Store {
         let renewal = query("DELETE FROM jobs WHERE kind = 'renewal' AND subject = $1");
         transaction.execute(renewal.bind(claim.subject)).await?;
         transaction.write_blob(claim.subject, version, &made.fitted).await?;
+        if let Some(forecast) = &made.forecast {
+            transaction.keep_forecast(claim.subject, version, forecast).await?;
+        }
         transaction.touched.push(name);
         transaction.commit().await?;
         Ok(Some(version))

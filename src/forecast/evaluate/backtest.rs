@@ -9,14 +9,15 @@ use super::metrics::{ErrorMetrics, ErrorTally};
 use super::origins::{Origins, Refit, roll};
 use super::windows::{BACKTEST_LEVELS, BacktestWindows};
 use crate::error::{Error, Result, Warning};
-use crate::forecast::fit::predict::{Fit, KeyPrediction};
+use crate::forecast::fit::predict::Fit;
+use crate::forecast::fit::prediction::KeyPrediction;
 use crate::forecast::fit::query::ForecastQuery;
-use crate::forecast::output::answer;
+use crate::forecast::output::paths;
 use crate::forecast::output::quantiles::NormalScores;
-use crate::forecast::output::rows::{Path, Rows};
+use crate::forecast::output::rows::{Band, Path, Rows};
 use crate::forecast::plan::checked::Plan;
 use crate::forecast::prepare::history::ForecastSource;
-use crate::forecast::prepare::prepared::survey;
+use crate::forecast::prepare::prepared::{SeasonHints, survey};
 use crate::progress::Task;
 
 /// One key's backtest, as a model keeps it.
@@ -88,6 +89,14 @@ pub struct BaselineMetrics {
 }
 
 impl BacktestScores {
+    /// In one line. None if nothing was scored.
+    pub(crate) fn describe(&self) -> Option<String> {
+        let (wape, bias, baseline) = (self.metrics.wape?, self.metrics.bias?, self.baselines.seasonal_naive.wape?);
+        Some(format!(
+            "backtest: WAPE {wape:.1}%, bias {bias:+.1}%; repeating the last season has a WAPE of {baseline:.1}%"
+        ))
+    }
+
     fn new(tallies: &[ErrorTally; 4]) -> Self {
         let [metrics, naive, seasonal_naive, linear] = tallies.each_ref().map(ErrorTally::metrics);
         Self { metrics, baselines: BaselineMetrics { naive, seasonal_naive, linear } }
@@ -113,7 +122,10 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
         let query = ForecastQuery::new(source, &plan.settings, windows.horizon, task);
         let score = |index: usize, prediction: Option<KeyPrediction>| {
             task.check()?;
-            prediction.map(|prediction| score(plan, query, index, &prediction, &scores, task.part(0.0))).transpose()
+            let Some(prediction) = prediction else { return Ok(None) };
+            let ((path, _), lags) = (paths::path(query, index, &prediction, &scores), plan.lags.as_deref());
+            let tallies = tally(&path, source, index, &plan.settings.hints, lags, prediction.range, task.part(0.0))?;
+            Ok::<_, Error>(Some((path, tallies)))
         };
         for (record, scored) in records.iter_mut().zip(fit.predict(query, &all, score)) {
             let Some((path, tallies)) = scored? else { continue };
@@ -130,31 +142,30 @@ pub(crate) fn run(plan: &Plan, source: ForecastSource, task: Task) -> Result<Vec
     Ok(records)
 }
 
-fn score(
-    plan: &Plan,
-    query: ForecastQuery,
+/// The errors of a path, and of the baselines on its points. `source` ends where the path begins. The baselines keep
+/// within `range`, and have no errors if the key has no history there.
+pub(super) fn tally(
+    path: &Path,
+    source: ForecastSource,
     index: usize,
-    prediction: &KeyPrediction,
-    scores: &NormalScores,
+    hints: &SeasonHints,
+    lags: Option<&[usize]>,
+    range: Band,
     task: Task,
-) -> Result<(Path, [ErrorTally; 4])> {
-    let (path, limiter) = answer::path(query, index, prediction, scores);
-    let hints = &plan.settings.hints;
-    let history = query
-        .source
-        .history(index, survey(hints), query.horizon)
-        .ok_or_else(|| Error::internal("a forecast had no history"))?;
-    let baselines = Baselines::new(&history, hints.periods.first().copied().unwrap_or(1), plan.lags.as_deref(), task)?;
+) -> Result<[ErrorTally; 4]> {
+    let (history, period) = (source.history(index, survey(hints), path.values.len()), hints.periods.first().copied());
+    let baselines = history.map(|history| Baselines::new(&history, period.unwrap_or(1), lags, task)).transpose()?;
+    let scale = baselines.as_ref().map_or(f64::NAN, |baselines| baselines.scale);
     let mut tallies = [ErrorTally::default(); 4];
-    for (row, (&actual, bands)) in path.actuals.iter().zip(path.bands.chunks(scores.bands.len())).enumerate() {
-        tallies[0].add(path.values[row], actual, baselines.scale, bands);
-        for (tally, values) in
-            tallies[1..].iter_mut().zip([&baselines.naive, &baselines.seasonal_naive, &baselines.linear])
-        {
-            tally.add(limiter.hold(values[row]), actual, baselines.scale, &[]);
-        }
+    for (row, (&actual, bands)) in path.actuals.iter().zip(path.bands.chunks(BACKTEST_LEVELS.len())).enumerate() {
+        tallies[0].add(path.values[row], actual, scale, bands);
+        let others = baselines.iter().flat_map(|made| [&made.naive, &made.seasonal_naive, &made.linear]);
+        tallies[1..]
+            .iter_mut()
+            .zip(others)
+            .for_each(|(tally, values)| tally.add(range.hold(values[row]), actual, scale, &[]));
     }
-    Ok((path, tallies))
+    Ok(tallies)
 }
 
 fn merge(tallies: &mut [ErrorTally; 4], others: &[ErrorTally; 4]) {

@@ -2,8 +2,10 @@
 
 pub(crate) mod backtest;
 pub(crate) mod baselines;
+pub(crate) mod keys;
 pub(crate) mod metrics;
 pub(crate) mod origins;
 pub(crate) mod replay;
+pub(crate) mod scorecard;
 pub(crate) mod surprise;
 pub(crate) mod windows;

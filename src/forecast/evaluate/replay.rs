@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use super::origins::{Refit, roll};
 use crate::error::Result;
 use crate::forecast::drivers::explain::part_names;
-use crate::forecast::fit::predict::{Fit, KeyPrediction};
+use crate::forecast::fit::predict::Fit;
+use crate::forecast::fit::prediction::KeyPrediction;
 use crate::forecast::fit::query::ForecastQuery;
-use crate::forecast::output::answer;
+use crate::forecast::output::paths;
 use crate::forecast::output::quantiles::NormalScores;
 use crate::forecast::output::rows::{Band, Path};
 use crate::forecast::plan::checked::Plan;
@@ -108,7 +109,7 @@ impl Plan {
             let has_room = |&index: &usize| query.source.origin(index) >= replay.least_seen;
             let keys: Vec<usize> = (0..series.tracks.len()).filter(has_room).collect();
             let path = |index: usize, prediction: Option<KeyPrediction>| match prediction {
-                Some(prediction) => (index, answer::path(query, index, &prediction, &scores).0),
+                Some(prediction) => (index, paths::path(query, index, &prediction, &scores).0),
                 None => (index, unknown(query, index, request.levels.len())),
             };
             let paths = task.check().map(|()| fit.predict(query, &keys, path))?;

@@ -11,9 +11,11 @@ use crate::forecast::drivers::effects::{Drivers, KeyEffects, StepEffects};
 use crate::forecast::drivers::explain::Explanation;
 use crate::forecast::drivers::hidden::KeySteps;
 use crate::forecast::drivers::learn::school::{key_steps, newcomer};
+use crate::forecast::drivers::link::CLOSED;
 use crate::forecast::lagged::explicit::Lagged;
 use crate::forecast::output::method;
-use crate::forecast::output::quantiles::{Estimate, MIDDLE, error_correlation};
+use crate::forecast::output::quantiles::{Estimate, MIDDLE};
+use crate::forecast::output::sums::residuals::Residuals;
 use crate::forecast::prepare::ending::OddEnding;
 use crate::forecast::prepare::history::History;
 use crate::forecast::prepare::periods::Pace;
@@ -199,25 +201,29 @@ impl Staged<'_> {
         drivers.warnings(self.driven.as_ref().map(|driven| &*driven.key), covariates, plans)
     }
 
-    /// How alike the steps' errors are, which decides how much of them cancels in a sum.
-    pub(crate) fn correlation(&self, levels: &[Estimate]) -> f64 {
-        let horizon = self.history.aheads.len();
-        let of_levels = match &self.way {
-            StagedMethod::Plain(_) => 1.0,
-            StagedMethod::Network { model, shift, .. } => {
-                error_correlation(&model.adjusted(&self.history, *shift), horizon)
-            }
-            StagedMethod::Blend { series, .. } => error_correlation(&series.adjusted, horizon),
-        };
-        let Some(Driven { key, effects, .. }) = &self.driven else { return of_levels };
-        // An effect that is misjudged is so on every step that has it, so none of that error cancels.
-        let (mut noise, mut doubt) = (0.0, 0.0);
-        for (level, at) in levels.iter().zip(self.positions()) {
-            let (median, quartiles) = (level.knots[MIDDLE], level.knots[MIDDLE + 1] - level.knots[MIDDLE - 1]);
-            noise += quartiles / 1.35;
-            doubt += (key.link.apply(median, effects.doubts[at]) - median).abs();
+    /// The history's values, without those that are missing or that a covariate such as `open` accounts for.
+    pub(crate) fn open_values(&self) -> impl DoubleEndedIterator<Item = f64> {
+        let is_closed = |at: usize| self.driven.as_ref().is_some_and(|driven| driven.effects.sizes[at] == CLOSED);
+        let values = self.history.values.iter().copied().enumerate();
+        values.filter(move |&(at, value)| !value.is_nan() && !is_closed(at)).map(|(_, value)| value)
+    }
+
+    pub(crate) fn residuals(&self) -> Residuals {
+        let gap = self.history.aheads.first().map_or(0, |ahead| ahead - 1);
+        match &self.way {
+            StagedMethod::Plain(_) => Residuals::default(),
+            StagedMethod::Network { model, shift, .. } => Residuals::new(&model.adjusted(&self.history, *shift), gap),
+            StagedMethod::Blend { series, .. } => Residuals::new(&series.adjusted, gap),
         }
-        let share = (doubt / doubt.hypot(noise).max(f64::MIN_POSITIVE)).powi(2);
-        of_levels + (1.0 - of_levels) * share
+    }
+
+    /// For each step, the standard deviation of its effects' error. Empty if there are none.
+    pub(crate) fn doubts(&self, levels: &[Estimate]) -> Vec<f64> {
+        let Some(Driven { key, effects, .. }) = &self.driven else { return Vec::new() };
+        let doubt = |(level, at): (&Estimate, usize)| {
+            let median = key.link.apply(level.knots[MIDDLE], effects.sizes[at]);
+            if effects.sizes[at] == CLOSED { 0.0 } else { (key.link.apply(median, effects.doubts[at]) - median).abs() }
+        };
+        levels.iter().zip(self.positions()).map(doubt).collect()
     }
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::forecaster::{Forecaster, Staged};
+use super::peers::Peers;
+use super::prediction::KeyPrediction;
 use super::query::ForecastQuery;
-use crate::error::Warning;
+use super::stock_out;
 use crate::forecast::automatic::blend::Contribution;
 use crate::forecast::automatic::shared_net::{SharedMember, SharedNet};
 use crate::forecast::drivers::effects::Drivers;
-use crate::forecast::drivers::explain::Explanation;
 use crate::forecast::output::method;
-use crate::forecast::output::quantiles::Estimate;
-use crate::forecast::output::rows::Band;
 use crate::network::extent;
+use crate::series::Track;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Fit {
@@ -34,41 +34,27 @@ pub(crate) struct KeyFit {
     pub failure: Option<String>,
 }
 
-/// One key's forecast, before its bounds.
-pub(crate) struct KeyPrediction {
-    pub method: &'static str,
-    pub estimates: Vec<Estimate>,
-    pub correlation: f64,
-    /// What it must keep within.
-    pub range: Band,
-    pub is_whole: bool,
-    /// Whether it is a count that the automatic model forecasts.
-    pub adds_up: bool,
-    /// If it was asked for, and the key has any effects.
-    pub explanation: Option<Explanation>,
-    /// Each with the covariate that it is about.
-    pub warnings: Vec<(usize, Warning)>,
-    /// The distance between the history's least and greatest value.
-    pub span: f64,
-}
-
 impl Fit {
     pub(crate) fn find(&self, key: &str) -> Option<&KeyFit> {
         self.keys.binary_search_by(|fit| (*fit.key).cmp(key)).ok().map(|index| &self.keys[index])
     }
 
+    /// Why a key cannot be forecast from its own history.
+    pub(crate) fn failure<'a>(&'a self, track: &'a Track) -> Option<&'a String> {
+        track.error.as_ref().or_else(|| self.find(&track.key)?.failure.as_ref())
+    }
+
     /// None for a key that is broken, has no value yet or has ended.
     pub(crate) fn stage<'a>(&'a self, query: ForecastQuery<'a>, index: usize) -> Option<Staged<'a>> {
         let track = &query.source.series.tracks[index];
-        let fit = self.find(&track.key);
-        if track.error.is_some() || fit.is_some_and(|fit| fit.failure.is_some()) || query.check().is_err() {
+        if self.failure(track).is_some() || query.check().is_err() {
             return None;
         }
-        let forecaster = fit.map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
+        let forecaster = self.find(&track.key).map_or(&Forecaster::Untrained, |fit| &fit.forecaster);
         forecaster.stage(query.for_key(index), index, self.drivers.as_ref())
     }
 
-    /// Forecasts `tracks` (ascending) in parallel. `finish` takes each at once, so that few are ever held.
+    /// Forecasts `tracks` in parallel. `finish` takes each at once, so that few are ever held.
     pub(crate) fn predict<T: Send>(
         &self,
         query: ForecastQuery,
@@ -76,35 +62,18 @@ impl Fit {
         finish: impl Fn(usize, Option<KeyPrediction>) -> T + Sync,
     ) -> Vec<T> {
         let series = query.source.series;
+        let peers = tracks.iter().any(|&index| query.is_unlaunched(index)).then(|| {
+            let can_lend =
+                |&index: &usize| self.failure(&series.tracks[index]).is_none() && !query.source.has_ended(index);
+            Peers::new(query, (0..series.tracks.len()).filter(can_lend))
+        });
         let finish = |index: usize, staged: Option<&Staged>, shared: Option<&Vec<f32>>| {
-            let contribution = self.shared.as_ref().zip(shared).map(|(shared, forecasts)| Contribution {
-                forecasts,
-                weight: shared.weight,
-                band_factor: shared.band_factor,
-            });
-            let predict = |staged: &Staged| {
-                let (low, high) = extent(&staged.history.values);
-                let has_negative =
-                    low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative);
-                let is_whole =
-                    staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64);
-                let levels = staged.levels(contribution);
-                KeyPrediction {
-                    method: if contribution.is_some() { method::AUTOMATIC } else { staged.method },
-                    estimates: staged.with_effects(&levels),
-                    correlation: staged.correlation(&levels),
-                    span: high - low,
-                    range: query.settings.bounds.range(has_negative, high),
-                    is_whole,
-                    adds_up: staged
-                        .prepared()
-                        .is_some_and(|series| series.is_intermittent() || is_whole && !has_negative),
-                    warnings: staged.warnings(self.drivers.as_ref(), &series.covariates),
-                    explanation: query.explain.then(|| staged.explanation(levels)).flatten(),
-                }
+            let prediction = match peers.as_ref().filter(|_| query.is_unlaunched(index)) {
+                Some(peers) => peers
+                    .lend(query, index, |query, peer| self.prediction(query, peer, &self.stage(query, peer)?, None)),
+                None => staged.and_then(|staged| self.prediction(query, index, staged, shared)),
             };
-            let prediction = staged.filter(|_| query.check().is_ok()).map(predict);
-            finish(index, prediction.filter(|_| query.check().is_ok()))
+            finish(index, prediction)
         };
         if self.shared.is_some() {
             // Within a few steps every cell depends on every other.
@@ -117,6 +86,44 @@ impl Fit {
                 .collect();
         }
         tracks.par_iter().map(|&index| finish(index, self.stage(query, index).as_ref(), None)).collect()
+    }
+
+    /// None if the task is canceled.
+    fn prediction(
+        &self,
+        query: ForecastQuery,
+        index: usize,
+        staged: &Staged,
+        shared: Option<&Vec<f32>>,
+    ) -> Option<KeyPrediction> {
+        query.check().ok()?;
+        let series = query.source.series;
+        let contribution = self.shared.as_ref().zip(shared).map(|(shared, forecasts)| Contribution {
+            forecasts,
+            weight: shared.weight,
+            band_factor: shared.band_factor,
+        });
+        let (low, high) = extent(&staged.history.values);
+        let has_negative = low < 0.0 || self.find(&series.tracks[index].key).is_some_and(|fit| fit.has_negative);
+        let is_whole = staged.history.values.iter().all(|&value| value.is_nan() || value == (value as i64) as f64);
+        let looks_sold_out = !has_negative && stock_out::looks_sold_out(staged.open_values().rev());
+        let mut warnings = staged.warnings(self.drivers.as_ref(), &series.covariates);
+        warnings.extend((looks_sold_out && is_whole).then(|| (usize::MAX, stock_out::warning())));
+        let levels = staged.levels(contribution);
+        let prediction = KeyPrediction {
+            method: if contribution.is_some() { method::AUTOMATIC } else { staged.method },
+            estimates: staged.with_effects(&levels),
+            doubts: staged.doubts(&levels),
+            residuals: staged.residuals(),
+            span: high - low,
+            range: query.settings.bounds.range(has_negative, high),
+            is_whole,
+            adds_up: staged.prepared().is_some_and(|series| series.is_intermittent() || is_whole && !has_negative),
+            looks_sold_out,
+            warnings,
+            explanation: query.explain.then(|| staged.explanation(levels)).flatten(),
+        };
+        query.check().ok().map(|()| prediction)
     }
 
     fn shared_forecasts(

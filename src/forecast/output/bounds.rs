@@ -128,6 +128,11 @@ pub(crate) fn rounding(grain: f64) -> impl Fn(f64) -> f64 {
     }
 }
 
+/// A sum of short decimals, as short again.
+pub(crate) fn without_float_error(sum: f64) -> f64 {
+    rounding(1e-13 * sum.abs())(sum)
+}
+
 /// Holds one key's numbers within its range, and remembers whether it had to.
 pub(crate) struct Limiter {
     pub range: Band,
@@ -135,13 +140,18 @@ pub(crate) struct Limiter {
     pub whole: bool,
     /// How widely the history ranges, which bounds the digits worth showing.
     span: f64,
-    pub floor_bound: bool,
-    pub cap_bound: bool,
+    floor_bound: bool,
+    cap_bound: bool,
 }
 
 impl Limiter {
     pub(crate) fn new(range: Band, whole: bool, span: f64) -> Self {
         Self { range, whole, span, floor_bound: false, cap_bound: false }
+    }
+
+    /// For a sum of such numbers.
+    pub(crate) fn within(&self, range: Band) -> Self {
+        Self::new(range, self.whole, self.span)
     }
 
     pub(crate) fn hold(&self, value: f64) -> f64 {
@@ -175,16 +185,17 @@ impl Limiter {
         self.cap_bound |= widest.hi > self.range.hi;
     }
 
-    pub(crate) fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let warning = |code, name: &str, limit: f64| {
-            Warning::new(code, format!("values or bands were held at the {name} of {limit}; `{name}=none` lifts it"))
-        };
-        let floor =
-            (self.floor_bound && self.range.lo > f64::MIN).then(|| warning("floor_binds", "floor", self.range.lo));
-        floor
-            .into_iter()
-            .chain((self.cap_bound && self.range.hi < f64::MAX).then(|| warning("cap_binds", "cap", self.range.hi)))
+    pub(crate) fn floor_warning(&self) -> Option<Warning> {
+        (self.floor_bound && self.range.lo > f64::MIN).then(|| held_warning("floor_binds", "floor", self.range.lo))
     }
+
+    pub(crate) fn cap_warning(&self) -> Option<Warning> {
+        (self.cap_bound && self.range.hi < f64::MAX).then(|| held_warning("cap_binds", "cap", self.range.hi))
+    }
+}
+
+fn held_warning(code: &'static str, name: &str, limit: f64) -> Warning {
+    Warning::new(code, format!("values or bands were held at the {name} of {limit}; `{name}=none` lifts it"))
 }
 
 #[cfg(test)]

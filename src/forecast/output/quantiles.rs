@@ -1,7 +1,6 @@
 //! A step's distribution as a few quantiles, and bands at any level from them.
 
 use super::rows::Band;
-use crate::forecast::prepare::stats::{self, Sums};
 
 pub(crate) const KNOTS: usize = 9;
 pub(crate) const MIDDLE: usize = KNOTS / 2;
@@ -42,22 +41,6 @@ pub(crate) fn normal_score(level: f64) -> f64 {
     // Newton's method from zero cannot overshoot, as erf is concave there.
     let closer = |x: f64, _| x - (libm::erf(x) - level / 100.0) / (FRAC_2_SQRT_PI * (-x * x).exp());
     (0..16).fold(0.0, closer) * SQRT_2
-}
-
-/// How alike the errors of the steps in one horizon are, from 0 to 1, for [`Estimate::total`]. It is measured on a
-/// plain forecast of the history: the mean of the values before.
-pub(crate) fn error_correlation(adjusted: &[f32], horizon: usize) -> f64 {
-    let values = stats::last(adjusted, 1024);
-    let span = horizon.min((values.len() / 12).max(3)).max(2);
-    let (sums, mut together, mut apart) = (Sums::new(values), 0.0, 1e-20);
-    for origin in (1..values.len().saturating_sub(span - 1)).rev().step_by(span.div_ceil(3)) {
-        let level = sums.mean_before(origin, 3 * span);
-        together += (sums.mean_before(origin + span, span) - level).powi(2);
-        apart += stats::mean_of(&values[origin..origin + span], |value| (value - level).powi(2));
-    }
-    let (span, blocks) = (span as f64, values.len() as f64 / span as f64);
-    let measured = ((f64::from(together / apart) * span - 1.0) / (span - 1.0)).clamp(0.5 / span, 1.0);
-    (blocks * measured + 0.2) / (blocks + 0.3)
 }
 
 /// The share of the distribution that a knot stands for.
@@ -120,7 +103,8 @@ impl Estimate {
         }
     }
 
-    fn deviation(&self) -> f64 {
+    /// The standard deviation that it brings to a sum.
+    pub(crate) fn deviation(&self) -> f64 {
         let mean = self.mean_of_knots();
         let deviation =
             (0..KNOTS).fold(0.0, |norm: f64, knot| norm.hypot(weight(knot).sqrt() * (self.knots[knot] - mean)));
@@ -132,20 +116,6 @@ impl Estimate {
         }
         // The outermost knots allow for rare accidents, which would otherwise widen every band of a sum.
         deviation.min((self.knots[KNOTS - 2] - self.knots[1]) / (1.8 * NORMAL_SCORES[KNOTS - 2]))
-    }
-
-    /// The distribution of the steps' sum, when their errors have this `correlation`.
-    pub(crate) fn total(steps: &[Self], correlation: f64) -> Self {
-        let sum = |part: &dyn Fn(&Self) -> f64| steps.iter().map(part).sum::<f64>();
-        let (mean, deviation) = (sum(&Self::mean), sum(&Self::deviation));
-        let together = (correlation + (1.0 - correlation) / steps.len() as f64).sqrt();
-        // Between errors that all move together, whose quantiles add, and independent ones, whose sum is normal.
-        let knots = std::array::from_fn(|knot| {
-            let skewed = mean + together * (sum(&|step| step.knots[knot]) - mean);
-            let normal = mean + together * deviation * NORMAL_SCORES[knot];
-            normal + together * (skewed - normal)
-        });
-        Self { value: sum(&|step| step.value), is_median: false, knots }
     }
 }
 
@@ -159,12 +129,5 @@ mod tests {
             let band = Estimate::normal(10.0, 1.0).band(normal_score(level));
             assert!((band.hi - 10.0 - half_width).abs() < 1e-3 && (10.0 - band.lo - half_width).abs() < 1e-3);
         }
-    }
-
-    #[test]
-    fn independent_errors_add_as_a_root_and_lasting_ones_in_full() {
-        let steps = [Estimate::normal(5.0, 1.0); 16];
-        let half_width = |correlation| Estimate::total(&steps, correlation).band(1.0).hi - 80.0;
-        assert!((half_width(0.0) - 4.0).abs() < 0.1 && (half_width(1.0) - 16.0).abs() < 0.01);
     }
 }

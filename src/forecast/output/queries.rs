@@ -4,7 +4,7 @@ use super::answer;
 use super::rows::{Forecast, Path, Rows};
 use super::weights::ModelWeights;
 use crate::error::{Error, Result};
-use crate::forecast::evaluate::backtest::Backtest;
+use crate::forecast::evaluate::backtest::{Backtest, KeyBacktest};
 use crate::forecast::evaluate::windows::BACKTEST_LEVELS;
 use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::learned::method_warning;
@@ -40,8 +40,7 @@ impl Model {
 
     /// What [`Self::forecast`] takes. Fails as that would, if the request is past a limit.
     pub fn forecast_need(&self, series: &Series, request: &Request, limits: &Limits) -> Result<Need> {
-        let keys = request.key_count(series, limits)?;
-        Ok(self.workload(series).forecast(keys, request.horizon, request.number_pairs(series)))
+        self.workload(series).answer(series, request, limits)
     }
 
     /// Each of the `last` points of each key, as it was forecast one step before.
@@ -58,7 +57,7 @@ impl Model {
         Ok(self.workload(series).hindcast(tracks.len(), rows, request.levels.len()))
     }
 
-    fn workload(&self, series: &Series) -> Workload {
+    pub(crate) fn workload(&self, series: &Series) -> Workload {
         let network_bytes = self.fit.keys.iter().find_map(|key| match &key.forecaster {
             Forecaster::Lagged(model) => Some(model.fitted.network.ensemble.heap_bytes()),
             _ => None,
@@ -80,9 +79,16 @@ impl Model {
         Ok(self.backtested(keys)?.into_iter().flat_map(|index| &self.backtest[index].paths))
     }
 
+    pub(crate) fn backtest_of(&self, key: &str) -> Option<&KeyBacktest> {
+        self.find_backtest(key).map(|index| &self.backtest[index])
+    }
+
+    fn find_backtest(&self, key: &str) -> Option<usize> {
+        self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok()
+    }
+
     fn backtested(&self, keys: &KeyOptions) -> Result<Vec<usize>> {
-        let find = |key: &str| self.backtest.binary_search_by(|record| (*record.key).cmp(key)).ok();
-        choose_keys(keys.asked(), self.backtest.len(), find)
+        choose_keys(keys.asked(), self.backtest.len(), |key| self.find_backtest(key))
     }
 
     /// The forecasts that training made of the series' past, and their errors.
@@ -106,7 +112,12 @@ impl Model {
         }
     }
 
-    fn query<'a>(&'a self, source: ForecastSource<'a>, horizon: usize, task: Task<'a>) -> Result<ForecastQuery<'a>> {
+    pub(crate) fn query<'a>(
+        &'a self,
+        source: ForecastSource<'a>,
+        horizon: usize,
+        task: Task<'a>,
+    ) -> Result<ForecastQuery<'a>> {
         let series = source.series;
         let (then, now) = (&self.calendar, &series.calendar);
         // Appends only add categories, which leaves the codes of the known ones as they were.

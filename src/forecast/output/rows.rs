@@ -11,11 +11,11 @@ use crate::series::{Calendar, Series};
 /// A model's answer to a request.
 #[derive(Debug, Clone)]
 pub struct Forecast {
-    /// One path for each key that has a forecast.
+    /// One path for each key that has a forecast. Sums have a path of actuals before it, if history was asked for.
     pub rows: Rows,
-    /// One for each path.
+    /// One for each key that has a forecast.
     pub totals: Vec<Total>,
-    /// One for each path, if there is a threshold.
+    /// One for each total, if there is a threshold.
     pub crossings: Option<Vec<Crossing>>,
     /// The keys that have none.
     pub errors: Vec<KeyError>,
@@ -61,6 +61,8 @@ pub struct Rows {
     pub quantiles: Vec<f64>,
     /// The names of the parts that each value is split into, if an explanation was asked for.
     pub parts: Vec<String>,
+    /// What its rows are sums over, if anything.
+    pub summed: Option<Summed>,
     /// Those of one key are together, and in time order.
     pub paths: Vec<Path>,
 }
@@ -84,8 +86,28 @@ pub struct Path {
     pub quantiles: Vec<f64>,
     /// Row by row, one for each of the rows' `parts`.
     pub parts: Vec<f64>,
+    /// One for each row of a sum.
+    pub periods: Vec<PeriodNote>,
     /// Empty in a forecast, and NaN where a point is missing.
     pub actuals: Vec<f64>,
+}
+
+/// What the rows of a sum are sums over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Summed {
+    /// The keys of a group, step by step.
+    Keys,
+    /// The steps of a period, and the keys of any group.
+    Periods,
+}
+
+/// What went into one row of a sum.
+#[derive(Debug, Clone, Copy)]
+pub struct PeriodNote {
+    /// The row as the actuals alone make it, if its period has begun. Otherwise NaN.
+    pub so_far: f64,
+    /// Whether it lacks some of its period's steps, or some of its group's keys.
+    pub is_partial: bool,
 }
 
 /// The range that a value should fall in, as often as the band's level says.
@@ -107,7 +129,7 @@ impl Rows {
     /// With bands alone, and no paths yet.
     pub(crate) fn new(calendar: &Calendar, by: &[String], levels: &[f64]) -> Self {
         let (calendar, by, levels) = (calendar.clone(), by.to_vec(), levels.to_vec());
-        Self { calendar, by, levels, quantiles: Vec::new(), parts: Vec::new(), paths: Vec::new() }
+        Self { calendar, by, levels, quantiles: Vec::new(), parts: Vec::new(), summed: None, paths: Vec::new() }
     }
 
     /// Whether it has `by` columns.
@@ -130,7 +152,9 @@ impl Path {
     pub(crate) fn heap_bytes(&self) -> usize {
         let numbers = [&self.values, &self.quantiles, &self.parts, &self.actuals].map(|numbers| numbers.len());
         let labels = self.labels.iter().map(|label| size_of::<String>() + label.len());
-        size_of::<Self>() + 8 * (numbers.iter().sum::<usize>() + 2 * self.bands.len()) + labels.sum::<usize>()
+        size_of::<Self>()
+            + 8 * (numbers.iter().sum::<usize>() + 2 * (self.bands.len() + self.periods.len()))
+            + labels.sum::<usize>()
     }
 }
 

@@ -126,8 +126,21 @@ impl Plan {
 
     /// What [`Self::forecast_once`] takes. Fails as that would, if the request is past a limit.
     pub fn forecast_once_need(&self, series: &Series, request: &Request) -> Result<Need> {
-        let keys = request.key_count(series, &self.limits)?;
-        Ok(self.training.then(self.workload.forecast(keys, request.horizon, request.number_pairs(series))))
+        Ok(self.training.then(self.forecast_need(series, request)?))
+    }
+
+    /// What a forecast by its model will take.
+    pub(crate) fn forecast_need(&self, series: &Series, request: &Request) -> Result<Need> {
+        self.workload.answer(series, request, &self.limits)
+    }
+
+    /// What forecasting every key for the plan's horizon will take. A training does that for its scorecard.
+    pub(crate) fn whole_forecast_need(&self) -> Need {
+        self.workload.forecast(self.keys, self.settings.horizon, BACKTEST_LEVELS.len())
+    }
+
+    pub(crate) fn backtest_rows(&self) -> usize {
+        self.keys * self.windows.count * self.windows.horizon
     }
 
     /// What [`Self::fit`] takes, which also backtests.

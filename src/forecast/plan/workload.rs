@@ -1,14 +1,17 @@
 //! The time and memory that forecasts take, estimated before any is made.
 
 use super::settings::ModelSettings;
+use crate::error::Result;
+use crate::forecast::output::sums::pool::StepSum;
 use crate::forecast::prepare::prepared::survey;
-use crate::limits::Need;
+use crate::forecast::request::Request;
+use crate::limits::{Limits, Need};
 use crate::series::Series;
 
 /// The automatic method's seconds for a key, and for each step of it.
 const AUTOMATIC_SECONDS: [f64; 2] = [5e-4, 1e-5];
 /// One step's quantiles, at each stage between the network and the row.
-const STEP_BYTES: f64 = 400.0;
+const STEP_BYTES: f64 = 550.0;
 
 /// What decides the cost of forecasting one key of a series.
 #[derive(Debug, Clone, Copy)]
@@ -47,6 +50,19 @@ impl Workload {
         Need::new(seconds, bytes).on_threads(keys, working)
     }
 
+    /// Fails if the request is past a limit.
+    pub(crate) fn answer(&self, series: &Series, request: &Request, limits: &Limits) -> Result<Need> {
+        let (keys, steps, pairs) = (request.key_count(series, limits)?, request.horizon, request.number_pairs(series));
+        let forecast = self.forecast(keys, steps, pairs);
+        let Some((groups, rows)) = request.sum_counts(series)? else { return Ok(forecast) };
+        let residuals = 4.0 * self.context.min(1024.0);
+        let batch = keys_at_once(keys, steps, self.cells > 0) as f64
+            * (residuals + steps as f64 * (size_of::<StepSum>() + 16 * pairs) as f64);
+        let bytes =
+            rows_bytes(2 * groups, rows, pairs + 1) + batch + self.staged_bytes(self.cells, steps) + keys as f64 * 64.0;
+        Ok(Need { bytes: bytes as usize, ..forecast })
+    }
+
     /// Each of the `rows` is a forecast of one step.
     pub(crate) fn hindcast(&self, keys: usize, rows: usize, levels: usize) -> Need {
         let staged = rows as f64 * (self.cells as f64 / keys.max(1) as f64).max(1.0);
@@ -64,6 +80,11 @@ impl Workload {
     fn staged_bytes(&self, keys: usize, steps: usize) -> f64 {
         keys as f64 * (500.0 + (self.context + steps as f64) * 8.0 * (7.0 * self.columns - 4.0))
     }
+}
+
+/// How many of `keys` a sum forecasts before it adds them up. On a map each batch would forecast every cell.
+pub(crate) fn keys_at_once(keys: usize, steps: usize, is_map: bool) -> usize {
+    if is_map { keys } else { ((1 << 15) / steps).min(512).max(2 * rayon::current_num_threads()).min(keys) }
 }
 
 /// `rows` in all, in this many paths.

@@ -14,7 +14,10 @@ use super::objects::merge_parts;
 use super::routes::Routes;
 use crate::http::middleware::Right;
 use crate::http::problem::{self, Problem};
-use crate::render::{AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, OneCallReply};
+use crate::render::{
+    AnomaliesReply, BacktestReply, Envelope, ForecastReply, ForecastRow, KeyListing, KeysReply, OneCallReply,
+    ScorecardReply,
+};
 use crate::service::{ModelState, Service};
 use crate::{forecast, tabular};
 
@@ -40,7 +43,14 @@ const PROBLEMS: [(&str, &str, &str); 11] = [
 ];
 
 #[derive(OpenApi)]
-#[openapi(components(schemas(Problem, ForecastRow, ModelState, forecast::ModelSummary, tabular::TableSummary)))]
+#[openapi(components(schemas(
+    Problem,
+    ForecastRow,
+    KeyListing,
+    ModelState,
+    forecast::ModelSummary,
+    tabular::TableSummary
+)))]
 struct SharedSchemas;
 
 /// The routes that show the spec of `described`, which is written when it is first asked for.
@@ -78,10 +88,12 @@ fn document(Routes { router, inputs }: Routes) -> Value {
             schema(name);
     }
     let envelopes = [
-        add_rows::<ForecastReply>(components),
-        add_rows::<OneCallReply>(components),
-        add_rows::<BacktestReply>(components),
-        add_rows::<AnomaliesReply>(components),
+        add_rows::<ForecastReply, ForecastRow>(components),
+        add_rows::<OneCallReply, ForecastRow>(components),
+        add_rows::<BacktestReply, ForecastRow>(components),
+        add_rows::<AnomaliesReply, ForecastRow>(components),
+        add_rows::<ScorecardReply, ForecastRow>(components),
+        add_rows::<KeysReply, KeyListing>(components),
     ];
     inputs::add_components(components, inputs.iter().flat_map(|(_, inputs)| (inputs.options)()));
 
@@ -104,8 +116,8 @@ fn document(Routes { router, inputs }: Routes) -> Value {
 }
 
 /// Rows are streamed after their envelope, so they are no field of its type. Gives the schemas of both.
-fn add_rows<E: Envelope + utoipa::ToSchema>(components: &mut Value) -> (Value, Value) {
-    let rows = json!({"type": "array", "items": schema(&name_of::<ForecastRow>())});
+fn add_rows<E: Envelope + utoipa::ToSchema, Row: utoipa::ToSchema>(components: &mut Value) -> (Value, Value) {
+    let rows = json!({"type": "array", "items": schema(&name_of::<Row>())});
     let field = json!({"type": "object", "required": [E::ROWS], "properties": {E::ROWS: rows}});
     let envelope = &mut components["schemas"][name_of::<E>()];
     *envelope = json!({"allOf": [envelope, field]});

@@ -1,4 +1,4 @@
-//! The routes that give rows: forecasts, backtests and anomalies.
+//! The routes that give rows: forecasts, backtests, keys, scorecards and anomalies.
 
 use std::sync::Arc;
 
@@ -11,7 +11,10 @@ use crate::http::extract::{Conditional, Input, Name};
 use crate::http::openapi::{Payload, Routes};
 use crate::ingest::{FileOptions, RowOptions};
 use crate::options::option_group;
-use crate::render::{AnomaliesReply, BacktestReply, ForecastReply, OneCallReply, Reply};
+use crate::render::{
+    AnomaliesReply, BacktestReply, ForecastReply, KeysQuery, KeysReply, OneCallReply, Reply, ScorecardQuery,
+    ScorecardReply,
+};
 use crate::series::Future;
 use crate::service::{AnomalyQuery, BacktestQuery, ForecastReplyOptions, OneCallOptions, Service};
 
@@ -29,12 +32,15 @@ pub(crate) fn routes() -> Routes {
         .taking::<ForecastReplyOptions>(Payload::NoBody, routes!(get_forecast))
         .taking::<ScenarioOptions>(Payload::Future, routes!(forecast_scenario))
         .taking::<BacktestQuery>(Payload::NoBody, routes!(get_backtest))
+        .taking::<KeysQuery>(Payload::NoBody, routes!(get_keys))
+        .taking::<ScorecardQuery>(Payload::NoBody, routes!(get_scorecard))
         .taking::<AnomalyQuery>(Payload::NoBody, routes!(get_anomalies))
 }
 
 /// Forecast a series in one call
 ///
-/// Reads the series, trains a model and forecasts. Nothing is stored.
+/// Reads the series, trains a model and forecasts. Nothing is stored. With `report`, the reply is that of a model's
+/// `backtest` or `keys` instead.
 #[utoipa::path(post, path = "/v1/forecast", tag = "Forecasts", responses(
     (status = 200, description = "The forecast", content(
         (OneCallReply = "application/json"),
@@ -83,6 +89,32 @@ async fn forecast_scenario(State(service): State<Arc<Service>>, Name(name): Name
 ))]
 async fn get_backtest(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
     request.reply(&service, |question| service.backtest_reply(question)).await
+}
+
+/// List a model's keys, to find those that deserve a look
+#[utoipa::path(get, path = "/v1/models/{name}/keys", tag = "Forecasts", responses(
+    (status = 200, description = "Each key's forecast total, its errors in the backtest, and its flags", content(
+        (KeysReply = "application/json"),
+        (String = "text/csv"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
+    (status = 304, description = "Unchanged since the ETag in If-None-Match"),
+))]
+async fn get_keys(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
+    request.reply(&service, |question| service.keys_reply(question)).await
+}
+
+/// Compare what a training forecast with what then happened
+///
+/// Each training keeps its forecast as it was served, and the last 12 stay.
+#[utoipa::path(get, path = "/v1/models/{name}/scorecard", tag = "Forecasts", responses(
+    (status = 200, description = "Errors of that forecast and of the baselines, and the rows behind them", content(
+        (ScorecardReply = "application/json"),
+        (String = "text/csv"), (String = "image/svg+xml"), (String = "text/plain"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.apache.parquet"))),
+    (status = 304, description = "Unchanged since the ETag in If-None-Match"),
+))]
+async fn get_scorecard(State(service): State<Arc<Service>>, request: Conditional) -> Result<Response> {
+    request.reply(&service, |question| service.scorecard_reply(question)).await
 }
 
 /// List the points that fell outside the band forecast for them

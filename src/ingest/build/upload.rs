@@ -127,7 +127,11 @@ fn localize(stamps: &mut Stamps, given: Option<&Zone>, keys: &[u32]) -> (Zone, S
 }
 
 fn finish(mut series: Series) -> Result<Series> {
-    let mut broken = series.tracks.iter().filter_map(|track| Some((&track.key, track.error.as_ref()?)));
+    // A key that has only a plan is forecast from the others.
+    let origin = series.steps().filter(|_| series.calendar.is_stamped()).map(|steps| steps.end);
+    let unplanned =
+        series.tracks.iter().filter(|track| !origin.is_some_and(|at| track.is_only_planned(&series.covariates, at)));
+    let mut broken = unplanned.filter_map(|track| Some((&track.key, track.error.as_ref()?)));
     if let Some((key, error)) = broken.next() {
         let count = 1 + broken.count();
         if count == series.tracks.len() {

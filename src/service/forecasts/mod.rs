@@ -3,6 +3,7 @@
 pub(super) mod cache;
 mod networks;
 mod one_call;
+mod review;
 mod stored;
 
 pub(crate) use networks::Predictions;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::error::Result;
+use super::cache::{Answer, downcast};
+use crate::error::{Error, Result};
 use crate::forecast::{AnomalyOptions, Backtest, Forecast, ForecastOptions, KeyOptions, Request};
 use crate::ingest::{self, Body};
 use crate::limits::Need;
@@ -57,7 +58,7 @@ impl Question {
         identity(&self.served, (topic, &self.options))
     }
 
-    fn into_parts(self) -> (ModelVersion, Served, Options) {
+    pub(super) fn into_parts(self) -> (ModelVersion, Served, Options) {
         (ModelVersion { model: self.model, version: self.served.version }, self.served, self.options)
     }
 }
@@ -134,8 +135,8 @@ impl Service {
         let need = served.model.backtest_need(&keys)?.then(writing);
         let answer = move |progress: &Progress| {
             let Backtest { rows, report } = served.model.backtest(&keys)?;
-            let (sheet, envelope) = (Sheet::backtest(rows, &served.series, &view), BacktestReply { source, report });
-            Reply::new(sheet, &view, &envelope.source.model, &envelope, progress.whole())
+            let (sheet, title) = (Sheet::backtest(rows, &served.series, &view), source.model.clone());
+            Reply::new(sheet, &view, &title, &BacktestReply { source: Some(source), report }, progress.whole())
         };
         self.compute_reply(need, answer).await
     }
@@ -147,8 +148,9 @@ impl Service {
         let view = View::new(&view, ReplyFormat::Json, &series.calendar)?;
         let (need, limits) = (model.anomalies_need(&series, &anomalies, &self.limits)?, self.limits);
         let judged = series.clone();
-        let judge =
-            move |progress: &Progress| model.anomalies(&judged, &anomalies, &limits, progress.whole()).map(Into::into);
+        let judge = move |progress: &Progress| {
+            model.anomalies(&judged, &anomalies, &limits, progress.whole()).map(Forecast::from)
+        };
         let (found, mut held) = self.shared(Some(identity), need, judge).await?;
         let writing = view.format.need(found.rows.paths.len(), 10 + series.by.len())?;
         held.merge(self.hold_for(writing).await?);
@@ -200,30 +202,33 @@ impl Service {
     }
 
     /// Those who ask with one `identity` share one computation, and each holds the memory for a copy of its rows.
-    async fn shared(
+    pub(super) async fn shared<T: Answer>(
         &self,
         identity: Option<u128>,
         need: Need,
-        compute: impl FnOnce(&Progress) -> Result<Forecast> + Send + 'static,
-    ) -> Result<(Arc<Forecast>, Held)> {
+        compute: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+    ) -> Result<(Arc<T>, Held)> {
         let mut held = self.hold_for(need).await?;
         let place = match identity {
-            Some(identity) => match self.answers.forecasts.get_value_or_guard_async(&identity).await {
+            Some(identity) => match self.answers.computed.get_value_or_guard_async(&identity).await {
                 Ok(forecast) => {
                     held.shrink_to(need.bytes);
-                    return Ok((forecast, held));
+                    return Ok((
+                        downcast(forecast).ok_or_else(|| Error::internal("two questions share an identity"))?,
+                        held,
+                    ));
                 }
                 Err(place) => Some(place),
             },
             None => None,
         };
         let (forecast, held) = self.compute_holding(need, held, |progress| compute(progress).map(Arc::new)).await?;
-        drop(place.map(|place| place.insert(forecast.clone())));
+        drop(place.map(|place| place.insert(forecast.clone() as Arc<dyn Answer>)));
         Ok((forecast, held))
     }
 }
 
-fn identity(served: &Served, question: impl Serialize) -> u128 {
+pub(super) fn identity(served: &Served, question: impl Serialize) -> u128 {
     let mut bytes = Vec::with_capacity(128);
     bytes.extend(served.identity.to_le_bytes());
     serde_json::to_writer(&mut bytes, &question).expect("a question is plain data");

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Kind, Result};
 use crate::forecast::ModelOptions;
+use crate::forecast::evaluate::scorecard::reach;
 use crate::ingest::{self, Body};
 use crate::limits::{Limits, Need};
 use crate::options::{OptionGroup, Options, OrNone, TimeSpan, option_group};
@@ -71,7 +72,12 @@ impl Planned {
                 let retrain_ms = retrain.and_then(|every| Some(every.0?.micros() / 1000));
                 let mut plan = forecast::Plan::new(&model, &series, limits)?;
                 plan.hint_name(&name);
-                (plan.fit_need(), series.heap_bytes(), retrain_ms, CheckedPlan::Model(Box::new(plan), series))
+                (
+                    plan.fit_need().then(plan.whole_forecast_need()),
+                    series.heap_bytes(),
+                    retrain_ms,
+                    CheckedPlan::Model(Box::new(plan), series),
+                )
             }
             TrainingData::Table(table, _held) => {
                 let plan = tabular::TablePlan::new(&options.into_group()?, &table, limits)?;
@@ -85,18 +91,21 @@ impl Planned {
 
     /// The model, and what the store keeps of it.
     pub(crate) fn fit(self, progress: &Progress) -> Result<(Fitted, NewVersion)> {
-        let (summary, encoded, method, fitted) = match self.plan {
+        let (summary, encoded, method, forecast, fitted) = match self.plan {
             CheckedPlan::Model(plan, series) => {
                 let (model, summary) = plan.fit(&series, progress)?;
-                (to_json(&summary)?, Encoded::whole(&model)?, model.method, Fitted::Model(Arc::new(model)))
+                let served = model.served_forecast(&series, &plan.limits, progress.whole())?;
+                let rows = served.map(|served| Encoded::whole(&served)).transpose()?;
+                let forecast = rows.map(|rows| (rows, reach(&series)));
+                (to_json(&summary)?, Encoded::whole(&model)?, model.method, forecast, Fitted::Model(Arc::new(model)))
             }
             CheckedPlan::Network(plan, table) => {
                 let (network, summary) = plan.fit(&table, progress)?;
-                (to_json(&summary)?, Encoded::whole(&network)?, None, Fitted::Network(Arc::new(network)))
+                (to_json(&summary)?, Encoded::whole(&network)?, None, None, Fitted::Network(Arc::new(network)))
             }
         };
         let TrainingOrder { options, lane, .. } = self.order;
-        Ok((fitted, NewVersion { options, summary, fitted: encoded, method, lane }))
+        Ok((fitted, NewVersion { options, summary, fitted: encoded, forecast, method, lane }))
     }
 }
 

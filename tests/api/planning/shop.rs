@@ -64,3 +64,7 @@ pub fn warning<'a>(reply: &'a Value, code: &str) -> &'a str {
     let found = reply["warnings"].as_array().unwrap().iter().find(|warning| warning["code"] == code);
     found.unwrap_or_else(|| panic!("no {code} in {}", reply["warnings"]))["message"].as_str().unwrap()
 }
+
+pub fn rows(server: &Server, query: &str) -> Value {
+    server.get(&format!("/v1/models/shop/forecast?format=rows&{query}")).json(200)
+}

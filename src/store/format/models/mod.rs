@@ -3,6 +3,7 @@
 mod backtest;
 mod explicit;
 mod first;
+mod served;
 mod settings;
 mod stored;
 
