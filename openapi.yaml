@@ -3196,6 +3196,11 @@ components:
           items:
             $ref: '#/components/schemas/KeyScores'
           description: Only for a keyed series.
+        series:
+          anyOf:
+          - $ref: '#/components/schemas/SeriesSummary'
+            description: How the body was read, in a backtest in one call.
+          - type: 'null'
         rows:
           type: array
           items:
@@ -4811,6 +4816,11 @@ components:
           items:
             $ref: '#/components/schemas/KeyScores'
           description: Only for a keyed series.
+        series:
+          anyOf:
+          - $ref: '#/components/schemas/SeriesSummary'
+            description: How the body was read, in a backtest in one call.
+          - type: 'null'
         rows:
           type: array
           items:

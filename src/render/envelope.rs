@@ -158,6 +158,9 @@ pub(crate) struct KeyListing {
 pub(crate) struct BacktestReply {
     #[serde(flatten)]
     pub source: Option<ModelVersion>,
+    /// How the body was read, in a backtest in one call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub series: Option<series::SeriesSummary>,
     #[serde(flatten)]
     pub report: forecast::BacktestReport,
 }

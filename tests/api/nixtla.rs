@@ -71,6 +71,7 @@ fn what_cannot_be_answered_is_refused_with_its_cause() {
         ("online_anomaly_detection", json!({"detection_size": 40}), 422, "lower `detection_size`"),
         ("online_anomaly_detection", json!({"detection_size": 9, "step_size": 7}), 422, "unjudged"),
         ("online_anomaly_detection", json!({"threshold_method": "multivariate"}), 422, "`threshold_method`"),
+        ("anomaly_detection", with(json!({"y": [1, 2], "sizes": [2]})), 422, "has 2 rows"),
         ("finetune", json!({}), 404, "no stored fine-tuning"),
     ] {
         let reply = server.post(&format!("/nixtla/v2/{route}"), call(&values, &[40], more.clone()));

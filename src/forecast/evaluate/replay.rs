@@ -20,7 +20,7 @@ use crate::progress::Task;
 use crate::series::{Future, Series};
 
 /// A band made from fewer points would flag ordinary ones.
-const LEAST_BEFORE_FITTED: usize = 12;
+pub(crate) const LEAST_BEFORE_FITTED: usize = 12;
 /// Up to this many fitted values are each forecast from the step before. More share an origin, to bound the time.
 const MOST_SINGLE_STEPS: usize = 10_000;
 
@@ -55,10 +55,11 @@ impl Replay {
     /// The whole history but for its first steps, in windows of at most `longest`, by a model that was fitted to it.
     pub(crate) fn fitted(series: &Series, longest: usize) -> Self {
         let length = series.tracks.iter().map(|track| track.values.len()).max().unwrap_or(0);
-        let deepest = length.saturating_sub(LEAST_BEFORE_FITTED);
+        let least_seen = if length > LEAST_BEFORE_FITTED { LEAST_BEFORE_FITTED } else { 1 };
+        let deepest = length.saturating_sub(least_seen);
         let span = series.points().div_ceil(MOST_SINGLE_STEPS).min(longest).max(1);
         let count = deepest.div_ceil(span);
-        Self { deepest, count, stride: span, horizon: span, refit: None, least_seen: LEAST_BEFORE_FITTED }
+        Self { deepest, count, stride: span, horizon: span, refit: None, least_seen }
     }
 
     fn hidden(self) -> impl Iterator<Item = usize> {

@@ -6,7 +6,7 @@ use super::fields::{CallFields, parse, refusal, series_name};
 use super::frame::Frame;
 use super::reply::NixtlaReply;
 use crate::error::{Error, Result};
-use crate::forecast::evaluate::replay::{Replay, joined};
+use crate::forecast::evaluate::replay::{LEAST_BEFORE_FITTED, Replay, joined};
 use crate::forecast::evaluate::surprise::{forget_lone_dates, surprises};
 use crate::forecast::request::LEVEL_RANGE;
 use crate::forecast::{ForecastOptions, ModelOptions, Origin, Path, Plan, PointKind, Request};
@@ -78,6 +78,8 @@ impl NixtlaCall {
         let is_known = |feature: usize| is_known_ahead(&fields, endpoint, feature);
         let mut frame = Frame::read(&fields.series, &fields.freq, is_known, horizon.unwrap_or(0), spend, limits)?;
         if is_fitted && endpoint == Endpoint::Anomalies {
+            let cause = format!("the first {LEAST_BEFORE_FITTED} only serve to judge those after them; leave it out");
+            check_longer(&frame.series, LEAST_BEFORE_FITTED, &cause)?;
             forget_lone_dates(&mut frame.series);
         }
         let series = &frame.series;
@@ -245,14 +247,15 @@ fn windows(fields: &CallFields, horizon: usize, series: &Series) -> Result<Repla
         let points = count("detection_size", fields.detection_size, usize::MAX)?;
         (Replay::latest(points, horizon, step, fields.refit.unwrap_or(false)), "`detection_size`")
     };
-    let Some(position) = series.tracks.iter().position(|track| track.values.len() <= replay.deepest) else {
-        return Ok(replay);
-    };
-    let detail = format!(
-        "{} has {} rows, and the last {} are to be forecast from those before them; lower {advice}, or leave it out",
-        series_name(position),
-        series.tracks[position].values.len(),
+    let cause = format!(
+        "the last {} are to be forecast from those before them; lower {advice}, or leave it out",
         replay.deepest
     );
-    Err(Error::invalid("series_too_short", detail))
+    check_longer(series, replay.deepest, &cause).map(|()| replay)
+}
+
+fn check_longer(series: &Series, rows: usize, cause: &str) -> Result<()> {
+    let mut lengths = series.tracks.iter().map(|track| track.values.len()).enumerate();
+    let Some((position, length)) = lengths.find(|&(_, length)| length <= rows) else { return Ok(()) };
+    Err(Error::invalid("series_too_short", format!("{} has {length} rows, and {cause}", series_name(position))))
 }

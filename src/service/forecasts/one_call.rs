@@ -145,7 +145,8 @@ impl OneCall {
                 report.warnings.splice(0..0, warnings);
                 let findings = report.overall.describe().into_iter().collect();
                 let remarks = Remarks { warnings: report.warnings.clone(), findings, ..Remarks::default() };
-                let (sheet, envelope) = (Sheet::backtest(rows, series, view), BacktestReply { source: None, report });
+                let envelope = BacktestReply { source: None, series: Some(series.summary()), report };
+                let sheet = Sheet::backtest(rows, series, view);
                 Ok((Reply::new(sheet, view, self.title(), &envelope, progress.whole())?, remarks))
             }
             CallWork::Keys(list) => {

@@ -71,7 +71,8 @@ impl Service {
         let need = writing.then(Need::new(rows.paths.len() as f64 * 1e-5, 0.0));
         let answer = move |progress: &Progress| {
             let title = source.model.clone();
-            let envelope = ScorecardReply { versions, scores: BacktestReply { source: Some(source), report } };
+            let envelope =
+                ScorecardReply { versions, scores: BacktestReply { source: Some(source), series: None, report } };
             Reply::new(Sheet::backtest(rows, &series, &view), &view, &title, &envelope, progress.whole())
         };
         self.compute_reply(need, answer).await

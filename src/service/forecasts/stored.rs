@@ -136,7 +136,13 @@ impl Service {
         let answer = move |progress: &Progress| {
             let Backtest { rows, report } = served.model.backtest(&keys)?;
             let (sheet, title) = (Sheet::backtest(rows, &served.series, &view), source.model.clone());
-            Reply::new(sheet, &view, &title, &BacktestReply { source: Some(source), report }, progress.whole())
+            Reply::new(
+                sheet,
+                &view,
+                &title,
+                &BacktestReply { source: Some(source), series: None, report },
+                progress.whole(),
+            )
         };
         self.compute_reply(need, answer).await
     }
