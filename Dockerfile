@@ -6,6 +6,8 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked && cp target/release/lagcast /usr/local/bin/
 
 FROM debian:bookworm-slim
+# For a Prometheus behind TLS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 RUN install -d -o 65532 -g 65532 /data
 COPY --from=build /usr/local/bin/lagcast /usr/local/bin/
 USER 65532:65532

@@ -2561,7 +2561,7 @@ paths:
     post:
       tags:
       - Series
-      summary: Upload a series
+      summary: Upload a series, or have one pulled
       operationId: create_series
       responses:
         '201':
@@ -2573,6 +2573,12 @@ paths:
             Location:
               schema:
                 type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '202':
+          description: Stored, and its `query`'s history is still coming
           content:
             application/json:
               schema:
@@ -2622,6 +2628,7 @@ paths:
       - $ref: '#/components/parameters/RowOptions.date_format'
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/PullOptions.query'
       requestBody:
         description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
         required: true
@@ -2648,6 +2655,7 @@ paths:
               - $ref: '#/components/schemas/SeriesOptions'
               - $ref: '#/components/schemas/RowOptions'
               - $ref: '#/components/schemas/MissingOptions'
+              - $ref: '#/components/schemas/PullOptions'
             example:
               values:
               - 12
@@ -2744,6 +2752,7 @@ paths:
       - $ref: '#/components/parameters/RowOptions.date_format'
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/PullOptions.query'
       - name: If-Match
         in: header
         description: 412 unless the series has this ETag
@@ -2776,6 +2785,12 @@ paths:
             Location:
               schema:
                 type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesInfo'
+        '202':
+          description: Stored, and its `query`'s history is still coming
           content:
             application/json:
               schema:
@@ -2827,6 +2842,7 @@ paths:
               - $ref: '#/components/schemas/SeriesOptions'
               - $ref: '#/components/schemas/RowOptions'
               - $ref: '#/components/schemas/MissingOptions'
+              - $ref: '#/components/schemas/PullOptions'
             example:
               values:
               - 12
@@ -4606,6 +4622,25 @@ components:
           items:
             type: string
         data: {}
+    PullStatus:
+      type: object
+      description: How a series that is a query is doing.
+      required:
+      - current
+      properties:
+        until:
+          type:
+          - string
+          - 'null'
+          description: The latest step that Prometheus has answered for, even if with nothing.
+        current:
+          type: boolean
+          description: False while history is being filled in, and after a failure.
+        error:
+          type:
+          - string
+          - 'null'
+          description: Why the last pull failed. It is tried again until it works.
     Reading:
       type: object
       description: How the upload was read. An append is read the same way where it leaves something open.
@@ -4994,6 +5029,16 @@ components:
           description: What was left out or assumed.
         name:
           type: string
+        query:
+          type:
+          - string
+          - 'null'
+          description: The PromQL that it is pulled by, if any.
+        pull:
+          anyOf:
+          - $ref: '#/components/schemas/PullStatus'
+            description: Only with `query`.
+          - type: 'null'
     SeriesList:
       type: object
       required:
@@ -5758,6 +5803,12 @@ components:
           items:
             type: string
           description: Further marks of a missing value; `none` says that numbers such as -999 are real
+    PullOptions:
+      type: object
+      properties:
+        query:
+          type: string
+          description: 'PromQL, with `frequency` and `keep`, in place of data: the server pulls it from its Prometheus at each step'
     AppendOptions:
       type: object
       properties:
@@ -6410,6 +6461,12 @@ components:
       name: missing
       in: query
       description: Further marks of a missing value; `none` says that numbers such as -999 are real
+      schema:
+        type: string
+    PullOptions.query:
+      name: query
+      in: query
+      description: 'PromQL, with `frequency` and `keep`, in place of data: the server pulls it from its Prometheus at each step'
       schema:
         type: string
     PageOptions.limit:

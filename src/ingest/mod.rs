@@ -24,4 +24,4 @@ pub(crate) use self::options::{AppendOptions, RemovalOptions};
 pub use self::options::{FileOptions, MissingOptions, ReadOptions, RowOptions, SeriesOptions};
 pub use self::read::read;
 pub(crate) use self::read::{read_future, read_options, read_patch, read_series, read_table, remove_points};
-pub(crate) use self::source::{Body, inflate};
+pub(crate) use self::source::{Body, METRIC_NAME, PromLine, PromReply, inflate};

@@ -167,7 +167,7 @@ fn new_series(content: BodyContent, file: &FileOptions, options: &SeriesOptions,
     let BodyContent::Table(mut table) = content else {
         return upload::series(records(content, file, options, Goal::New, limits)?, options, limits);
     };
-    let (mut roles, mut warnings) = (Roles::default(), Vec::new());
+    let (mut roles, mut warnings) = (Roles::default(), std::mem::take(&mut table.warnings));
     header::trim(&mut table, file.header_row, &[], &mut warnings)?;
     let found = roles.find(&table, options, Goal::New);
     let preview = Arc::new(report::preview(&table, &roles, options));
@@ -194,7 +194,7 @@ fn records(
     match content {
         BodyContent::Values(values) => Records::of_values(values, options, goal, limits),
         BodyContent::Table(mut table) => {
-            let (mut roles, mut warnings) = (Roles::default(), Vec::new());
+            let (mut roles, mut warnings) = (Roles::default(), std::mem::take(&mut table.warnings));
             let known = goal.series().map_or(&[][..], |series| &series.reading.columns);
             header::trim(&mut table, file.header_row, known, &mut warnings)?;
             roles.find(&table, options, goal)?;

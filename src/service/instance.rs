@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sysinfo::System;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use super::compute::lanes::Lanes;
 use super::compute::memory::Memory;
 use super::forecasts::cache::AnswerCache;
+use super::jobs::pull::source::PrometheusSource;
 use super::jobs::running::Trainings;
 use super::metrics::{Gauges, ServerMetrics};
 use super::registry::Registry;
@@ -38,6 +39,10 @@ pub(crate) struct ServiceSettings {
     /// Seconds after which a training fails
     #[arg(long, env = "LAGCAST_TRAINING_TIMEOUT", default_value_t = 24 * 3600, value_parser = clap::value_parser!(u32).range(1..))]
     pub training_timeout: u32,
+    /// The Prometheus that series may be pulled from, such as http://prometheus:9090. Its credentials are
+    /// LAGCAST_PROMETHEUS_TOKEN, or LAGCAST_PROMETHEUS_USER and LAGCAST_PROMETHEUS_PASSWORD, in the environment
+    #[arg(long, env = "LAGCAST_PROMETHEUS", value_name = "URL", hide_env_values = true)]
+    pub prometheus: Option<String>,
     #[command(flatten)]
     pub limits: Limits,
 }
@@ -55,6 +60,9 @@ pub(crate) struct Service {
     pub(super) answers: AnswerCache,
     pub(super) lanes: Lanes,
     pub(super) trainings: Trainings,
+    pub(super) prometheus: Option<PrometheusSource>,
+    /// Says that a pull may be due.
+    pub(super) pull_waker: Notify,
     pub(super) stopping: watch::Sender<bool>,
 }
 
@@ -71,6 +79,13 @@ impl Service {
         tracing::info!("the memory budget is {} MB", memory_bytes / 1_000_000);
         Ok(Arc::new(Self {
             metrics: ServerMetrics::default(),
+            prometheus: settings
+                .prometheus
+                .as_deref()
+                .filter(|url| !url.is_empty())
+                .map(PrometheusSource::new)
+                .transpose()?,
+            pull_waker: Notify::new(),
             client_timeout: Duration::from_secs(settings.client_timeout.into()),
             training_timeout: Duration::from_secs(settings.training_timeout.into()),
             memory_bytes,

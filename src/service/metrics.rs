@@ -24,6 +24,7 @@ pub(crate) struct ServerMetrics {
     requests: Family<RequestLabels, Counter>,
     request_seconds: Family<RequestLabels, Histogram>,
     training_seconds: Family<OutcomeLabel, Histogram>,
+    pulls: Family<OutcomeLabel, Counter>,
     loads: Counter,
 }
 
@@ -33,6 +34,7 @@ impl Default for ServerMetrics {
             requests: Family::default(),
             request_seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(1e-4, 4.0, 10))),
             training_seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(1e-3, 4.0, 12))),
+            pulls: Family::default(),
             loads: Counter::default(),
         }
     }
@@ -48,6 +50,10 @@ impl ServerMetrics {
 
     pub(super) fn count_training(&self, outcome: &'static str, took: Duration) {
         self.training_seconds.get_or_create(&[("outcome", outcome)]).observe(took.as_secs_f64());
+    }
+
+    pub(super) fn count_pull(&self, outcome: &'static str) {
+        self.pulls.get_or_create(&[("outcome", outcome)]).inc();
     }
 
     pub(super) fn count_load(&self) {
@@ -70,12 +76,13 @@ pub(super) struct Gauges {
 
 impl ServerMetrics {
     pub(super) fn render(&self, now: Gauges) -> Result<String> {
-        let Self { requests, request_seconds, training_seconds, loads } = self;
+        let Self { requests, request_seconds, training_seconds, pulls, loads } = self;
 
         let mut all = Registry::with_prefix("lagcast");
         all.register("http_requests", "Requests answered", requests.clone());
         all.register("http_request_duration_seconds", "Time to the head of a reply", request_seconds.clone());
         all.register("training_duration_seconds", "Time from claim to end, by outcome", training_seconds.clone());
+        all.register("pulls", "Pages asked of Prometheus, by outcome", pulls.clone());
         all.register("registry_loads", "Series and models read from the database", loads.clone());
         let gauges = [
             ("database_up", "Whether the database answered", Some(i64::from(now.queued.is_some()))),

@@ -20,7 +20,7 @@ pub(crate) use forecasts::{
     AnomalyQuery, BacktestQuery, ForecastReplyOptions, OneCall, OneCallOptions, Predictions, Question,
 };
 pub(crate) use instance::{Service, ServiceSettings};
-pub(crate) use jobs::ModelState;
+pub(crate) use jobs::{ModelState, PullOptions};
 pub(crate) use models::incidents::{IncidentList, IncidentQuery};
 pub(crate) use models::orders::{ResetOptions, SourceOptions, TrainingOptions};
 pub(crate) use models::serving::{ReadyModel, Served};

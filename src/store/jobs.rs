@@ -17,6 +17,8 @@ pub(crate) enum JobKind {
     Training,
     /// Trains an automatic model that an earlier method made, with the options of the version that serves.
     Renewal,
+    /// Brings a series that is a query up to date.
+    Pull,
 }
 
 impl JobKind {
@@ -24,6 +26,7 @@ impl JobKind {
         match self {
             Self::Training => "training",
             Self::Renewal => "renewal",
+            Self::Pull => "pull",
         }
     }
 }
@@ -104,6 +107,7 @@ macro_rules! update_claimed {
         .bind($claim.token)
     };
 }
+pub(super) use update_claimed;
 
 /// The assignments that end a job, and start the wait for its next run if it has a schedule.
 macro_rules! end {
@@ -182,9 +186,9 @@ impl Store {
         self.change(query(update).bind(grace.as_millis() as i64)).await
     }
 
-    /// Each lane that has jobs waiting, and how many.
+    /// Each lane that has trainings waiting, and how many.
     pub(crate) async fn queue_lengths(&self) -> Result<Vec<(i64, i64)>> {
-        self.rows(query("SELECT lane, count(*) FROM jobs WHERE status = 'queued' GROUP BY lane")).await
+        self.rows(query("SELECT lane, count(*) FROM jobs WHERE status = 'queued' AND lane >= 0 GROUP BY lane")).await
     }
 }
 

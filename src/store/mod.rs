@@ -5,6 +5,7 @@ mod database;
 mod format;
 mod jobs;
 mod models;
+mod pulls;
 mod receipts;
 mod series;
 #[cfg(test)]

@@ -27,14 +27,15 @@ impl Store {
         Ok(row.map(|(id, revision)| Head { id, revision }))
     }
 
-    pub(crate) async fn series_summary(&self, name: &str) -> Result<Option<(Head, String)>> {
-        let row = self.row(query("SELECT id, revision, summary FROM series WHERE name = $1").bind(name)).await?;
-        Ok(row.map(|(id, revision, summary)| (Head { id, revision }, summary)))
+    /// With its `pull`, if it is a query.
+    pub(crate) async fn series_summary(&self, name: &str) -> Result<Option<(Head, String, Option<String>)>> {
+        let row = self.row(query("SELECT id, revision, summary, pull FROM series WHERE name = $1").bind(name)).await?;
+        Ok(row.map(|(id, revision, summary, pull)| (Head { id, revision }, summary, pull)))
     }
 
-    /// Names and summaries, by name.
-    pub(crate) async fn list_series(&self, after: &str, limit: usize) -> Result<Vec<(String, String)>> {
-        let select = query("SELECT name, summary FROM series WHERE name > $1 ORDER BY name LIMIT $2");
+    /// Names, summaries and pulls, by name.
+    pub(crate) async fn list_series(&self, after: &str, limit: usize) -> Result<Vec<(String, String, Option<String>)>> {
+        let select = query("SELECT name, summary, pull FROM series WHERE name > $1 ORDER BY name LIMIT $2");
         self.rows(select.bind(after).bind(limit as i64)).await
     }
 }
@@ -89,6 +90,7 @@ impl Transaction {
     pub(crate) async fn delete_series(&mut self, name: &str) -> Result<bool> {
         let delete = query("DELETE FROM series WHERE name = $1 RETURNING id").bind(name);
         let Some((id,)) = self.row(delete).await? else { return Ok(false) };
+        self.delete_jobs(id).await?;
         self.delete_blobs(id).await?;
         self.touched.push(name.to_owned());
         Ok(true)

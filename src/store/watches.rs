@@ -16,6 +16,13 @@ impl Store {
         Ok(self.row(select.bind(model)).await?.unwrap_or_default())
     }
 
+    /// The unique names of the models whose serving version has a `threshold`.
+    #[allow(dead_code)]
+    pub(crate) async fn models_with_threshold(&self) -> Result<Vec<String>> {
+        let select = r#"SELECT unique_name FROM models WHERE kind = 'model' AND version_options LIKE '%"threshold":%'"#;
+        Ok(self.rows(query(select)).await?.into_iter().map(|(name,)| name).collect())
+    }
+
     /// Does nothing if the model has gone, or has a copy from a later revision of its series.
     pub(crate) async fn put_watch(&self, model: i64, revision: i64, watch: &Encoded) -> Result<()> {
         let update = "UPDATE models SET watched_revision = $2 WHERE id = $1 AND coalesce(watched_revision, 0) <= $2";

@@ -69,7 +69,7 @@ impl Server {
         Self::in_folder(tempfile::tempdir().unwrap(), flags)
     }
 
-    /// The database is the folder's `lagcast.db`, unless a flag says otherwise.
+    /// The database is the folder's `lagcast.db`, unless a flag says otherwise. `LAGCAST_X=y` goes in the environment.
     pub fn in_folder(folder: TempDir, flags: &[&str]) -> Self {
         let flags: Vec<_> = flags.iter().map(|&flag| flag.to_owned()).collect();
         let (process, address) = launch(folder.path(), &flags);
@@ -175,6 +175,8 @@ impl Drop for Server {
 fn launch(folder: &Path, flags: &[String]) -> (Child, String) {
     let log = folder.join("log");
     let mut command = lagcast();
+    let (settings, flags): (Vec<_>, Vec<_>) = flags.iter().partition(|flag| flag.starts_with("LAGCAST_"));
+    command.envs(settings.iter().filter_map(|setting| setting.split_once('=')));
     command.args(["serve", "--listen", "127.0.0.1:0", "--log-format", "json"]).args(flags).current_dir(folder);
     let mut process = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
     let address = eventually("the server listens", || {

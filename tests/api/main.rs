@@ -15,6 +15,7 @@ mod lagged;
 mod limits;
 mod memory;
 mod models;
+mod monitoring;
 mod networks;
 mod nixtla;
 mod page;

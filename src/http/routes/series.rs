@@ -17,13 +17,13 @@ use crate::http::extract::{Conditions, Input, Name, Params, Retry, tagged};
 use crate::http::openapi::{Payload, Routes};
 use crate::ingest::ReadOptions;
 use crate::options::option_group;
-use crate::service::{NameOptions, Precondition, SeriesInfo, Service, Stored};
+use crate::service::{NameOptions, Precondition, PullOptions, SeriesInfo, Service, Stored};
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .taking::<NamedUploadOptions>(Payload::Series, routes!(create_series))
         .taking::<PageOptions>(Payload::NoBody, routes!(list_series))
-        .taking::<ReadOptions>(Payload::Series, routes!(put_series))
+        .taking::<UploadOptions>(Payload::Series, routes!(put_series))
         .routes(routes!(get_series))
         .taking::<CascadeOptions>(Payload::NoBody, routes!(delete_series))
 }
@@ -33,7 +33,15 @@ option_group! {
     #[allow(dead_code)]
     struct NamedUploadOptions {} with {
         name: NameOptions,
+        upload: UploadOptions,
+    }
+}
+
+option_group! {
+    #[allow(dead_code)]
+    struct UploadOptions {} with {
         read: ReadOptions,
+        pull: PullOptions,
     }
 }
 
@@ -51,9 +59,10 @@ struct SeriesList {
     next: Option<String>,
 }
 
-/// Upload a series
+/// Upload a series, or have one pulled
 #[utoipa::path(post, path = "/v1/series", tag = "Series", responses(
     (status = 201, description = "Stored", body = SeriesInfo, headers(("Location" = String), ("ETag" = String))),
+    (status = 202, description = "Stored, and its `query`'s history is still coming", body = SeriesInfo),
 ))]
 async fn create_series(State(service): State<Arc<Service>>, retry: Retry, input: Input) -> Result<Response> {
     store(&service, retry, input, false, &Precondition::default()).await
@@ -65,6 +74,7 @@ async fn create_series(State(service): State<Arc<Service>>, retry: Retry, input:
 #[utoipa::path(put, path = "/v1/series/{name}", tag = "Series", params(Conditions), responses(
     (status = 200, description = "Replaced", body = SeriesInfo, headers(("ETag" = String))),
     (status = 201, description = "Created", body = SeriesInfo, headers(("Location" = String), ("ETag" = String))),
+    (status = 202, description = "Stored, and its `query`'s history is still coming", body = SeriesInfo),
 ))]
 async fn put_series(
     State(service): State<Arc<Service>>,
@@ -88,7 +98,11 @@ async fn store(
     let Input { options, mut upload } = input;
     let Stored { info, is_new, head } =
         service.store_series(upload.take_body(), options, replace, precondition, ticket.as_ref()).await?;
-    let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
+    let status = match &info.pull {
+        Some(pull) if !pull.current => StatusCode::ACCEPTED,
+        _ if is_new => StatusCode::CREATED,
+        _ => StatusCode::OK,
+    };
     Ok(tagged(head, (status, [(header::LOCATION, format!("/v1/series/{}", info.name))], Json(info))))
 }
 
@@ -116,7 +130,9 @@ async fn get_series(
 ) -> Result<Response> {
     options.finish()?;
     let (head, info) = service.series_info(&name).await?;
-    Ok(conditions.not_modified(head).unwrap_or_else(|| tagged(Some(head), Json(info))))
+    // A pull that fails changes the reply, and not the series.
+    let not_modified = conditions.not_modified(head).filter(|_| info.pull.is_none());
+    Ok(not_modified.unwrap_or_else(|| tagged(Some(head), Json(info))))
 }
 
 /// Delete a series

@@ -140,7 +140,7 @@ impl Roles {
         // What forecasting libraries call the value, beside a time called `ds`.
         let known =
             known.or_else(|| columns.find_free("y").filter(|_| self.when.columns().any(|at| columns.name(at) == "ds")));
-        let known = known.or((columns.table.reading.format == Container::Prometheus).then_some(1));
+        let known = (columns.table.reading.format == Container::Prometheus).then_some(1).or(known);
         self.values = match given {
             _ if matches!(goal, Goal::Future(_)) => {
                 self.values.clear();

@@ -13,3 +13,4 @@ pub(crate) use self::body::{Body, inflate};
 pub(crate) use self::body::{BodyContent, Purpose};
 pub(crate) use self::container::read;
 pub(crate) use self::json::{read_fields, read_rows};
+pub(crate) use self::prometheus::{METRIC_NAME, PromLine, PromReply};

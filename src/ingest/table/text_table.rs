@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::column::TextColumn;
+use crate::error::Warning;
 use crate::series::ReadingRules;
 
 /// The header is looked for in this many rows.
@@ -20,6 +21,8 @@ pub(crate) struct TextTable {
     /// The columns that the container itself tells keys apart by.
     pub key_columns: Vec<String>,
     pub reading: ReadingRules,
+    /// What the container itself warned of.
+    pub warnings: Vec<Warning>,
 }
 
 impl TextTable {

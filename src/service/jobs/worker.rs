@@ -22,13 +22,13 @@ use crate::service::models::orders::{Planned, read_options};
 use crate::store::{Claim, Job, Unreadable, recover_options};
 
 /// A dead replica's trainings are taken over this long after its last heartbeat.
-const LEASE: Duration = Duration::from_secs(15);
+pub(super) const LEASE: Duration = Duration::from_secs(15);
 /// Between heartbeats, and between looks at the queue for work that nobody announced.
-const BEAT: Duration = Duration::from_secs(1);
+pub(super) const BEAT: Duration = Duration::from_secs(1);
 const RECEIPT_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 impl Service {
-    /// Trains until `stop`, then hands back whatever is running.
+    /// Trains and pulls until `stop`, then hands back whatever is running.
     pub(crate) async fn work(self: Arc<Self>) {
         if !self.store.is_shared() {
             // Whoever held a lease was an earlier life of this process. If this fails, the leases run out.
@@ -43,7 +43,7 @@ impl Service {
             }
         };
         tokio::select! {
-            _ = lanes => {}
+            _ = async { tokio::join!(lanes, self.clone().work_pulls()) } => {}
             () = upkeep => {}
         }
     }
@@ -176,7 +176,7 @@ impl Service {
 }
 
 /// For an error that no client will see. The store has logged an outage already.
-fn log(error: Error) {
+pub(super) fn log(error: Error) {
     if error.kind != Kind::Unavailable {
         tracing::error!(cause = error.detail, "internal error in the queue");
     }
