@@ -3,6 +3,7 @@
 //! Batches are feature-major, `[feature, row]`, so that SIMD lanes run across rows. [`Recipe`] is the
 //! way in for a request's options; [`Lm`] can also be driven directly.
 
+mod dense;
 pub(crate) mod model;
 pub(crate) mod recipe;
 pub(crate) mod sequence;
@@ -26,6 +27,7 @@ pub use recipe::checked::{Recipe, TrainedEnsemble};
 pub use recipe::options::{Backprop, HiddenLayers, Loss, NetworkOptions, TrainerOptions};
 pub use recipe::report::TrainingReport;
 pub use recipe::search::SearchCandidate;
+pub(crate) use simd::kernels::exp_in_place;
 pub use train::lm::{Decay, Lm, LmSettings};
 pub use train::stopping::{StopReason, TrainingOutcome};
 pub use train::trainer::{Algorithm, Genetic, GeneticSchedule, Trainer};

@@ -3,10 +3,13 @@
 //! An effect is the sum of a direct path, which weighs each input, and of the hidden layers. All keys share both, and
 //! a key that differs from the rest has direct weights of its own on top.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::dates::holidays::Holidays;
-use super::dates::terms::{TermFamily, set_terms, term_count};
+use super::dates::period_terms::PeriodTerms;
+use super::dates::terms::TermFamily;
 use super::hidden::{HiddenPath, KeySteps};
 use super::inputs::{CovariateInputs, KeyRange};
 use super::link::{CLOSED, EffectLink};
@@ -97,17 +100,21 @@ impl DirectPath {
             DirectSums { covariates, variances, dates: vec![0.0; steps.count], holidays: vec![0.0; steps.count] };
         let Some(clock) = steps.clock.filter(|_| !self.dates.is_empty()) else { return sums };
         let first_holiday = TermFamily::AnyHoliday.first();
-        let mut weights = vec![(0.0, 0.0); term_count(holidays)];
+        let periods = clock.periods(steps.first_slot..steps.first_slot + steps.count as i64);
+        let shared = steps.terms.filter(|terms| terms.covers(&periods));
+        let terms = shared.map_or_else(|| Cow::Owned(PeriodTerms::new(&clock, holidays, periods)), Cow::Borrowed);
+        // Each term's weight as a date, its weight as a holiday, and its variance.
+        let mut weights = vec![[0.0; 3]; terms.count];
         for date in self.dates.iter().filter(|date| with_holidays || date.term < first_holiday) {
-            weights[date.term] = (date.weight, date.variance);
+            weights[date.term][usize::from(date.term >= first_holiday)] = date.weight;
+            weights[date.term][2] = date.variance;
         }
         let (mut period, mut of_period) = (i64::MIN, [0.0; 3]);
         for at in 0..steps.count {
             if std::mem::replace(&mut period, clock.period(steps.first_slot + at as i64)) != period {
-                of_period = [0.0; 3];
-                set_terms(&clock, holidays, period, |term, value| {
-                    of_period[usize::from(term >= first_holiday)] += value * weights[term].0;
-                    of_period[2] += value * value * weights[term].1;
+                of_period = terms.of(period).fold([0.0; 3], |[dates, holidays, variances], (term, value)| {
+                    let [date, holiday, variance] = weights[term];
+                    [dates + value * date, holidays + value * holiday, variances + value * value * variance]
                 });
             }
             (sums.dates[at], sums.holidays[at]) = (of_period[0], of_period[1]);

@@ -2,21 +2,30 @@
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::dates::clock::{DateClock, Grain};
+use super::dates::period_terms::PeriodTerms;
 use crate::network::sparse::{SparseNet, SparseRows};
 use crate::series::civil::{DAY, HOUR, weekday_of};
 
-/// The first inputs: the direct path's three sums, the year's wave, and two waves of the day.
+/// A row's numbers: the direct path's three sums, the year's wave, two waves of the day, the weekend, and covariates.
 const SUMS: usize = 0;
 const YEAR: usize = 3;
 const DAY_WAVES: usize = 5;
 const WEEKEND: usize = 9;
-const WEEKDAY: usize = 10;
-const HOUR_OF_DAY: usize = 17;
-const COVARIATES: usize = 41;
+const COVARIATES: usize = 10;
+/// Its marks: the weekday, the hour, and labels.
+const HOUR_OF_DAY: u32 = 7;
+pub(crate) const FIRST_LABEL: u32 = HOUR_OF_DAY + 24;
+
+const FOUR_YEARS: usize = 1461;
+static YEAR_WAVE: LazyLock<Vec<[f32; 2]>> = LazyLock::new(|| {
+    let wave = |day: usize| (TAU * day as f32 / 365.25).sin_cos();
+    (0..FOUR_YEARS).map(wave).map(|(sin, cos)| [0.5 * sin, 0.5 * cos]).collect()
+});
 
 /// What the hidden layers read. They are given no single date, so they cannot learn one that does not come again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,8 +36,8 @@ pub(crate) struct HiddenInputs {
     pub reads_year: bool,
     /// Brings the direct path's sums to about 1.
     pub sum_gain: f32,
-    /// For each `by` column, and last for the whole key, the input of each label that was trained on.
-    pub labels: Vec<BTreeMap<String, usize>>,
+    /// For each `by` column, and last for the whole key, the mark of each label that was trained on.
+    pub labels: Vec<BTreeMap<String, u32>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,6 +52,8 @@ pub(crate) struct KeySteps<'a> {
     pub key: &'a str,
     pub labels: &'a [String],
     pub clock: Option<DateClock<'a>>,
+    /// Those of many keys' periods, if they have been worked out already.
+    pub terms: Option<&'a PeriodTerms>,
     pub first_slot: i64,
     pub count: usize,
 }
@@ -55,48 +66,38 @@ impl KeySteps<'_> {
 }
 
 impl HiddenInputs {
-    /// The number of the first label's input.
-    pub(crate) fn first_label(&self) -> usize {
+    pub(crate) fn numbers(&self) -> usize {
         COVARIATES + self.covariates.len()
     }
 
-    /// A row ends with its labels, the whole key last. `sums` are the effects of covariates, dates and holidays.
+    /// Their common marks are the labels, the whole key last. `sums` are the effects of covariates, dates and holidays.
     pub(crate) fn rows(&self, steps: KeySteps, columns: &[Vec<f32>], sums: [&[f32]; 3]) -> SparseRows {
-        let labels: Vec<usize> =
-            self.labels.iter().zip(steps.names()).filter_map(|(known, name)| known.get(name)).copied().collect();
-        let mut rows = SparseRows::default();
-        let (mut today, mut year) = (i64::MIN, (0.0, 0.0));
-        for at in 0..steps.count {
-            for (nth, sums) in sums.iter().enumerate() {
-                rows.set(SUMS + nth, (self.sum_gain * sums[at]).clamp(-5.0, 5.0));
+        let labels = self.labels.iter().zip(steps.names()).filter_map(|(known, name)| Some((*known.get(name)?, 0.5)));
+        let width = self.numbers();
+        let (mut numbers, mut marks) = (vec![0.0; steps.count * width], Vec::new());
+        let covariates: Vec<&[f32]> = self.covariates.iter().map(|&input| &columns[input][..]).collect();
+        for (at, row) in numbers.chunks_exact_mut(width).enumerate() {
+            for (number, sums) in row[SUMS..].iter_mut().zip(sums) {
+                *number = (self.sum_gain * sums[at]).clamp(-5.0, 5.0);
             }
-            if let Some(clock) = steps.clock {
-                let wall = clock.wall(steps.first_slot + at as i64);
-                let (day, time) = (wall.div_euclid(DAY), wall.rem_euclid(DAY));
-                if self.reads_year && day != today {
-                    (today, year) = (day, (TAU * (day as f64 / 365.2425).fract() as f32).sin_cos());
-                }
-                rows.set(YEAR, 0.5 * year.0);
-                rows.set(YEAR + 1, 0.5 * year.1);
-                if clock.grain == Grain::Days {
-                    rows.set(WEEKEND, f32::from(weekday_of(day) > 4));
-                    rows.set(WEEKDAY + weekday_of(day) as usize, 1.0);
-                }
-                if clock.is_within_day() {
-                    let (sin, cos) = (TAU * time as f32 / DAY as f32).sin_cos();
-                    let waves = [sin, cos, 2.0 * sin * cos, cos * cos - sin * sin];
-                    waves.into_iter().enumerate().for_each(|(nth, wave)| rows.set(DAY_WAVES + nth, wave));
-                    rows.set(HOUR_OF_DAY + (time / HOUR) as usize, 0.7);
-                }
+            row[COVARIATES..].iter_mut().zip(&covariates).for_each(|(number, column)| *number = 0.6 * column[at]);
+            let Some(clock) = steps.clock else { continue };
+            let wall = clock.wall(steps.first_slot + at as i64);
+            let (day, time) = (wall.div_euclid(DAY), wall.rem_euclid(DAY));
+            if self.reads_year {
+                row[YEAR..DAY_WAVES].copy_from_slice(&YEAR_WAVE[day.rem_euclid(FOUR_YEARS as i64) as usize]);
             }
-            self.covariates
-                .iter()
-                .enumerate()
-                .for_each(|(nth, &input)| rows.set(COVARIATES + nth, 0.6 * columns[input][at]));
-            labels.iter().for_each(|&label| rows.set(label, 0.5));
-            rows.end_row();
+            if clock.grain == Grain::Days {
+                row[WEEKEND] = f32::from(weekday_of(day) > 4);
+                marks.push((weekday_of(day) as u32, 1.0));
+            }
+            if clock.is_within_day() {
+                let (sin, cos) = (TAU * time as f32 / DAY as f32).sin_cos();
+                row[DAY_WAVES..WEEKEND].copy_from_slice(&[sin, cos, 2.0 * sin * cos, cos * cos - sin * sin]);
+                marks.push((HOUR_OF_DAY + (time / HOUR) as u32, 0.7));
+            }
         }
-        rows
+        SparseRows { count: steps.count, numbers, marks, common: labels.collect() }
     }
 }
 

@@ -148,8 +148,9 @@ impl<'a> ForecastSource<'a> {
         let lay_out = |until: usize, read: &dyn Fn(usize) -> f64| {
             let mut column = vec![f64::NAN; place(until - 1) + 1];
             for position in start..until {
-                if let Some(cell) = column.get_mut(place(position)).filter(|_| !read(position).is_nan()) {
-                    *cell = read(position);
+                let value = read(position);
+                if let Some(cell) = column.get_mut(place(position)).filter(|_| !value.is_nan()) {
+                    *cell = value;
                 }
             }
             column
@@ -163,7 +164,13 @@ impl<'a> ForecastSource<'a> {
         let covariates = self.series.covariates.iter().enumerate().map(|(column, covariate)| {
             // A step's effect may depend on the plan for the next.
             let until = if covariate.known_ahead { origin + horizon + 1 } else { end };
-            lay_out(until, &|position| self.covariate(index, column, position))
+            let read = |position: usize| self.covariate(index, column, position);
+            if shifts {
+                return lay_out(until, &read);
+            }
+            let past = until.min(track.values.len()).min(track.covariates[column].len()).max(start);
+            let stored = track.covariates[column].get(start..past).unwrap_or_default();
+            stored.iter().copied().chain((past..until).map(read)).collect()
         });
         let aheads =
             (origin..origin + horizon).map(|position| (place(position) + 1).saturating_sub(values.len()).max(1));

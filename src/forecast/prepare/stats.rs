@@ -107,12 +107,31 @@ pub(crate) struct Sums(Vec<f64>);
 
 impl Sums {
     pub(crate) fn new(values: &[f32]) -> Self {
-        let mut total = 0.0;
-        let running = values.iter().map(|&value| {
+        let (mut sums, mut total) = (vec![0.0; values.len() + 1], 0.0);
+        let ((fours, rest), (slots, last_slots)) = (values.as_chunks::<4>(), sums[1..].as_chunks_mut::<4>());
+        // Four at a time, since each addition to the total has to wait for the one before.
+        for (slots, four) in slots.iter_mut().zip(fours) {
+            let [a, b, c, d] = four.map(f64::from);
+            *slots = [a, a + b, a + b + c, a + b + c + d].map(|sum| total + sum);
+            total = slots[3];
+        }
+        for (slot, &value) in last_slots.iter_mut().zip(rest) {
             total += f64::from(value);
-            total
-        });
-        Self(std::iter::once(0.0).chain(running).collect())
+            *slot = total;
+        }
+        Self(sums)
+    }
+
+    /// Replaces each value with the sum of the `width` around it, or of as many as there are.
+    pub(crate) fn write_around(&self, width: usize, values: &mut [f32]) {
+        let (sums, count) = (&self.0, values.len());
+        let half = (width / 2).min(count);
+        let inner = half..count.saturating_sub(half).max(half);
+        for at in (0..inner.start).chain(inner.end..count) {
+            values[at] = (sums[(at + half + 1).min(count)] - sums[at.saturating_sub(half)]) as f32;
+        }
+        let ends = sums.iter().zip(sums.get(2 * half + 1..).unwrap_or_default());
+        values[inner].iter_mut().zip(ends).for_each(|(value, (start, end))| *value = (end - start) as f32);
     }
 
     /// The mean of the `width` values before `end`, or of as many as there are.
@@ -157,6 +176,18 @@ mod tests {
             let means = Sums::new(&values).centred_means(width);
             assert_eq!(means.len(), 12);
             assert!((0..12).all(|t| (means[t] - (t + 1) as f32).abs() < 1e-5), "{means:?}");
+        }
+    }
+
+    #[test]
+    fn sums_around_agree_with_adding_up_at_any_width() {
+        let values: Vec<f32> = (0..11).map(|at| (at * at) as f32).collect();
+        for width in [1, 4, 9, 11, 13, 40] {
+            let mut sums = values.clone();
+            Sums::new(&values).write_around(width, &mut sums);
+            let added =
+                |at: usize| values[at.saturating_sub(width / 2)..11.min(at + width / 2 + 1)].iter().sum::<f32>();
+            assert_eq!(sums, (0..11).map(added).collect::<Vec<_>>());
         }
     }
 

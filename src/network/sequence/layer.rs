@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dense::{Dense, DenseList};
+use crate::network::dense::{Dense, DenseList};
 use crate::network::simd::kernels::{sigmoid_in_place, sum_of_squares};
 
 #[derive(Debug, Clone)]

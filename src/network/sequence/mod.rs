@@ -2,7 +2,6 @@
 //!
 //! Its products are large and its weights fixed at serving, so its batches are plain row-major slices.
 
-mod dense;
 mod layer;
 mod muon;
 mod net;

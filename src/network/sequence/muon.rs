@@ -5,8 +5,8 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
 
-use super::dense::columns;
 use super::net::SequenceNet;
+use crate::network::dense::columns;
 use crate::network::simd::kernels::sum_of_squares;
 use crate::network::train::adam::flush;
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fastrand_contrib::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::dense::{Dense, DenseList};
 use super::layer::{LayerTrace, Normed, RecurrentLayer, add};
+use crate::network::dense::{Dense, DenseList};
 
 const HEAD_LAYERS: usize = 2;
 

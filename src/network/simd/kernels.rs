@@ -61,6 +61,19 @@ pub(crate) fn sigmoid_in_place(sums: &mut [f32]) {
     dispatch!(Level::new(), simd => run(simd, sums));
 }
 
+/// For values within ±80.
+pub(crate) fn exp_in_place(values: &mut [f32]) {
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, values: &mut [f32]) {
+        let mut vectors = values.chunks_exact_mut(S::f32s::LEN);
+        for lanes in &mut vectors {
+            exp(simd, S::f32s::from_slice(simd, lanes)).store_slice(lanes);
+        }
+        vectors.into_remainder().iter_mut().for_each(|value| *value = value.exp());
+    }
+    dispatch!(Level::new(), simd => run(simd, values));
+}
+
 /// Turns the sums in the first `units` lines into activations.
 pub(crate) fn activate(matrix: &mut SimdMatrix, units: usize, activation: Activation, steepness: f32) {
     #[inline(always)]

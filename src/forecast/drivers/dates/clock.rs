@@ -54,6 +54,11 @@ impl<'a> DateClock<'a> {
         if self.is_within_day() { self.wall(slot).div_euclid(DAY) } else { slot }
     }
 
+    /// The periods that some local steps fall in.
+    pub(crate) fn periods(&self, slots: Range<i64>) -> Range<i64> {
+        self.period(slots.start)..self.period(slots.end - 1) + 1
+    }
+
     /// The days of a period. A stamp is taken to begin its period, unless it is a month's last days.
     pub(crate) fn days(&self, period: i64) -> Range<i64> {
         let day = |period: i64| if self.is_within_day() { period } else { self.wall(period).div_euclid(DAY) };

@@ -2,4 +2,5 @@
 
 pub(crate) mod clock;
 pub(crate) mod holidays;
+pub(crate) mod period_terms;
 pub(crate) mod terms;

@@ -40,6 +40,14 @@ const NAMED_TERMS: usize = 2 * AROUND_NAMED as usize + 1;
 /// The days before each month in a leap year, so that a date has one number in every year.
 const BEFORE_MONTH: [usize; 12] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335];
 const SIZES: [usize; 9] = [1, 8, 36, 18, 61, 366, 12 * 5 * 7, FROM_EASTER.len(), 2 * AROUND_ANY as usize + 3];
+const FIRSTS: [usize; SIZES.len() + 1] = {
+    let (mut firsts, mut family) = ([0; SIZES.len() + 1], 0);
+    while family < SIZES.len() {
+        firsts[family + 1] = firsts[family] + SIZES[family];
+        family += 1;
+    }
+    firsts
+};
 
 impl TermFamily {
     pub(crate) const ALL: [Self; 10] = [
@@ -58,7 +66,7 @@ impl TermFamily {
     /// The number of its first term.
     #[inline]
     pub(crate) fn first(self) -> usize {
-        SIZES[..self as usize].iter().sum()
+        FIRSTS[self as usize]
     }
 
     pub(crate) fn of(term: usize) -> Self {
@@ -88,12 +96,12 @@ impl TermFamily {
     }
 }
 
-pub(crate) fn term_count(holidays: &Holidays) -> usize {
+pub(super) fn term_count(holidays: &Holidays) -> usize {
     TermFamily::NamedHoliday.first() + NAMED_TERMS * holidays.names
 }
 
 /// Calls `set` with each term of a period and its value. The values of a term that comes several times add up.
-pub(crate) fn set_terms(clock: &DateClock, holidays: &Holidays, period: i64, mut set: impl FnMut(usize, f32)) {
+pub(super) fn set_terms(clock: &DateClock, holidays: &Holidays, period: i64, mut set: impl FnMut(usize, f32)) {
     let days = clock.days(period);
     let share = 1.0 / (days.end - days.start) as f32;
     let mut set = |family: TermFamily, nth: usize, value: f32| set(family.first() + nth, share * value);
@@ -134,9 +142,10 @@ fn set_date(day: i64, grain: Grain, set: &mut impl FnMut(TermFamily, usize, f32)
     let after = (date.days_in_month() - date.day()) as usize;
     let mut between_knots = |family: TermFamily, turn: f32| {
         let knots = SIZES[family as usize];
-        let (knot, onward) = ((turn * knots as f32) as usize, (turn * knots as f32).fract());
+        let knot = (turn * knots as f32) as usize;
+        let onward = turn * knots as f32 - knot as f32;
         set(family, knot, 1.0 - onward);
-        set(family, (knot + 1) % knots, onward);
+        set(family, if knot + 1 < knots { knot + 1 } else { 0 }, onward);
     };
     let of_year = BEFORE_MONTH[month] + before;
     between_knots(TermFamily::PartOfMonth, before as f32 / (before + 1 + after) as f32);
@@ -156,7 +165,9 @@ fn set_date(day: i64, grain: Grain, set: &mut impl FnMut(TermFamily, usize, f32)
     for week in weeks.into_iter().flatten().filter(|_| grain == Grain::Days || weekday == 3) {
         set(TermFamily::WeekdayOfMonth, (month * 5 + week) * 7 + weekday, 1.0);
     }
-    if let (1..=5, Ok(nth)) = (month, FROM_EASTER.binary_search(&(day - easter(date.year())))) {
+    if (1..=5).contains(&month)
+        && let Ok(nth) = FROM_EASTER.binary_search(&(day - easter(date.year())))
+    {
         set(TermFamily::Easter, nth, 1.0);
     }
 }

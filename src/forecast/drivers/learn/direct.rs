@@ -56,8 +56,8 @@ impl DirectCourse<'_> {
                     measure(lessons, &path, &by_period);
                 }
             }
-            // Dates are sought twice, as the first step seldom takes out all of a covariate's effect.
-            if let Some(table) = self.dates.filter(|_| round < 2 || !path.dates.is_empty()) {
+            // Dates are sought for half the rounds, as the first step seldom takes out all of a covariate's effect.
+            if let Some(table) = self.dates.filter(|_| 2 * round < self.rounds || !path.dates.is_empty()) {
                 let had_some = !path.dates.is_empty();
                 path.dates = table.fit(lessons, &mut by_period);
                 if had_some || !path.dates.is_empty() {

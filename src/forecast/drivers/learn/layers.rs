@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::lesson::Lesson;
 use crate::error::Result;
 use crate::forecast::drivers::effects::{DirectSums, Drivers};
-use crate::forecast::drivers::hidden::{HiddenInputs, HiddenPath};
+use crate::forecast::drivers::hidden::{FIRST_LABEL, HiddenInputs, HiddenPath};
 use crate::forecast::prepare::stats;
-use crate::network::sparse::{SparseExample, SparseNet, SparseRows, SparseTrainer};
+use crate::network::sparse::{SparseNet, SparseRows, SparseTrainer};
 use crate::progress::Task;
 use crate::series::civil::DAY;
 
@@ -42,7 +42,7 @@ struct KeyRows {
     targets: Vec<f32>,
 }
 
-fn choose_inputs(lessons: &[Lesson], drivers: &Drivers, sums: &[DirectSums]) -> (HiddenInputs, usize) {
+fn choose_inputs(lessons: &[Lesson], drivers: &Drivers, sums: &[DirectSums]) -> (HiddenInputs, u32) {
     let inputs = &drivers.covariates.inputs;
     let is_kept = |column: usize| drivers.direct.slopes.iter().any(|&(input, _)| inputs[input].column == column);
     let spread = |sums: &DirectSums| {
@@ -58,7 +58,7 @@ fn choose_inputs(lessons: &[Lesson], drivers: &Drivers, sums: &[DirectSums]) -> 
         sum_gain: sums.len() as f32 / (sums.iter().map(spread).sum::<f32>() + 1e-9),
         labels: Vec::new(),
     };
-    let mut count = chosen.first_label();
+    let mut count = FIRST_LABEL;
     for lesson in lessons.iter().filter(|_| lessons.len() > 1) {
         chosen.labels.resize_with(lesson.steps.names().count(), BTreeMap::new);
         for (known, name) in chosen.labels.iter_mut().zip(lesson.steps.names()) {
@@ -84,8 +84,8 @@ pub(super) fn train(
         .max(1);
     let (mut rows, mut held_out) = (Vec::new(), Vec::new());
     for (key, lesson) in lessons.iter().enumerate() {
-        for at in (0..lesson.steps.count).filter(|&at| lesson.weights[at] > 0.0) {
-            if lesson.fold(at, block, FOLDS) == 0 { &mut held_out } else { &mut rows }.push((key as u32, at as u32));
+        for (fold, steps) in lesson.blocks(block, FOLDS) {
+            if fold == 0 { &mut held_out } else { &mut rows }.extend(steps.map(|at| (key as u32, at as u32)));
         }
     }
     if rows.len() < LEAST_ROWS || held_out.is_empty() {
@@ -96,7 +96,7 @@ pub(super) fn train(
         .zip(columns)
         .map(|(lesson, columns)| drivers.direct.sums(lesson.steps, columns, &drivers.holidays, true))
         .collect();
-    let (inputs, count) = choose_inputs(lessons, drivers, &sums);
+    let (inputs, marks) = choose_inputs(lessons, drivers, &sums);
     let key_rows = |((lesson, columns), sums): ((&mut Lesson, &Vec<Vec<f32>>), DirectSums)| {
         lesson.look_closely();
         KeyRows {
@@ -128,7 +128,8 @@ pub(super) fn train(
     let without = held_out_error(lessons, &keys);
 
     let mut random = Rng::with_seed(seed);
-    let mut trainer = SparseTrainer::new(SparseNet::new(count, inputs.first_label(), &mut random));
+    let network = SparseNet::new(inputs.numbers(), marks as usize, FIRST_LABEL as usize, &mut random);
+    let mut trainer = SparseTrainer::new(network);
     let steps = (EPOCHS * rows.len() / BATCH).clamp(*STEPS.start(), *STEPS.end()) / ROUNDS;
     let mut gain = 0.0;
     for round in 0..ROUNDS {
@@ -137,13 +138,12 @@ pub(super) fn train(
             let example = |_| {
                 let (key, at) = rows[random.usize(..rows.len())];
                 let (key, weight, at) = (&keys[key as usize], lessons[key as usize].weights[at as usize], at as usize);
+                let mut example = key.inputs.example(at, key.targets[at], weight / usual_weight);
                 // Now and then the key is withheld, so that the layers also serve one that they have not met.
-                let (row, is_unnamed) = (key.inputs.row(at), !inputs.labels.is_empty() && random.u8(..5) == 0);
-                SparseExample {
-                    inputs: &row[..row.len() - usize::from(is_unnamed)],
-                    target: key.targets[at],
-                    weight: weight / usual_weight,
+                if !example.common.is_empty() && random.u8(..5) == 0 {
+                    example.common = &example.common[..example.common.len() - 1];
                 }
+                example
             };
             let left = 1.0 - step as f32 / (ROUNDS * steps) as f32;
             let pace = ((step + 1) as f32 / 20.0).min(left / 0.6).min(1.0);

@@ -4,11 +4,10 @@
 //! covariate that drifts gets no credit for a trend. The key's daily or weekly cycle is set aside likewise.
 
 use crate::forecast::drivers::hidden::KeySteps;
-
 use crate::forecast::drivers::link::{EffectLink, LARGEST_EFFECT};
 use crate::forecast::prepare::prepared::SeasonHints;
-use crate::forecast::prepare::stats;
-use crate::network::extent;
+use crate::forecast::prepare::stats::{self, Sums};
+use crate::network::{exp_in_place, extent};
 use crate::series::Calendar;
 
 const DAY: f64 = 86_400.0;
@@ -48,39 +47,42 @@ impl Spans {
     }
 }
 
-/// The sum of the `width` values around each.
-fn sums_around(values: &mut [f32], width: usize) {
-    let mut total = 0.0;
-    let running = values.iter().map(|&value| {
-        total += f64::from(value);
-        total
-    });
-    let (running, half): (Vec<f64>, _) = (std::iter::once(0.0).chain(running).collect(), width / 2);
-    let count = values.len();
-    for (at, value) in values.iter_mut().enumerate() {
-        *value = (running[(at + half + 1).min(count)] - running[at.saturating_sub(half)]) as f32;
-    }
-}
-
-/// The same twice, which weighs nearer values more.
-fn smoothed(values: impl Iterator<Item = f32>, width: usize) -> Vec<f32> {
-    let mut values: Vec<f32> = values.collect();
-    (0..2).for_each(|_| sums_around(&mut values, width));
+/// The sum of the `width` values around each, twice, which weighs nearer values more.
+fn smoothed(mut values: Vec<f32>, width: usize) -> Vec<f32> {
+    (0..2).for_each(|_| Sums::new(&values).write_around(width, &mut values));
     values
 }
 
-fn products<'a>(a: &'a [f32], b: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
-    a.iter().zip(b).map(|(a, b)| a * b)
+fn paired(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+    a.iter().zip(b).map(|(&a, &b)| term(a, b)).collect()
+}
+
+fn products(a: &[f32], b: &[f32]) -> Vec<f32> {
+    paired(a, b, |a, b| a * b)
+}
+
+fn repeated(cycle: &[f32], count: usize) -> Vec<f32> {
+    let mut values = cycle.repeat(count.div_ceil(cycle.len()));
+    values.truncate(count);
+    values
 }
 
 /// For each phase, the sum of `tops` over that of `bottoms`.
-fn phase_ratios(tops: impl Iterator<Item = f32>, bottoms: impl Iterator<Item = f32>, period: usize) -> Vec<f32> {
-    let (mut sums, mut phase) = (vec![(0.0, 1e-20); period], 0);
-    for (top, bottom) in tops.zip(bottoms) {
-        sums[phase] = (sums[phase].0 + top, sums[phase].1 + bottom);
-        phase = if phase + 1 == period { 0 } else { phase + 1 };
-    }
-    sums.into_iter().map(|(top, bottom)| top / bottom).collect()
+fn phase_ratios(tops: &[f32], bottoms: &[f32], period: usize) -> Vec<f32> {
+    let fold = |values: &[f32], length: usize| {
+        let mut sums = vec![0.0; length];
+        values.chunks(length).for_each(|chunk| sums.iter_mut().zip(chunk).for_each(|(sum, value)| *sum += value));
+        sums
+    };
+    // Several short cycles at a time fill the vectors.
+    let sums = |values: &[f32]| fold(&fold(values, if period < 24 { 8 * period } else { period }), period);
+    paired(&sums(tops), &sums(bottoms), |top, bottom| top / (bottom + 1e-20))
+}
+
+/// Close to `softness · ln(1 + excess / softness)`, from roots, which unlike logarithms are taken a vector at a time.
+fn soften(excess: f32, softness: f32) -> f32 {
+    let root = (1.0 + excess / softness).sqrt();
+    2.0 * excess / ((root + 1.0) * root.sqrt())
 }
 
 pub(super) struct Lesson<'a> {
@@ -91,6 +93,8 @@ pub(super) struct Lesson<'a> {
     values: Vec<f32>,
     /// 1 where there is a value and the key is open.
     seen: Vec<f32>,
+    /// The side of the level's ratio that no effect changes: `values` smoothed for a factor, and `seen` for a sum.
+    smooth: Vec<f32>,
     cycle: Vec<f32>,
     /// The larger it is, the less a large residual is compressed. Sparse demand is all large residuals.
     softness: f32,
@@ -120,11 +124,13 @@ impl<'a> Lesson<'a> {
         let scaled =
             |(&value, &seen): (&f64, &f32)| if seen > 0.0 { (value / unit - base / unit).max(0.0) as f32 } else { 0.0 };
         let period = spans.cycles.into_iter().find(|period| 4 * period <= count).unwrap_or(1);
+        let values: Vec<f32> = values.iter().zip(&seen).map(scaled).collect();
         let mut lesson = Self {
             steps,
             link: if adds { EffectLink::Sum(unit) } else { EffectLink::Factor },
             spans,
-            values: values.iter().zip(&seen).map(scaled).collect(),
+            smooth: smoothed(if adds { &seen } else { &values }.clone(), spans.wide),
+            values,
             weights: seen.clone(),
             seen,
             cycle: vec![f32::from(!adds); period],
@@ -138,10 +144,12 @@ impl<'a> Lesson<'a> {
         lesson.measure(&none);
         if !adds {
             // A ratio to next to nothing, as at night or before a launch, is mostly noise.
-            let (level, typical) = (lesson.level(&lesson.seen), stats::mean(&lesson.values) + 1e-20);
-            let usual = products(&level, &lesson.seen).zip(lesson.cycle.iter().cycle());
-            let weights = usual.map(|(level, &cycle)| (5.0 * level / typical).min(1.0) * cycle.min(1.0));
-            lesson.weights = weights.map(|weight| if weight > 0.02 { weight } else { 0.0 }).collect();
+            let (level, typical) = (lesson.level(lesson.seen.clone()), stats::mean(&lesson.values) + 1e-20);
+            lesson.weights =
+                paired(&products(&level, &lesson.seen), &repeated(&lesson.cycle, count), |level, cycle| {
+                    let weight = (5.0 * level / typical).min(1.0) * cycle.min(1.0);
+                    if weight > 0.02 { weight } else { 0.0 }
+                });
         }
         let mut variance = lesson.variance(&lesson.residuals);
         if adds {
@@ -162,87 +170,92 @@ impl<'a> Lesson<'a> {
         self.cycle.len()
     }
 
-    /// How much a step counts for the covariates' direct weights, as their effects change over the years.
-    pub(super) fn recent_weight(&self, at: usize) -> f32 {
-        self.weights[at] / (1.0 + (self.steps.count - at) as f32 / self.spans.memory).powi(2)
+    /// How much each step counts for the covariates' direct weights, as their effects change over the years.
+    pub(super) fn recent_weights(&self) -> Vec<f32> {
+        let ages = (1..=self.steps.count as i32).rev().map(|age| age as f32 / self.spans.memory);
+        self.weights.iter().zip(ages).map(|(weight, age)| weight / (1.0 + age).powi(2)).collect()
     }
 
     /// The weighted mean square.
     pub(super) fn variance(&self, values: &[f32]) -> f32 {
         stats::sum_pairs(values, &self.weights, |value, weight| weight * value * value)
-            / (self.weights.iter().sum::<f32>() + 1e-20)
+            / (stats::sum_pairs(&self.weights, &self.weights, |weight, _| weight) + 1e-20)
     }
 
     /// The values over `expected`, locally.
-    fn level(&self, expected: &[f32]) -> Vec<f32> {
-        let [mut level, below] =
-            [&self.values[..], expected].map(|values| smoothed(values.iter().copied(), self.spans.wide));
-        level.iter_mut().zip(below).for_each(|(level, below)| *level = (*level / below.max(1e-10)).max(0.0));
-        level
+    fn level(&self, expected: Vec<f32>) -> Vec<f32> {
+        let ratio = |above: f32, below: f32| stats::greater(above / stats::greater(below, 1e-10), 0.0);
+        paired(&self.smooth, &smoothed(expected, self.spans.wide), ratio)
     }
 
     /// Takes the level and the cycle again, given these effects, and sets the residuals.
     pub(super) fn measure(&mut self, effects: &[f32]) {
-        let (period, seen, values) = (self.period(), &self.seen, &self.values);
-        let cycle = |cycle: &[f32]| cycle.iter().copied().cycle().take(values.len()).collect::<Vec<f32>>();
-        let expected: Vec<f32> = match self.link {
+        let (period, seen, values, count) = (self.period(), &self.seen, &self.values, self.values.len());
+        let (expected, mut residuals) = match self.link {
             EffectLink::Factor => {
-                let factor = |(effect, seen): (&f32, &f32)| seen * effect.clamp(-LARGEST_EFFECT, LARGEST_EFFECT).exp();
-                let factors: Vec<f32> = effects.iter().zip(seen).map(factor).collect();
-                let level = self.level(&products(&factors, &cycle(&self.cycle)).collect::<Vec<_>>());
-                let plain: Vec<f32> = products(&level, &factors).collect();
-                self.cycle = phase_ratios(values.iter().copied(), plain.iter().copied(), period);
-                let expected: Vec<f32> = products(&plain, &cycle(&self.cycle)).collect();
-                let soften = |ratio: f32| self.softness * ((ratio - 1.0) / self.softness).ln_1p();
-                let residual =
-                    |(value, &expected): (&f32, &f32)| if expected > 1e-12 { soften(value / expected) } else { 0.0 };
-                self.residuals = values.iter().zip(&expected).map(residual).collect();
-                expected
+                let mut factors: Vec<f32> =
+                    effects.iter().map(|effect| effect.clamp(-LARGEST_EFFECT, LARGEST_EFFECT)).collect();
+                exp_in_place(&mut factors);
+                let factors = products(&factors, seen);
+                let plain = products(&self.level(products(&factors, &repeated(&self.cycle, count))), &factors);
+                self.cycle = phase_ratios(values, &plain, period);
+                let (expected, softness) = (products(&plain, &repeated(&self.cycle, count)), self.softness);
+                let residuals = paired(values, &expected, |value, expected| {
+                    soften(if expected > 1e-12 { value / expected - 1.0 } else { 0.0 }, softness)
+                });
+                (expected, residuals)
             }
             EffectLink::Sum(_) => {
-                let known = cycle(&self.cycle);
-                let rest: Vec<f32> = (0..values.len()).map(|at| seen[at] * (values[at] - effects[at])).collect();
-                let above = smoothed((0..values.len()).map(|at| rest[at] - seen[at] * known[at]), self.spans.wide);
-                let below = smoothed(seen.iter().copied(), self.spans.wide);
-                let left = |at: usize| rest[at] - seen[at] * above[at] / below[at].max(1e-10);
-                self.cycle = phase_ratios((0..values.len()).map(left), seen.iter().copied(), period);
-                self.residuals =
-                    cycle(&self.cycle).iter().enumerate().map(|(at, cycle)| left(at) - seen[at] * cycle).collect();
-                values.iter().zip(&self.residuals).map(|(value, residual)| value - residual).collect()
+                let less = |values: &[f32], parts: &[f32]| paired(values, &products(parts, seen), |a, b| a - b);
+                let rest = less(values, effects);
+                let above = smoothed(less(&rest, &repeated(&self.cycle, count)), self.spans.wide);
+                let left = less(&rest, &paired(&above, &self.smooth, |above, below| above / below.max(1e-10)));
+                self.cycle = phase_ratios(&left, seen, period);
+                let residuals = less(&left, &repeated(&self.cycle, count));
+                (paired(values, &residuals, |value, residual| value - residual), residuals)
             }
         };
-        self.error =
-            self.unit * f64::from(stats::sum_pairs(values, &expected, |a, b| (a - b).abs())) / values.len() as f64;
-        let mut residuals = std::mem::take(&mut self.residuals);
+        self.error = self.unit * f64::from(stats::sum_pairs(values, &expected, |a, b| (a - b).abs())) / count as f64;
         self.centre_phases(&mut residuals);
         self.residuals = residuals;
     }
 
     fn centre_phases(&self, values: &mut [f32]) {
-        let means = phase_ratios(products(values, &self.weights), self.weights.iter().copied(), self.period());
-        for cycle in values.chunks_mut(means.len()) {
-            cycle.iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean);
-        }
+        let means = phase_ratios(&products(values, &self.weights), &self.weights, self.period());
+        let means = repeated(&means, values.len());
+        values.iter_mut().zip(means).for_each(|(value, mean)| *value -= mean);
     }
 
     /// Needed once before [`Self::surprises`].
     pub(super) fn look_closely(&mut self) {
-        self.narrow_weights = smoothed(self.weights.iter().copied(), self.spans.narrow);
+        self.narrow_weights = smoothed(self.weights.clone(), self.spans.narrow);
         self.narrow_weights.iter_mut().for_each(|weight| *weight = 1.0 / weight.max(1e-10));
     }
 
     /// What neither a narrow level nor the cycle explains.
     pub(super) fn surprises(&self, values: &[f32]) -> Vec<f32> {
         let mut values = values.to_vec();
-        self.centre_phases(&mut values);
-        let level = smoothed(products(&values, &self.weights), self.spans.narrow);
-        values.iter_mut().zip(products(&level, &self.narrow_weights)).for_each(|(value, level)| *value -= level);
+        if self.period() > 1 {
+            self.centre_phases(&mut values);
+        }
+        let sums = smoothed(products(&values, &self.weights), self.spans.narrow);
+        let levels = sums.iter().zip(&self.narrow_weights).map(|(sum, share)| sum * share);
+        values.iter_mut().zip(levels).for_each(|(value, level)| *value -= level);
         self.centre_phases(&mut values);
         values
     }
 
-    /// Which of `folds` a step is held out with. Neighbours share one, as do all keys, since they share their errors.
-    pub(super) fn fold(&self, at: usize, block: usize, folds: usize) -> usize {
-        (self.steps.first_slot + at as i64).div_euclid(block as i64).rem_euclid(folds as i64) as usize
+    /// The steps that count, in stretches of `block`, each with which of `folds` it is held out with. Neighbours share
+    /// a fold, as do all keys, since they share their errors.
+    pub(super) fn blocks(
+        &self,
+        block: usize,
+        folds: usize,
+    ) -> impl Iterator<Item = (usize, impl Iterator<Item = usize>)> {
+        let (first, count, block) = (self.steps.first_slot, self.steps.count as i64, block as i64);
+        (first.div_euclid(block)..=(first + count - 1).div_euclid(block)).map(move |nth| {
+            let [start, end] = [nth, nth + 1].map(|edge| (edge * block - first).clamp(0, count) as usize);
+            (nth.rem_euclid(folds as i64) as usize, (start..end).filter(|&at| self.weights[at] > 0.0))
+        })
     }
 }

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::lesson::Lesson;
 use crate::forecast::drivers::dates::clock::{DateClock, Grain};
-use crate::forecast::drivers::dates::holidays::Holidays;
-use crate::forecast::drivers::dates::terms::{TermFamily, set_terms, term_count};
+use crate::forecast::drivers::dates::period_terms::PeriodTerms;
+use crate::forecast::drivers::dates::terms::TermFamily;
 use crate::forecast::drivers::effects::DateWeight;
 
 /// In standard errors: how far a term must stand out, and how far without the occurrence that favours it most.
@@ -24,11 +24,18 @@ const MOST_NOISE: f32 = 0.7;
 /// For each term, the periods that set it. One table serves every key.
 pub(super) struct DateTable<'a> {
     clock: DateClock<'a>,
-    periods: Range<i64>,
+    pub by_period: PeriodTerms,
     days_a_period: f32,
     terms: Vec<TermCells>,
-    /// A period's place, and the term's value there.
-    cells: Vec<(u32, f32)>,
+    cells: Vec<TermCell>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct TermCell {
+    /// The period's, in the table.
+    place: u32,
+    value: f32,
+    ends_occurrence: bool,
 }
 
 struct TermCells {
@@ -49,22 +56,11 @@ struct Occurrences {
     squares: f32,
     fourths: f64,
     mass_squares: f32,
-    /// The pull and mass of those that pull least and most.
-    extremes: [(f32, f32); 2],
 }
 
 impl Occurrences {
     #[inline]
     fn add(&mut self, (pull, mass): (f32, f32)) {
-        if mass <= 1e-12 {
-            return;
-        }
-        if self.count == 0.0 || pull < self.extremes[0].0 {
-            self.extremes[0] = (pull, mass);
-        }
-        if self.count == 0.0 || pull > self.extremes[1].0 {
-            self.extremes[1] = (pull, mass);
-        }
         self.count += 1.0;
         self.pull += pull;
         self.mass += mass;
@@ -87,12 +83,6 @@ impl Occurrences {
     fn variance(&self, noise: f32) -> f32 {
         if self.count > 1.0 { noise.max(self.scatter() / (self.count - 1.0)) } else { noise.max(0.1 * self.explained) }
     }
-
-    fn recurs(&self, noise: f32) -> bool {
-        let (pull, mass) = self.extremes[usize::from(self.pull > 0.0)];
-        let others = (self.pull - pull) * self.pull.signum();
-        others > RECURS * (noise * (self.mass - mass)).sqrt()
-    }
 }
 
 /// One fit of all terms.
@@ -109,39 +99,41 @@ struct DateFit<'a> {
 }
 
 impl<'a> DateTable<'a> {
-    pub(super) fn new(clock: DateClock<'a>, holidays: &Holidays, periods: Range<i64>) -> Self {
-        let (mut set, mut ends) = (Vec::with_capacity(12 * periods.clone().count()), vec![0; term_count(holidays) + 1]);
-        let mut latest = vec![usize::MAX; ends.len()];
-        for (place, period) in periods.clone().enumerate() {
-            let first = set.len();
-            set_terms(&clock, holidays, period, |term, value| {
-                if (first..set.len()).contains(&latest[term]) {
-                    let (_, _, sum) = &mut set[latest[term]];
-                    *sum += value;
-                } else {
-                    (latest[term], ends[term + 1]) = (set.len(), ends[term + 1] + 1);
-                    set.push((term, place as u32, value));
-                }
-            });
-        }
+    pub(super) fn new(clock: DateClock<'a>, by_period: PeriodTerms) -> Self {
+        let periods = by_period.periods.clone();
+        let mut ends = vec![0; by_period.count + 1];
+        periods.clone().flat_map(|period| by_period.of(period)).for_each(|(term, _)| ends[term + 1] += 1);
         let mut terms = Vec::new();
-        for term in 0..ends.len() - 1 {
+        for term in 0..by_period.count {
             ends[term + 1] += ends[term];
             if ends[term + 1] > ends[term] {
                 terms.push(TermCells { term, family: TermFamily::of(term), cells: ends[term]..ends[term + 1] });
             }
         }
-        let mut cells = vec![(0, 0.0); set.len()];
-        for (term, place, value) in set {
-            cells[ends[term]] = (place, value);
-            ends[term] += 1;
+        let mut cells = vec![TermCell::default(); ends[by_period.count]];
+        for (place, period) in (0..).zip(periods.clone()) {
+            for (term, value) in by_period.of(period) {
+                cells[ends[term]] = TermCell { place, value, ends_occurrence: false };
+                ends[term] += 1;
+            }
         }
         let days = clock.days(periods.end).start - clock.days(periods.start).start;
-        Self { clock, days_a_period: days as f32 / periods.clone().count() as f32, periods, terms, cells }
+        let days_a_period = days as f32 / periods.count() as f32;
+        for term in &terms {
+            let longest = (term.family.reach() as f32 / days_a_period).ceil() as usize;
+            for run in cells[term.cells.clone()].chunk_by_mut(|cell, next| cell.place + 1 == next.place) {
+                run.chunks_mut(longest).filter_map(<[_]>::last_mut).for_each(|last| last.ends_occurrence = true);
+            }
+        }
+        Self { clock, by_period, days_a_period, terms, cells }
+    }
+
+    fn cells_of(&self, place: usize) -> &[TermCell] {
+        &self.cells[self.terms[place].cells.clone()]
     }
 
     fn place(&self, lesson: &Lesson, at: usize) -> usize {
-        (self.clock.period(lesson.steps.first_slot + at as i64) - self.periods.start) as usize
+        (self.clock.period(lesson.steps.first_slot + at as i64) - self.by_period.periods.start) as usize
     }
 
     /// Adds each period's effect to those of a lesson's steps.
@@ -153,7 +145,7 @@ impl<'a> DateTable<'a> {
 
     /// The terms that get a weight. `effects` has those of the fit before for each period, if any, and gets the new.
     pub(super) fn fit(&self, lessons: &[Lesson], effects: &mut Vec<f32>) -> Vec<DateWeight> {
-        let count = self.periods.clone().count();
+        let count = self.by_period.periods.clone().count();
         let (mut rest, mut masses) = (vec![0.0; count], vec![0.0f32; count]);
         for lesson in lessons {
             for (at, (residual, weight)) in lesson.residuals.iter().zip(&lesson.weights).enumerate() {
@@ -206,28 +198,41 @@ impl DateFit<'_> {
         (0..self.weights.len()).map(|place| self.occurrences(place)).collect()
     }
 
-    /// As they would be if the term had no weight.
-    fn occurrences(&self, place: usize) -> Occurrences {
-        let (cells, own) = (&self.table.terms[place], self.weights[place].weight);
-        let longest = (cells.family.reach() as f32 / self.table.days_a_period).ceil() as u32;
-        let (mut all, mut current, mut run) = (Occurrences::default(), (0.0, 0.0), 0..0);
-        for &(period, value) in &self.table.cells[cells.cells.clone()] {
-            if period != run.end || period - run.start >= longest {
-                all.add(std::mem::take(&mut current));
-                run.start = period;
+    /// Calls `visit` with the pull and mass of each occurrence that was seen, as if the term had no weight.
+    #[inline(always)]
+    fn each_occurrence(&self, place: usize, mut visit: impl FnMut((f32, f32))) {
+        let (own, mut pull, mut mass) = (self.weights[place].weight, 0.0, 0.0);
+        for cell in self.table.cells_of(place) {
+            let counted = self.masses[cell.place as usize] * cell.value;
+            (pull, mass) = (pull + counted * self.rest[cell.place as usize], mass + counted * cell.value);
+            if cell.ends_occurrence {
+                if mass > 1e-12 {
+                    visit((pull + own * mass, mass));
+                }
+                (pull, mass) = (0.0, 0.0);
             }
-            run.end = period + 1;
-            let counted = self.masses[period as usize] * value;
-            current = (current.0 + counted * (self.rest[period as usize] + own * value), current.1 + counted * value);
         }
-        all.add(current);
+    }
+
+    fn occurrences(&self, place: usize) -> Occurrences {
+        let mut all = Occurrences::default();
+        self.each_occurrence(place, |occurrence| all.add(occurrence));
         all
+    }
+
+    /// Whether a term still stands out without the occurrence that favours it most.
+    fn recurs(&self, place: usize, seen: &Occurrences, noise: f32) -> bool {
+        let (sign, mut most) = (seen.pull.signum(), (f32::MIN, 0.0));
+        self.each_occurrence(place, |(pull, mass)| {
+            most = if sign * pull > most.0 { (sign * pull, mass) } else { most }
+        });
+        seen.pull.abs() - most.0 > RECURS * (noise * (seen.mass - most.1)).sqrt()
     }
 
     fn set(&mut self, place: usize, weight: f32, variance: f32) {
         let change = weight - self.weights[place].weight;
-        for &(period, value) in &self.table.cells[self.table.terms[place].cells.clone()] {
-            self.rest[period as usize] -= change * value;
+        for cell in self.table.cells_of(place) {
+            self.rest[cell.place as usize] -= change * cell.value;
         }
         self.weights[place] = DateWeight { weight, variance, ..self.weights[place] };
     }
@@ -260,7 +265,7 @@ impl DateFit<'_> {
             TermFamily::Season | TermFamily::PartOfSeason => (30.0 / self.table.days_a_period) as usize,
             _ => 0,
         };
-        let mut periods = self.table.cells[cells.cells.clone()].iter().map(|&(period, _)| period as usize);
+        let mut periods = self.table.cells[cells.cells.clone()].iter().map(|cell| cell.place as usize);
         cells.family.is_customary(cells.term)
             && periods.all(|period| {
                 self.masses[period] == 0.0
@@ -290,7 +295,8 @@ impl DateFit<'_> {
                     // In two years it is too often the same days as a date.
                     TermFamily::WeekdayOfMonth if seen.count < 3.0 => false,
                     _ => {
-                        seen.recurs(noise) && seen.strength() > 0.5 * seen.count.min(4.0).powi(2) * seen.variance(noise)
+                        fit.recurs(place, seen, noise)
+                            && seen.strength() > 0.5 * seen.count.min(4.0).powi(2) * seen.variance(noise)
                     }
                 }
         };

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::forecast::drivers::complete::complete_covariates;
 use crate::forecast::drivers::dates::clock::{DateClock, Grain};
 use crate::forecast::drivers::dates::holidays::Holidays;
+use crate::forecast::drivers::dates::period_terms::PeriodTerms;
 use crate::forecast::drivers::dates::terms::TermFamily;
 use crate::forecast::drivers::effects::{DirectPath, Drivers, KeyEffects, StepEffects};
 use crate::forecast::drivers::hidden::KeySteps;
@@ -89,6 +90,7 @@ pub(crate) fn key_steps<'a>(source: ForecastSource<'a>, index: usize, history: &
         key: &track.key,
         labels: &track.labels,
         clock: DateClock::of(&source.series.calendar),
+        terms: None,
         first_slot: history.first_slot,
         count: history.values.len() + history.steps(),
     }
@@ -131,8 +133,7 @@ fn searched_periods(source: ForecastSource, clock: DateClock, settings: &DriverS
     let steps = series.steps().filter(|_| settings.hints.search || has_holidays)?;
     let end = steps.end - source.hidden as i64;
     let start = steps.start.max(end - lesson_length(settings.hints) as i64);
-    let periods =
-        clock.period(series.calendar.local_step(start))..clock.period(series.calendar.local_step(end - 1)) + 1;
+    let periods = clock.periods(series.calendar.local_step(start)..series.calendar.local_step(end - 1) + 1);
     let least = if matches!(clock.grain, Grain::Months(_)) {
         1000
     } else if has_holidays {
@@ -178,7 +179,9 @@ impl<'a> School<'a> {
             return Ok(None);
         }
         let spans = Spans::new(&series.calendar, hints, settings.horizon);
-        let dates = searched.map(|(clock, periods)| DateTable::new(clock, settings.holidays, periods));
+        let dates = searched
+            .map(|(clock, periods)| DateTable::new(clock, PeriodTerms::new(&clock, settings.holidays, periods)));
+        let terms = dates.as_ref().map(|table| &table.by_period);
         let mut drivers = Drivers {
             covariates: CovariateInputs::new(source, &histories, spans.day),
             holidays: settings.holidays.clone(),
@@ -188,7 +191,7 @@ impl<'a> School<'a> {
         };
         let lessons = |drivers: &Drivers| -> Vec<Lesson> {
             let of_key = |(&index, history): (&usize, &History)| {
-                lesson(drivers, key_steps(source, index, history), history, hints, spans)
+                lesson(drivers, KeySteps { terms, ..key_steps(source, index, history) }, history, hints, spans)
             };
             keys.par_iter().zip(&histories).map(of_key).collect()
         };
@@ -238,7 +241,8 @@ impl<'a> School<'a> {
         if is_alone && !drivers.has_shared_effects() {
             return Ok(None);
         }
-        let steps = key_steps(self.source, index, history);
+        let terms = self.dates.as_ref().map(|table| &table.by_period);
+        let steps = KeySteps { terms, ..key_steps(self.source, index, history) };
         let mut sizes = None;
         let lesson = lesson(drivers, steps, history, self.hints, self.spans);
         let mut key = KeyEffects { link: lesson.link, ranges: inputs.ranges(history), own: DirectPath::default() };

@@ -7,11 +7,11 @@ use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
 use rayon::prelude::*;
 
+use super::design::{FOLDS, KeyDesign};
 use super::lesson::Lesson;
-
+use super::pooled::{KeyCrowd, Pooled};
 use crate::forecast::prepare::stats;
 
-const FOLDS: usize = 8;
 /// An input of which less than this share is left by the level and the cycle is mostly drift, and is held back.
 const LEAST_SURPRISE: f64 = 0.03;
 
@@ -27,41 +27,6 @@ pub(super) struct Proof {
     pub overall: f64,
 }
 
-/// One key's inputs: their surprises, weighted, and sorted by fold.
-struct KeyDesign {
-    /// Each row's step, and the root of its weight.
-    rows: Vec<(usize, f32)>,
-    folds: [Range<usize>; FOLDS],
-    columns: Vec<Vec<f32>>,
-}
-
-impl KeyDesign {
-    fn new(lesson: &Lesson, columns: &[Vec<f32>], inputs: &[usize], block: usize) -> Self {
-        let mut by_fold: [Vec<(usize, f32)>; FOLDS] = Default::default();
-        for at in (0..lesson.steps.count).filter(|&at| lesson.weights[at] > 0.0) {
-            by_fold[lesson.fold(at, block, FOLDS)].push((at, lesson.recent_weight(at).sqrt()));
-        }
-        let mut end = 0;
-        let folds = by_fold.each_ref().map(|rows| {
-            end += rows.len();
-            end - rows.len()..end
-        });
-        let mut design = Self { rows: by_fold.concat(), folds, columns: Vec::new() };
-        design.columns = inputs.iter().map(|&input| design.sorted(&lesson.surprises(&columns[input]))).collect();
-        design
-    }
-
-    fn sorted(&self, values: &[f32]) -> Vec<f32> {
-        self.rows.iter().map(|&(at, root)| root * values[at]).collect()
-    }
-
-    fn add_dots(&self, a: &[f32], b: &[f32], sums: &mut [f64; FOLDS]) {
-        for (sum, rows) in sums.iter_mut().zip(&self.folds) {
-            *sum += f64::from(stats::sum_pairs(&a[rows.clone()], &b[rows.clone()], |a, b| a * b));
-        }
-    }
-}
-
 /// The sums that the weights follow from, for each fold.
 pub(super) struct SlopeFit {
     inputs: Vec<usize>,
@@ -71,6 +36,8 @@ pub(super) struct SlopeFit {
     /// The lower triangle, row by row.
     gram: Vec<[f64; FOLDS]>,
     drift_penalties: Vec<f64>,
+    /// None for one key.
+    crowd: Option<KeyCrowd>,
     slopes: Vec<f32>,
 }
 
@@ -81,6 +48,8 @@ struct SlopeTargets {
     rows: f64,
     /// How many rows it takes to say as much as one independent row would.
     redundancy: f64,
+    /// None for one key.
+    pooled: Option<Pooled>,
 }
 
 /// A set of inputs, fitted.
@@ -91,6 +60,8 @@ struct SlopeTrial {
     /// By how much each fold's squared error falls when the others give the weights.
     gains: [f64; FOLDS],
     explained: f64,
+    /// How many other keys have the same errors as a key.
+    twins: f64,
 }
 
 fn total(folds: &[f64; FOLDS]) -> f64 {
@@ -121,17 +92,15 @@ impl SlopeFit {
             .with_min_len(if lessons.len() > 1 { 1 } else { 32 })
             .flat_map_iter(row)
             .collect();
-        let spread = |(design, columns): (&KeyDesign, &Vec<Vec<f32>>), input: usize| {
-            let (column, mean) = (&columns[input], stats::mean(&columns[input]));
-            f64::from(design.rows.iter().map(|&(at, root)| (root * (column[at] - mean)).powi(2)).sum::<f32>())
-        };
-        let penalty = |(place, &input): (usize, &usize)| {
-            let whole: f64 = designs.iter().zip(columns).map(|key| spread(key, input)).sum();
+        let penalty = |place: usize| {
+            let whole: f64 = designs.iter().map(|design| f64::from(design.spreads[place])).sum();
             3.0 * (LEAST_SURPRISE * whole - total(&gram[place * (place + 3) / 2])).max(0.0) + 1e-6 * whole + 1e-12
         };
+        let groups: Vec<Range<usize>> = groups.iter().map(|group| place(group.start)..place(group.end)).collect();
         Self {
-            groups: groups.iter().map(|group| place(group.start)..place(group.end)).collect(),
-            drift_penalties: inputs.iter().enumerate().map(penalty).collect(),
+            crowd: (lessons.len() > 1).then(|| KeyCrowd::new(lessons, &designs, &groups)),
+            groups,
+            drift_penalties: (0..inputs.len()).map(penalty).collect(),
             slopes: vec![0.0; inputs.len()],
             inputs,
             designs,
@@ -156,20 +125,28 @@ impl SlopeFit {
             dots.iter_mut()
                 .zip(design.columns.iter().chain([&target]))
                 .for_each(|(sums, column)| design.add_dots(column, &target, sums));
-            (dots, memory.map(f64::from))
+            (dots, memory.map(f64::from), target)
         };
         let (mut dots, mut memory) = (vec![[0.0; FOLDS]; self.inputs.len() + 1], [0.0, 1e-30]);
-        for (own, own_memory) in self.designs.par_iter().zip(lessons).map(of_key).collect::<Vec<_>>() {
+        let keys: Vec<_> = self.designs.par_iter().zip(lessons).map(of_key).collect();
+        for (own, own_memory, _) in &keys {
             dots.as_flattened_mut().iter_mut().zip(own.as_flattened()).for_each(|(sum, own)| *sum += own);
             memory = [memory[0] + own_memory[0], memory[1] + own_memory[1]];
         }
         let lasting = (memory[0] / memory[1]).clamp(0.0, 0.95);
+        let targets = keys.iter().map(|(.., target)| target);
         SlopeTargets {
+            pooled: self.crowd.is_some().then(|| Pooled::new(lessons, &self.designs, targets)),
             squares: dots.pop().as_ref().map_or(0.0, total),
             dots,
             rows: self.designs.iter().map(|design| design.rows.len() as f64).sum(),
             redundancy: (1.0 + lasting) / (1.0 - lasting),
         }
+    }
+
+    /// How many keys it takes to say as much about a group as one would that shared nothing with the others.
+    fn crowding(&self, group: usize, twins: f64) -> f64 {
+        1.0 + self.crowd.as_ref().map_or(0.0, |crowd| twins * crowd.likeness[group])
     }
 
     fn trial(&self, chosen: &[usize], targets: &SlopeTargets) -> Option<SlopeTrial> {
@@ -196,11 +173,16 @@ impl SlopeFit {
         let mut penalties: Vec<f64> =
             (0..count).map(|a| self.drift_penalties[places[a]] + 1e-3 * whole[(a, a)]).collect();
         let mut slopes = solve(&penalties, None)?;
+        let twins = self.crowd.as_ref().zip(targets.pooled.as_ref()).map_or(0.0, |(crowd, targets)| {
+            let inputs = places.iter().map(|&place| &crowd.inputs[place]).zip(slopes.iter().copied());
+            targets.twins_of_rest(inputs, gain(&slopes, &total))
+        });
         for _ in 0..2 {
             let noise = targets.redundancy * (targets.squares - gain(&slopes, &total)).max(0.0)
                 / (targets.rows - count as f64).max(1.0);
             let mut at = 0;
-            for size in chosen.iter().map(|&group| self.groups[group].len()) {
+            for &group in chosen {
+                let (size, noise) = (self.groups[group].len(), noise * self.crowding(group, twins));
                 let spread = slopes[at..at + size].iter().map(|slope| slope * slope).sum::<f64>() / size as f64 + 1e-20;
                 (at..at + size).for_each(|a| penalties[a] = self.drift_penalties[places[a]] + noise / spread);
                 at += size;
@@ -211,7 +193,7 @@ impl SlopeFit {
         for (fold, held_out) in gains.iter_mut().enumerate() {
             *held_out = gain(&solve(&penalties, Some(fold))?, &|folds| folds[fold]);
         }
-        Some(SlopeTrial { explained: gain(&slopes, &total), places, slopes, gains })
+        Some(SlopeTrial { explained: gain(&slopes, &total), places, slopes, gains, twins })
     }
 
     /// One step from the lessons' residuals. Gives the
@@ -242,7 +224,8 @@ impl SlopeFit {
                 let scatter =
                     gains.iter().map(|gain| (gain - mean).powi(2)).sum::<f64>() / (FOLDS * (FOLDS - 1)) as f64;
                 // What happened only once cannot be held out, so it must be beyond doubt, and do no harm elsewhere.
-                let evidence = (trial.explained - best.explained) / noise(trial) - self.groups[group].len() as f64;
+                let noise = noise(trial) * self.crowding(group, trial.twins);
+                let evidence = (trial.explained - best.explained) / noise - self.groups[group].len() as f64;
                 let is_plain = evidence > 25.0 + 3.0 * self.groups[group].len() as f64
                     && total(&gains) > -0.02 * (trial.explained - best.explained);
                 is_plain

@@ -7,7 +7,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 
 /// Its weights are row-major, `[input, output]`.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Dense {
+pub(crate) struct Dense {
     pub start: usize,
     pub inputs: usize,
     pub outputs: usize,
@@ -16,28 +16,28 @@ pub(super) struct Dense {
 }
 
 /// Row-major rows of `width` are the columns of their transpose, which is the order that faer is fastest in.
-pub(super) fn columns(rows: &[f32], width: usize) -> MatRef<'_, f32> {
+pub(crate) fn columns(rows: &[f32], width: usize) -> MatRef<'_, f32> {
     MatRef::from_column_major_slice(rows, width, rows.len() / width)
 }
 
-pub(super) fn columns_mut(rows: &mut [f32], width: usize) -> MatMut<'_, f32> {
+pub(crate) fn columns_mut(rows: &mut [f32], width: usize) -> MatMut<'_, f32> {
     let count = rows.len() / width;
     MatMut::from_column_major_slice_mut(rows, width, count)
 }
 
 impl Dense {
-    pub(super) fn span(self) -> Range<usize> {
+    pub(crate) fn span(self) -> Range<usize> {
         self.start..self.start + self.inputs * self.outputs
     }
 
     /// `y = x · W`
-    pub(super) fn apply(self, weights: &[f32], x: &[f32], y: &mut Vec<f32>) {
+    pub(crate) fn apply(self, weights: &[f32], x: &[f32], y: &mut Vec<f32>) {
         y.resize(x.len() / self.inputs * self.outputs, 0.0);
         self.multiply(weights, x, y, Accum::Replace);
     }
 
     /// `y += x · W`
-    pub(super) fn add(self, weights: &[f32], x: &[f32], y: &mut [f32]) {
+    pub(crate) fn add(self, weights: &[f32], x: &[f32], y: &mut [f32]) {
         self.multiply(weights, x, y, Accum::Add);
     }
 
@@ -47,13 +47,13 @@ impl Dense {
     }
 
     /// Adds this matrix's part to `gradient`, given the loss's slope by `y`.
-    pub(super) fn learn(self, x: &[f32], by_y: &[f32], gradient: &mut [f32]) {
+    pub(crate) fn learn(self, x: &[f32], by_y: &[f32], gradient: &mut [f32]) {
         let gradient = columns_mut(&mut gradient[self.span()], self.outputs);
         matmul(gradient, Accum::Add, columns(by_y, self.outputs), columns(x, self.inputs).transpose(), 1.0, Par::Seq);
     }
 
     /// [`Self::learn`], and adds the slope by `x` to `by_x`.
-    pub(super) fn back(self, weights: &[f32], x: &[f32], by_y: &[f32], gradient: &mut [f32], by_x: &mut [f32]) {
+    pub(crate) fn back(self, weights: &[f32], x: &[f32], by_y: &[f32], gradient: &mut [f32], by_x: &mut [f32]) {
         self.learn(x, by_y, gradient);
         let weights = columns(&weights[self.span()], self.outputs).transpose();
         matmul(columns_mut(by_x, self.inputs), Accum::Add, weights, columns(by_y, self.outputs), 1.0, Par::Seq);
@@ -62,18 +62,18 @@ impl Dense {
 
 /// Lays matrices out one after another.
 #[derive(Default)]
-pub(super) struct DenseList(pub Vec<Dense>);
+pub(crate) struct DenseList(pub Vec<Dense>);
 
 impl DenseList {
-    pub(super) fn seeded(&mut self, inputs: usize, outputs: usize) -> Dense {
+    pub(crate) fn seeded(&mut self, inputs: usize, outputs: usize) -> Dense {
         self.push(inputs, outputs, false)
     }
 
-    pub(super) fn zeroed(&mut self, inputs: usize, outputs: usize) -> Dense {
+    pub(crate) fn zeroed(&mut self, inputs: usize, outputs: usize) -> Dense {
         self.push(inputs, outputs, true)
     }
 
-    pub(super) fn weight_count(&self) -> usize {
+    pub(crate) fn weight_count(&self) -> usize {
         self.0.last().map_or(0, |last| last.span().end)
     }
 
