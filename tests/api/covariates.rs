@@ -143,6 +143,26 @@ fn covariates_that_drift_or_say_nothing_change_nothing() {
 }
 
 #[test]
+fn an_index_that_all_keys_share_is_not_blamed_for_their_common_luck() {
+    let (server, luck, weeks) = (Server::start(), noise(90, 1), 0..90);
+    let mut file = "week,sku,units,a,b,c,d\n".to_owned();
+    let indices = [2, 3, 4, 5].map(|seed| noise(90, seed));
+    for key in 0..60 {
+        for (week, own) in weeks.clone().zip(noise(90, 10 + key)) {
+            let units = (week < 80).then(|| format!("{:.2}", 100.0 + 10.0 * luck[week] + own));
+            let cells = indices.each_ref().map(|index| format!("{:.3}", index[week])).join(",");
+            file += &format!("{},k{key},{},{cells}\n", day(7 * week), units.unwrap_or_default());
+        }
+    }
+    let reply = server
+        .post("/v1/forecast?by=sku&value=units&covariates=a,b,c,d&explain=true&horizon=10", file.as_str())
+        .json(200);
+    for effect in ["effect_a", "effect_b", "effect_c", "effect_d"] {
+        assert_within(&numbers(&reply["forecast"], effect), 0.0, 0.0);
+    }
+}
+
+#[test]
 fn every_model_keeps_the_commonest_categories() {
     let (server, jitter) = (Server::start(), noise(240, 1));
     for options in [json!({"series": "s"}), json!({"series": "s", "lags": 1, "backtest": {"windows": 0}})] {

@@ -160,18 +160,19 @@ impl SharedNet {
         Ok(Some(net_settings.train(window.clone(), examples, warm, task)?.0))
     }
 
-    /// Each member's next `steps` adjusted values.
+    /// Each member's next `steps` adjusted values. None once `task` is canceled.
     pub(crate) fn forecast(
         network: &LagNetwork,
         members: &[SharedMember],
         grid: MapAxes,
         steps: usize,
-    ) -> Vec<Vec<f32>> {
+        task: Option<Task>,
+    ) -> Option<Vec<Vec<f32>>> {
         let surroundings = Surroundings::new(members, grid);
         let mut rollouts: Vec<Rollout> = members.iter().map(|member| Rollout::new(&member.series.adjusted)).collect();
-        network.recurse(&mut rollouts, steps, |rollouts, index, inputs| {
+        network.recurse(task, &mut rollouts, steps, |rollouts, index, inputs| {
             surroundings.read(index, rollouts[index].values.len(), |other| &rollouts[other].values, inputs)
-        });
-        rollouts.iter().map(|rollout| rollout.forecasts().to_vec()).collect()
+        })?;
+        Some(rollouts.iter().map(|rollout| rollout.forecasts().to_vec()).collect())
     }
 }

@@ -80,7 +80,7 @@ fn errors_from(
     let staged: Vec<_> = tracks.par_iter().map(|&index| fit.stage(query, index)).collect();
     let (places, members) = members(query, tracks, &staged);
     let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
-    let forecasts = SharedNet::forecast(network, &members, grid, steps);
+    let forecasts = SharedNet::forecast(network, &members, grid, steps, query.task).unwrap_or_default();
     let errors = |((&place, member), forecasts): ((&usize, &SharedMember), &Vec<f32>)| {
         let Some(staged) = staged[place].as_ref().filter(|_| !member.series.is_intermittent()) else {
             return Vec::new();

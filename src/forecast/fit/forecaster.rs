@@ -6,7 +6,7 @@ use super::query::ForecastQuery;
 use crate::error::Warning;
 use crate::forecast::automatic::blend::{Blend, Contribution};
 use crate::forecast::automatic::key_model::Automatic;
-use crate::forecast::drivers::complete::complete_covariates;
+use crate::forecast::drivers::complete::{complete_covariates, forecast_covariates};
 use crate::forecast::drivers::effects::{Drivers, KeyEffects, StepEffects};
 use crate::forecast::drivers::explain::Explanation;
 use crate::forecast::drivers::hidden::KeySteps;
@@ -81,7 +81,8 @@ impl Forecaster {
         let mut history = source.history(track, context, query.horizon)?;
         let plain = plain_rule(&history.values);
         if drivers.is_some() || matches!(self, Self::Lagged(_)) {
-            complete_covariates(&mut history, &source.series.covariates, hints);
+            complete_covariates(&mut history, &source.series.covariates);
+            forecast_covariates(&mut history, &source.series.covariates, hints, query.task);
         }
         let (blend, key) = match self {
             Self::Lagged(model) => {
@@ -97,7 +98,7 @@ impl Forecaster {
             }
         };
         let driven = drivers.zip(key).map(|(drivers, key)| {
-            let steps = key_steps(source, track, &history);
+            let steps = KeySteps { terms: query.terms, ..key_steps(source, track, &history) };
             Driven { drivers, steps, effects: drivers.effects(&key, steps, &history.covariates, true), key }
         });
         let levels = driven.as_ref().map_or(Cow::Borrowed(&history.values[..]), |driven| {

@@ -12,6 +12,7 @@ use super::stock_out;
 use crate::forecast::automatic::blend::Contribution;
 use crate::forecast::automatic::shared_net::{SharedMember, SharedNet};
 use crate::forecast::drivers::effects::Drivers;
+use crate::forecast::drivers::learn::school::latest_terms;
 use crate::forecast::output::method;
 use crate::network::extent;
 use crate::series::Track;
@@ -61,7 +62,10 @@ impl Fit {
         tracks: &[usize],
         finish: impl Fn(usize, Option<KeyPrediction>) -> T + Sync,
     ) -> Vec<T> {
-        let series = query.source.series;
+        let drivers = self.drivers.as_ref().filter(|_| tracks.len() > 1);
+        let terms =
+            drivers.and_then(|drivers| latest_terms(drivers, query.source, &query.settings.hints, query.horizon));
+        let (query, series) = (ForecastQuery { terms: terms.as_ref(), ..query }, query.source.series);
         let peers = tracks.iter().any(|&index| query.is_unlaunched(index)).then(|| {
             let can_lend =
                 |&index: &usize| self.failure(&series.tracks[index]).is_none() && !query.source.has_ended(index);
@@ -139,7 +143,7 @@ impl Fit {
         };
         let (places, members) = members(query, tracks, staged);
         let steps = staged.iter().flatten().map(|staged| staged.history.steps()).max().unwrap_or(0);
-        let made = SharedNet::forecast(&shared.network, &members, grid, steps);
+        let made = SharedNet::forecast(&shared.network, &members, grid, steps, query.task).unwrap_or_default();
         for ((place, member), forecast) in places.into_iter().zip(&members).zip(made) {
             // Trained on other keys' later steps, it would flatter the backtest of a key that ends early.
             let sees_ahead = query.source.hidden > 0 && member.next_slot + query.shift < shared.trained_until;

@@ -1,6 +1,7 @@
 //! What is asked of every key's forecaster.
 
 use crate::error::Result;
+use crate::forecast::drivers::dates::period_terms::PeriodTerms;
 use crate::forecast::plan::settings::ModelSettings;
 use crate::forecast::prepare::history::ForecastSource;
 use crate::forecast::request::{Origin, PointKind, Request};
@@ -22,6 +23,8 @@ pub(crate) struct ForecastQuery<'a> {
     pub stops_with_plan: bool,
     /// The step at which a request's keys all begin, if they do.
     pub shared_origin: Option<i64>,
+    /// The dates' terms, where they are worked out for many keys at once.
+    pub terms: Option<&'a PeriodTerms>,
 }
 
 impl<'a> ForecastQuery<'a> {
@@ -38,6 +41,7 @@ impl<'a> ForecastQuery<'a> {
             explain,
             stops_with_plan,
             shared_origin: None,
+            terms: None,
         }
     }
 

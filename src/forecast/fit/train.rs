@@ -112,7 +112,7 @@ fn train_key(
         task.advance(1.0);
         return Ok((Forecaster::Untrained, None));
     };
-    complete_covariates(&mut history, &series.covariates, hints);
+    complete_covariates(&mut history, &series.covariates);
     if let Some(lags) = &plan.lags {
         let settings = LaggedSettings { lags, covariates: inputs, recipe: &plan.recipe, hints, horizon: *horizon };
         let warm = warm.and_then(|warm| if let Forecaster::Lagged(model) = warm { Some(&**model) } else { None });

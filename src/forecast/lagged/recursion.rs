@@ -166,27 +166,19 @@ impl Rollout {
 
 impl LagNetwork {
     /// Takes every rollout `steps` further, all in step, since a cell may read its neighbours' forecasts.
-    /// `extras` writes the further inputs for the next value of the rollout at an index.
+    /// `extras` writes the further inputs for the next value of the rollout at an index. None once `task` is canceled.
     pub(crate) fn recurse(
         &self,
-        rollouts: &mut [Rollout],
-        steps: usize,
-        extras: impl FnMut(&[Rollout], usize, &mut [f32]),
-    ) {
-        self.recurse_while(|| true, rollouts, steps, extras);
-    }
-
-    fn recurse_while(
-        &self,
-        is_wanted: impl Fn() -> bool,
+        task: Option<Task>,
         rollouts: &mut [Rollout],
         steps: usize,
         mut extras: impl FnMut(&[Rollout], usize, &mut [f32]),
-    ) {
+    ) -> Option<()> {
         let (window, guard) = (&self.window, &self.guard);
         let mut predictor = Predictor::new(&self.ensemble.networks);
         let mut inputs = vec![0.0; window.width()];
-        for ahead in (1..=steps).take_while(|_| is_wanted()) {
+        for ahead in 1..=steps {
+            task.map_or(Ok(()), Task::check).ok()?;
             for index in 0..rollouts.len() {
                 let values = &rollouts[index].values;
                 let mean = |width| stats::mean(stats::last(values, width));
@@ -207,13 +199,12 @@ impl LagNetwork {
                 rollout.values.push(held(next, [rollout.corridor.0 - slack, rollout.corridor.1 + slack]));
             }
         }
+        Some(())
     }
 
     /// The next `steps` values of one history. `extras` gets the position of the value being forecast.
     pub(crate) fn continue_from(&self, history: &[f32], steps: usize, extras: impl Fn(usize, &mut [f32])) -> Vec<f32> {
-        let mut rollouts = [Rollout::new(history)];
-        self.recurse(&mut rollouts, steps, |rollouts, _, inputs| extras(rollouts[0].values.len(), inputs));
-        rollouts[0].forecasts().to_vec()
+        self.continue_within(None, history, steps, extras).unwrap_or_default()
     }
 
     /// [`Self::continue_from`] for a network of any size: none once `task` is canceled.
@@ -224,9 +215,9 @@ impl LagNetwork {
         steps: usize,
         extras: impl Fn(usize, &mut [f32]),
     ) -> Option<Vec<f32>> {
-        let (mut rollouts, is_wanted) = ([Rollout::new(history)], || task.is_none_or(|task| task.check().is_ok()));
-        self.recurse_while(is_wanted, &mut rollouts, steps, |all, _, inputs| extras(all[0].values.len(), inputs));
-        is_wanted().then(|| rollouts[0].forecasts().to_vec())
+        let mut rollouts = [Rollout::new(history)];
+        self.recurse(task, &mut rollouts, steps, |all, _, inputs| extras(all[0].values.len(), inputs))?;
+        Some(rollouts[0].forecasts().to_vec())
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

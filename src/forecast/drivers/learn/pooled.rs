@@ -12,12 +12,12 @@ use super::lesson::Lesson;
 use crate::forecast::prepare::stats;
 
 /// A value for each step, summed over the keys, and the sum of the squares of all that went into it.
-pub(super) struct Pooled {
+pub(super) struct StepTotals {
     sums: Vec<f32>,
     squares: f64,
 }
 
-impl Pooled {
+impl StepTotals {
     /// `values` has one for each row of each design. Steps wrap round at the longest lesson's length, so that
     /// keys which lie far apart cost no more.
     pub(super) fn new<'a>(
@@ -54,19 +54,20 @@ impl Pooled {
 
 /// How alike the keys' inputs are.
 pub(super) struct KeyCrowd {
-    pub inputs: Vec<Pooled>,
+    pub inputs: Vec<StepTotals>,
     /// For each group, the share of the other keys that have the same inputs as a key.
     pub likeness: Vec<f64>,
 }
 
 impl KeyCrowd {
     pub(super) fn new(lessons: &[Lesson], designs: &[KeyDesign], groups: &[Range<usize>]) -> Self {
-        let pool = |place: usize| Pooled::new(lessons, designs, designs.iter().map(|design| &design.columns[place]));
-        let inputs: Vec<Pooled> = (0..designs[0].columns.len()).into_par_iter().map(pool).collect();
+        let pool =
+            |place: usize| StepTotals::new(lessons, designs, designs.iter().map(|design| &design.columns[place]));
+        let inputs: Vec<StepTotals> = (0..designs[0].columns.len()).into_par_iter().map(pool).collect();
         let roots: Vec<Vec<f32>> = designs.iter().map(|design| design.rows.iter().map(|row| row.1).collect()).collect();
-        let others = Pooled::new(lessons, designs, roots.iter());
+        let others = StepTotals::new(lessons, designs, roots.iter());
         let likeness = |group: &Range<usize>| {
-            let twins = inputs[group.clone()].iter().map(Pooled::twins).sum::<f64>() / group.len() as f64;
+            let twins = inputs[group.clone()].iter().map(StepTotals::twins).sum::<f64>() / group.len() as f64;
             (twins / (others.twins() + 1e-9)).min(1.0)
         };
         Self { likeness: groups.iter().map(likeness).collect(), inputs }

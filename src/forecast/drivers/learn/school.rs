@@ -96,6 +96,20 @@ pub(crate) fn key_steps<'a>(source: ForecastSource<'a>, index: usize, history: &
     }
 }
 
+/// The terms of the periods that most keys' forecasts read: the latest, and the next `horizon` steps.
+pub(crate) fn latest_terms(
+    drivers: &Drivers,
+    source: ForecastSource,
+    hints: &SeasonHints,
+    horizon: usize,
+) -> Option<PeriodTerms> {
+    let (calendar, steps) = (&source.series.calendar, source.series.steps()?);
+    let (clock, end) = (DateClock::of(calendar)?, steps.end - source.hidden as i64);
+    let start = steps.start.max(end - survey(hints) as i64);
+    let slots = calendar.local_step(start)..calendar.local_step(end + horizon as i64) + 1;
+    Some(PeriodTerms::new(&clock, &drivers.holidays, clock.periods(slots)))
+}
+
 /// Sales that returns now and then take just below zero are still sales.
 fn is_signed(values: &[f64]) -> bool {
     let (low, high) = extent(values);
@@ -159,7 +173,7 @@ fn sample<'a>(source: ForecastSource<'a>, hints: &SeasonHints) -> (Vec<usize>, V
     });
     let history = |index: usize| {
         let mut history = source.history(index, length, 0).filter(|history| plain_rule(&history.values).is_none())?;
-        complete_covariates(&mut history, &series.covariates, hints);
+        complete_covariates(&mut history, &series.covariates);
         Some((index, history))
     };
     keys.into_par_iter().filter_map(history).unzip()

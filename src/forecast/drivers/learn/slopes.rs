@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::design::{FOLDS, KeyDesign};
 use super::lesson::Lesson;
-use super::pooled::{KeyCrowd, Pooled};
+use super::pooled::{KeyCrowd, StepTotals};
 use crate::forecast::prepare::stats;
 
 /// An input of which less than this share is left by the level and the cycle is mostly drift, and is held back.
@@ -49,7 +49,7 @@ struct SlopeTargets {
     /// How many rows it takes to say as much as one independent row would.
     redundancy: f64,
     /// None for one key.
-    pooled: Option<Pooled>,
+    pooled: Option<StepTotals>,
 }
 
 /// A set of inputs, fitted.
@@ -136,7 +136,7 @@ impl SlopeFit {
         let lasting = (memory[0] / memory[1]).clamp(0.0, 0.95);
         let targets = keys.iter().map(|(.., target)| target);
         SlopeTargets {
-            pooled: self.crowd.is_some().then(|| Pooled::new(lessons, &self.designs, targets)),
+            pooled: self.crowd.is_some().then(|| StepTotals::new(lessons, &self.designs, targets)),
             squares: dots.pop().as_ref().map_or(0.0, total),
             dots,
             rows: self.designs.iter().map(|design| design.rows.len() as f64).sum(),
