@@ -708,6 +708,115 @@ paths:
       - basic: []
       - token: []
       - {}
+  /prometheus/api/v1/rules:
+    get:
+      tags:
+      - Prometheus
+      summary: List no rules
+      description: Grafana's Alerting page asks every Prometheus data source for its rules.
+      operationId: list_rules
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+    post:
+      tags:
+      - Prometheus
+      summary: List no rules
+      description: Grafana's Alerting page asks every Prometheus data source for its rules.
+      operationId: list_rules_by_post
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusSuccess'
+        '400':
+          description: A bad parameter, or PromQL that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The result could not fit in the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '422':
+          description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
   /prometheus/api/v1/series:
     get:
       tags:
@@ -913,6 +1022,63 @@ paths:
                 $ref: '#/components/schemas/PrometheusError'
         '422':
           description: The result is too large
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '429':
+          description: Other work fills the server's memory
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '503':
+          description: The database is out of reach
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
+  /prometheus/federate:
+    get:
+      tags:
+      - Prometheus
+      summary: Give each metric's current value, for Prometheus to scrape
+      operationId: scrape_metrics
+      parameters:
+      - name: match[]
+        in: query
+        description: Selectors; without any, every metric is given
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      responses:
+        '200':
+          description: Prometheus's text format
+          content:
+            text/plain:
+              schema:
+                type: string
+        '400':
+          description: A selector that is not understood
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrometheusError'
+        '413':
+          description: The page could not fit in the server's memory
           content:
             application/json:
               schema:
@@ -1287,6 +1453,10 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/AlertOptions.alert.sensitivity'
+      - $ref: '#/components/parameters/AlertOptions.alert.direction'
+      - $ref: '#/components/parameters/AlertOptions.alert.min_change'
+      - $ref: '#/components/parameters/AlertOptions.alert.for'
       requestBody:
         required: false
         content:
@@ -1301,6 +1471,7 @@ paths:
               - $ref: '#/components/schemas/BacktestOptions'
               - $ref: '#/components/schemas/NetworkOptions'
               - $ref: '#/components/schemas/TrainerOptions'
+              - $ref: '#/components/schemas/AlertOptions'
             example:
               series: sales
               lags: 2
@@ -1975,6 +2146,10 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/AlertOptions.alert.sensitivity'
+      - $ref: '#/components/parameters/AlertOptions.alert.direction'
+      - $ref: '#/components/parameters/AlertOptions.alert.min_change'
+      - $ref: '#/components/parameters/AlertOptions.alert.for'
       requestBody:
         required: false
         content:
@@ -1988,6 +2163,7 @@ paths:
               - $ref: '#/components/schemas/BacktestOptions'
               - $ref: '#/components/schemas/NetworkOptions'
               - $ref: '#/components/schemas/TrainerOptions'
+              - $ref: '#/components/schemas/AlertOptions'
             example:
               repeats: 5
       security:
@@ -6054,6 +6230,29 @@ components:
               type: integer
               minimum: 1
               description: Its epochs in each turn
+    AlertOptions:
+      type: object
+      properties:
+        alert:
+          properties:
+            sensitivity:
+              type: number
+              description: 1 by default; 2 opens incidents on smaller departures, 0.5 only on larger ones, and 0 never
+            direction:
+              type: string
+              enum:
+              - up
+              - down
+              - both
+              description: The side on which a departure opens an incident; `both` by default
+            min_change:
+              type:
+              - number
+              - string
+              description: 'The least departure that opens one: a number in the series'' unit, or a share of what was expected, as `20%`'
+            for:
+              type: string
+              description: How long trouble must go on before it opens one, such as `10m`
     ResetOptions:
       type: object
       properties:
@@ -6833,6 +7032,34 @@ components:
       schema:
         type: integer
         minimum: 1
+    AlertOptions.alert.sensitivity:
+      name: alert.sensitivity
+      in: query
+      description: 1 by default; 2 opens incidents on smaller departures, 0.5 only on larger ones, and 0 never
+      schema:
+        type: number
+    AlertOptions.alert.direction:
+      name: alert.direction
+      in: query
+      description: The side on which a departure opens an incident; `both` by default
+      schema:
+        type: string
+        enum:
+        - up
+        - down
+        - both
+    AlertOptions.alert.min_change:
+      name: alert.min_change
+      in: query
+      description: 'The least departure that opens one: a number in the series'' unit, or a share of what was expected, as `20%`'
+      schema:
+        type: string
+    AlertOptions.alert.for:
+      name: alert.for
+      in: query
+      description: How long trouble must go on before it opens one, such as `10m`
+      schema:
+        type: string
     ResetOptions.reset:
       name: reset
       in: query

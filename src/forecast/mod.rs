@@ -19,7 +19,6 @@ pub use evaluate::metrics::ErrorMetrics;
 pub use evaluate::windows::BacktestWindows;
 pub(crate) use fit::learned::{METHOD_VERSION, method_warning};
 pub use incidents::anomalies::AnomalyOptions;
-pub(crate) use incidents::anomalies::{ANOMALY_LEVEL, AnomalyRule};
 pub use model::Model;
 pub use output::rows::{Band, Forecast, KeyError, Path, PeriodNote, Rows, Summed, Total};
 pub use output::summary::{ModelPart, ModelSummary, ModelTraining, PerKeyTraining};

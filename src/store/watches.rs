@@ -1,5 +1,7 @@
 //! A copy of how far a model's series has been judged, for when the points that led there are gone.
 
+use std::collections::HashSet;
+
 use sqlx::query;
 
 use super::database::Store;
@@ -17,8 +19,7 @@ impl Store {
     }
 
     /// The unique names of the models whose serving version has a `threshold`.
-    #[allow(dead_code)]
-    pub(crate) async fn models_with_threshold(&self) -> Result<Vec<String>> {
+    pub(crate) async fn models_with_threshold(&self) -> Result<HashSet<String>> {
         let select = r#"SELECT unique_name FROM models WHERE kind = 'model' AND version_options LIKE '%"threshold":%'"#;
         Ok(self.rows(query(select)).await?.into_iter().map(|(name,)| name).collect())
     }

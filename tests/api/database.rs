@@ -56,7 +56,11 @@ impl Database {
     }
 
     pub(crate) fn serve(&self) -> Server {
-        Server::with(&["--database", &self.url, "--threads", "2"])
+        self.serve_with(&[])
+    }
+
+    pub(crate) fn serve_with(&self, flags: &[&str]) -> Server {
+        Server::with(&[&["--database", &self.url, "--threads", "2"], flags].concat())
     }
 
     pub(crate) fn run(&self, sql: &str) {

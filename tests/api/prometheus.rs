@@ -33,6 +33,7 @@ fn save_and_test_passes() {
     let answer = ask(&server, "query", &[("query", "1+1"), ("time", "4.5")], 200);
     assert_eq!(answer, json!({"status": "success", "data": {"resultType": "scalar", "result": [4.5, "2"]}}));
     assert_eq!(ask(&server, "status/buildinfo", &[], 200)["data"]["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(ask(&server, "rules", &[], 200)["data"], json!({"groups": []}));
 }
 
 #[test]
@@ -48,7 +49,7 @@ fn the_forecast_fills_a_finer_grid_up_to_the_horizon() {
 }
 
 #[test]
-fn the_past_has_actuals_a_band_and_the_same_anomalies_as_the_api() {
+fn the_past_has_actuals_a_band_and_the_same_incidents_as_the_api() {
     let server = Server::start();
     let mut values = hourly_values(164);
     values[150] += 40.0;
@@ -61,9 +62,11 @@ fn the_past_has_actuals_a_band_and_the_same_anomalies_as_the_api() {
     assert_eq!(curve(&server, "load:predicted{ml_forecast=\"yhat_upper\"}", 160, 167, "1h").len(), 8);
     let flags = curve(&server, "load:anomalous", 140, 170, "1h");
     let flagged: Vec<_> = flags.iter().filter(|(_, flag)| *flag == 1.0).map(|(hour, _)| *hour as usize + 1).collect();
-    let listed = server.get(&format!("{model}/anomalies?format=rows&from={}", (START + 140 * HOUR) * 1000)).json(200);
-    assert!(flags.len() == 23 && flagged.contains(&151), "{flags:?}");
-    assert_eq!(json!(column(&listed, "index")), json!(flagged));
+    let listed = &server.get(&format!("{model}/incidents")).json(200)["incidents"];
+    assert_eq!((flags.len(), flags.last()), (25, Some(&(165.0, 0.0))), "a missing point is a hole, and the last holds");
+    assert_eq!(json!(column(listed, "opened_index")), json!([151]));
+    assert_eq!(flagged, Vec::from_iter(151..listed[0]["end_index"].as_u64().unwrap() as usize));
+    assert_eq!(curve(&server, "(load:actual > 0) >= 60 + 1", 150, 150, "1h"), [(150.0, values[150])]);
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn the_last_point_lingers_for_five_minutes() {
             .unwrap()
             .len()
     };
-    assert_eq!([count("2024-01-01T00:19:59Z"), count("2024-01-01T00:20:01Z")], [2, 0]);
+    assert_eq!([count("2024-01-01T00:19:59Z"), count("2024-01-01T00:20:01Z")], [3, 0]);
 }
 
 #[test]
@@ -91,8 +94,8 @@ fn stamped_models_are_listed_with_their_keys_as_labels() {
     server.train(json!({"series": "bare"}));
 
     let data = |route, form: &[_]| ask(&server, route, form, 200)["data"].take();
-    let names =
-        ["__to_5", "shops"].map(|stem| ["actual", "anomalous", "predicted"].map(|kind| format!("{stem}:{kind}")));
+    let names = ["__to_5", "shops"]
+        .map(|stem| ["actual", "anomalous", "anomaly_score", "predicted"].map(|kind| format!("{stem}:{kind}")));
     assert_eq!(data("label/__name__/values", &[]), json!(names.concat()));
     assert_eq!(data("labels", &[]), json!(["__name__", "key", "ml_forecast", "shop"]));
     assert_eq!(data("labels", &[("match[]", "__to_5:actual")]), json!(["__name__"]));
@@ -132,19 +135,22 @@ fn refusals_have_the_shape_of_prometheus_errors() {
         assert_eq!([&refusal["status"], &refusal["errorType"]], ["error", "bad_data"], "{form:?}");
     }
     ask(&server, "series", &[], 400);
-    assert_eq!(ask(&server, "rules", &[], 404)["status"], "error");
+    assert_eq!(ask(&server, "targets", &[], 404)["status"], "error");
 }
 
 #[test]
 fn every_query_of_the_grafana_dashboard_finds_one_curve() {
     let server = Server::start();
     hourly_model(&server, "load", &hourly_values(140));
-    shops_model(&server, &[("north", 21), ("south", 21)]);
+    shops_model(&server, &[("Macy's \"2\"", 21), ("south", 21)]);
     let dashboard: Value = serde_json::from_str(include_str!("../../assets/grafana/dashboard.json")).unwrap();
     let targets = dashboard["panels"].as_array().unwrap().iter().flat_map(|panel| panel["targets"].as_array().unwrap());
     for query in targets.map(|target| target["expr"].as_str().unwrap()) {
-        for (model, key) in [("load", ""), ("shops", "north")] {
-            assert!(!curve(&server, &query.replace("${model}", model).replace("$key", key), 0, 600, "1h").is_empty());
+        for (model, key) in [("load", ""), ("shops", "Macy's \"2\"")] {
+            // As Grafana's `doublequote` format writes it.
+            let quoted = format!("\"{}\"", key.replace('"', "\\\""));
+            let query = query.replace("${model}", model).replace("${key:doublequote}", &quoted);
+            assert!(!curve(&server, &query, 0, 600, "1h").is_empty());
         }
     }
 }

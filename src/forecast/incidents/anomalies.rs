@@ -12,7 +12,7 @@ use crate::progress::Task;
 use crate::series::Series;
 
 /// The level, in per cent, of the band that a point must leave to be an anomaly.
-pub(crate) const ANOMALY_LEVEL: f64 = 99.5;
+const ANOMALY_LEVEL: f64 = 99.5;
 
 /// By default at least this many of each key's latest points are judged, if they fit in the share below.
 const LEAST_ANOMALY_POINTS: usize = 500;

@@ -4,10 +4,10 @@
 //! way that points were batched can move one. A `detector` holds each point against a `reference`, and asks `normal`
 //! how unusual the difference is. A `watch` keeps a detector for each key up to date.
 
-#![allow(dead_code)]
-
 pub(crate) mod anomalies;
 pub(crate) mod detector;
+pub(crate) mod expected;
+pub(crate) mod left_out;
 pub(crate) mod normal;
 pub(crate) mod options;
 pub(crate) mod reference;

@@ -44,6 +44,9 @@ impl Plan {
         options.check()?;
         let horizon =
             options.horizon.map(|horizon| horizon.steps("horizon", series, limits.max_horizon)).transpose()?;
+        if series.tracks.is_empty() {
+            return Err(Error::invalid("no_values", "the series has no points yet; train once it has some"));
+        }
         let calendar = &series.calendar;
         let longest = series
             .tracks

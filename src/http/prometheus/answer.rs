@@ -126,12 +126,15 @@ fn write_sample(time_ms: i64, value: f64, out: &mut Vec<u8>) {
         write!(out, "{}", time_ms as f64 / 1000.0).expect("a vector takes any string");
     }
     let mut digits = zmij::Buffer::new();
-    let text = match value {
+    for part in [",\"", number_text(value, &mut digits), "\"]"] {
+        out.extend_from_slice(part.as_bytes());
+    }
+}
+
+pub(super) fn number_text(value: f64, digits: &mut zmij::Buffer) -> &str {
+    match value {
         f64::INFINITY => "+Inf",
         f64::NEG_INFINITY => "-Inf",
         _ => digits.format(value).trim_end_matches(".0"),
-    };
-    for part in [",\"", text, "\"]"] {
-        out.extend_from_slice(part.as_bytes());
     }
 }

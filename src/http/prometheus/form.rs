@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use jiff::Timestamp;
 
 use super::promql::{PromQuery, Selector, bad_data, count_patterns};
-use super::sample::SampleTimes;
+use super::sample::{Asking, SampleTimes};
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Upload;
 use crate::http::problem::Problem;
@@ -79,7 +79,7 @@ impl QueryForm {
 
     pub(crate) fn instant(&self) -> Result<SampleTimes> {
         let start = if self.get("time").is_some() { self.time("time")? } else { Timestamp::now().as_millisecond() };
-        Ok(SampleTimes { start, step: 1, count: 1 })
+        Ok(SampleTimes { start, step: 1, count: 1, asking: Asking::Instant })
     }
 
     pub(crate) fn range(&self) -> Result<SampleTimes> {
@@ -97,7 +97,7 @@ impl QueryForm {
         if (end - start) / step > MAX_GRID_STEPS {
             return Err(bad_data(format!("the range has more than {MAX_GRID_STEPS} steps; use a longer `step`")));
         }
-        Ok(SampleTimes { start, step, count: ((end - start) / step + 1) as usize })
+        Ok(SampleTimes { start, step, count: ((end - start) / step + 1) as usize, asking: Asking::Range })
     }
 
     /// In epoch milliseconds.

@@ -15,34 +15,56 @@ const PART: &str = "ml_forecast";
 pub(crate) enum Curve {
     Actual,
     Anomalous,
+    Score,
     Value,
     Lower,
     Upper,
+    Crossing,
+    EarliestCrossing,
+    LatestCrossing,
 }
 
 impl Curve {
-    const ALL: [Self; 5] = [Self::Actual, Self::Anomalous, Self::Value, Self::Lower, Self::Upper];
+    /// Each in its own place, with that of its metric in [`KINDS`], and its `ml_forecast`.
+    const ALL: [(Self, usize, &str); 9] = [
+        (Self::Actual, 0, ""),
+        (Self::Anomalous, 1, ""),
+        (Self::Score, 2, ""),
+        (Self::Value, 3, "yhat"),
+        (Self::Lower, 3, "yhat_lower"),
+        (Self::Upper, 3, "yhat_upper"),
+        (Self::Crossing, 4, ""),
+        (Self::EarliestCrossing, 5, ""),
+        (Self::LatestCrossing, 6, ""),
+    ];
 
-    /// Its place in [`KINDS`], and its `ml_forecast`.
-    fn identity(self) -> (usize, &'static str) {
-        match self {
-            Self::Actual => (0, ""),
-            Self::Anomalous => (1, ""),
-            Self::Value => (2, "yhat"),
-            Self::Lower => (2, "yhat_lower"),
-            Self::Upper => (2, "yhat_upper"),
-        }
+    pub(crate) fn is_judged(self) -> bool {
+        matches!(self, Self::Anomalous | Self::Score)
+    }
+
+    pub(crate) fn is_predicted(self) -> bool {
+        matches!(self, Self::Value | Self::Lower | Self::Upper)
+    }
+
+    pub(crate) fn is_crossing(self) -> bool {
+        matches!(self, Self::Crossing | Self::EarliestCrossing | Self::LatestCrossing)
     }
 }
 
 /// The ending of each of a model's metrics, and its help.
-pub(crate) const KINDS: [(&str, &str); 3] = [
+pub(crate) const KINDS: [(&str, &str); 7] = [
     ("actual", "The series as it is stored."),
-    ("anomalous", "1 where a point fell outside the 99.5% band forecast for it, and 0 where it did not."),
+    ("anomalous", "1 while an incident is open, and else 0."),
+    ("anomaly_score", "Over 1 where a point would open or prolong an incident."),
     ("predicted", "The forecast, and the bounds of its 95% band."),
+    ("seconds_until_threshold", "Until the forecast reaches the model's threshold; +Inf if not within its horizon."),
+    ("earliest_seconds_until_threshold", "Until the nearer edge of the 95% band reaches the model's threshold."),
+    ("latest_seconds_until_threshold", "Until the whole of the 95% band is past the model's threshold."),
 ];
+/// How many of those a model with no threshold has.
+pub(crate) const USUAL_KINDS: usize = 4;
 
-pub(crate) fn names(stem: &str) -> [String; 3] {
+pub(crate) fn names(stem: &str) -> [String; KINDS.len()] {
     KINDS.map(|(kind, _)| format!("{stem}:{kind}"))
 }
 
@@ -55,7 +77,7 @@ pub(crate) struct MetricLine {
 
 pub(crate) struct ModelMetrics<'a> {
     series: &'a Series,
-    names: [String; 3],
+    names: [String; KINDS.len()],
     /// One for each `by` column.
     label_names: Vec<String>,
 }
@@ -65,12 +87,20 @@ impl<'a> ModelMetrics<'a> {
         Self { series, names: names(stem), label_names: label_names(&series.by) }
     }
 
-    /// The lines that any of the selectors matches.
-    pub(crate) fn matching(&self, selectors: &[Selector], task: Task) -> Result<Vec<MetricLine>> {
-        let is_named = |curve: &Curve| selectors.iter().any(|one| one.admits_name(&self.names[curve.identity().0]));
+    /// The name and the help of a curve's metric.
+    pub(crate) fn describe(&self, curve: Curve) -> (&str, &'static str) {
+        let (_, kind, _) = Curve::ALL[curve as usize];
+        (&self.names[kind], KINDS[kind].1)
+    }
+
+    /// The lines that any of the selectors matches, curve by curve.
+    pub(crate) fn matching(&self, selectors: &[Selector], has_threshold: bool, task: Task) -> Result<Vec<MetricLine>> {
+        let is_named = |&curve: &Curve| selectors.iter().any(|one| one.admits_name(self.describe(curve).0));
         let tracks = 0..self.series.tracks.len();
         let lines = Curve::ALL
             .into_iter()
+            .map(|(curve, ..)| curve)
+            .filter(|curve| has_threshold || !curve.is_crossing())
             .filter(is_named)
             .flat_map(|curve| tracks.clone().map(move |track| MetricLine { track, curve }));
         let is_match = |&line: &MetricLine| {
@@ -84,7 +114,7 @@ impl<'a> ModelMetrics<'a> {
     /// Sorted by name. Prometheus has no empty labels.
     pub(crate) fn labels(&self, line: MetricLine) -> Vec<(&str, &str)> {
         let track = &self.series.tracks[line.track];
-        let (kind, part) = line.curve.identity();
+        let (_, kind, part) = Curve::ALL[line.curve as usize];
         let own = [(METRIC_NAME, self.names[kind].as_str()), (KEY, &track.key), (PART, part)];
         let columns = self.label_names.iter().zip(&track.labels).map(|(name, value)| (name.as_str(), value.as_str()));
         let mut labels: Vec<_> = own.into_iter().chain(columns).filter(|(_, value)| !value.is_empty()).collect();

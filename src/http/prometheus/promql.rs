@@ -1,4 +1,4 @@
-//! The part of PromQL that is understood: selectors, and arithmetic on plain numbers.
+//! The part of PromQL that is understood: selectors, their comparison with a number, and arithmetic on plain numbers.
 
 use std::sync::LazyLock;
 
@@ -23,7 +23,38 @@ pub(crate) fn count_patterns(text: &str) -> usize {
 #[derive(Debug)]
 pub(crate) enum PromQuery {
     Scalar(f64),
-    Selector(Selector),
+    /// With the comparisons that its samples go through, in order.
+    Selector(Selector, Vec<Comparison>),
+}
+
+/// Of a sample with a number.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Comparison {
+    holds: fn(&f64, &f64) -> bool,
+    number: f64,
+    is_number_first: bool,
+    /// With `bool`, it gives 0 or 1 and drops the metric's name, instead of dropping samples.
+    pub gives_truth: bool,
+}
+
+impl Comparison {
+    pub(crate) fn apply(self, sample: f64) -> Option<f64> {
+        let (left, right) = if self.is_number_first { (self.number, sample) } else { (sample, self.number) };
+        let holds = (self.holds)(&left, &right);
+        if self.gives_truth { Some(holds.into()) } else { holds.then_some(sample) }
+    }
+}
+
+fn comparing(operator: token::TokenId) -> Option<fn(&f64, &f64) -> bool> {
+    Some(match operator {
+        token::T_EQLC => f64::eq,
+        token::T_NEQ => f64::ne,
+        token::T_GTR => f64::gt,
+        token::T_GTE => f64::ge,
+        token::T_LSS => f64::lt,
+        token::T_LTE => f64::le,
+        _ => return None,
+    })
 }
 
 #[derive(Debug)]
@@ -40,8 +71,8 @@ impl PromQuery {
         let expr = promql_parser::parser::parse(text).map_err(|cause| bad_data(format!("parse error: {cause}")))?;
         Self::of(expr).ok_or_else(|| {
             bad_data(
-                "lagcast answers selectors, such as sales:predicted{ml_forecast=\"yhat\"}, and no other PromQL: \
-                 no functions, aggregations, ranges, offsets or operators on series",
+                "lagcast answers selectors, such as sales:predicted{ml_forecast=\"yhat\"}, and their comparison with a \
+                 number. For other PromQL, have a Prometheus scrape /prometheus/federate",
             )
         })
     }
@@ -49,12 +80,26 @@ impl PromQuery {
     fn of(expr: Expr) -> Option<Self> {
         let scalar = |expr: Box<Expr>| match Self::of(*expr)? {
             Self::Scalar(number) => Some(number),
-            Self::Selector(_) => None,
+            Self::Selector(..) => None,
         };
         match expr {
             Expr::Paren(inner) => Self::of(*inner.expr),
             Expr::NumberLiteral(number) => Some(Self::Scalar(number.val)),
             Expr::Unary(negated) => Some(Self::Scalar(-scalar(negated.expr)?)),
+            Expr::Binary(binary) if let Some(holds) = comparing(binary.op.id()) => {
+                let gives_truth = binary.return_bool();
+                let (selector, mut comparisons, number, is_number_first) =
+                    match (Self::of(*binary.lhs)?, Self::of(*binary.rhs)?) {
+                        (Self::Scalar(left), Self::Scalar(right)) => {
+                            return Some(Self::Scalar(holds(&left, &right).into()));
+                        }
+                        (Self::Selector(selector, earlier), Self::Scalar(number)) => (selector, earlier, number, false),
+                        (Self::Scalar(number), Self::Selector(selector, earlier)) => (selector, earlier, number, true),
+                        (Self::Selector(..), Self::Selector(..)) => return None,
+                    };
+                comparisons.push(Comparison { holds, number, is_number_first, gives_truth });
+                Some(Self::Selector(selector, comparisons))
+            }
             Expr::Binary(binary) => {
                 let (left, right) = (scalar(binary.lhs)?, scalar(binary.rhs)?);
                 Some(Self::Scalar(match binary.op.id() {
@@ -69,7 +114,7 @@ impl PromQuery {
                 if matchers.or_matchers.is_empty() =>
             {
                 let name = name.map(|name| Matcher::new(MatchOp::Equal, METRIC_NAME, &name));
-                Some(Self::Selector(Selector(name.into_iter().chain(matchers.matchers).collect())))
+                Some(Self::Selector(Selector(name.into_iter().chain(matchers.matchers).collect()), Vec::new()))
             }
             _ => None,
         }
@@ -81,8 +126,8 @@ impl Selector {
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
         match PromQuery::parse(text)? {
-            PromQuery::Selector(selector) => Ok(selector),
-            PromQuery::Scalar(_) => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
+            PromQuery::Selector(selector, comparisons) if comparisons.is_empty() => Ok(selector),
+            _ => Err(bad_data("`match[]` must be a selector, such as sales:actual")),
         }
     }
 
@@ -127,7 +172,9 @@ mod tests {
 
     #[test]
     fn other_promql_is_refused_and_never_answered_in_part() {
-        for text in ["rate(a[5m])", "sum(a)", "a[1h]", "a offset 1h", "a @ 5", "a * 2", "-a", "a or b", "a{", ""] {
+        for text in
+            ["rate(a[5m])", "sum(a)", "a[1h]", "a offset 1h", "a @ 5", "a * 2", "-a", "a or b", "a > b", "a{", ""]
+        {
             assert_eq!(PromQuery::parse(text).unwrap_err().code, "bad_data", "{text}");
         }
     }

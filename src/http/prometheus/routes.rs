@@ -13,12 +13,12 @@ use utoipa_axum::routes;
 use super::answer::{self, Refusal, ResultType, Sampled, Success, success};
 use super::form::QueryForm;
 use super::promql::{PromQuery, Selector};
-use super::sample::SampleTimes;
-use super::{metrics, select};
+use super::sample::{Asking, SampleTimes};
+use super::{federate, metrics, select};
 use crate::error::{Error, Kind, Result};
 use crate::http::extract::Name;
 use crate::http::openapi::Routes;
-use crate::service::{Service, cost};
+use crate::service::{ReadyModel, Service, cost};
 
 type Answer = Result<Response, Refusal>;
 
@@ -36,6 +36,8 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(list_label_values))
         .routes(routes!(get_metadata))
         .routes(routes!(get_build_info))
+        .routes(routes!(list_rules))
+        .routes(routes!(scrape_metrics))
         .route("/prometheus/api/v1/{*rest}", any(refuse_other_routes))
 }
 
@@ -90,7 +92,7 @@ async fn evaluate(service: &Service, form: &QueryForm, shape: ResultType, times:
         PromQuery::Scalar(value) => {
             (vec![Sampled { labels: json!({}), values: vec![Some(value); times.count] }], Vec::new())
         }
-        PromQuery::Selector(selector) => select::samples(service, selector, times).await?,
+        PromQuery::Selector(selector, comparisons) => select::samples(service, (selector, comparisons), times).await?,
     };
     series.truncate(form.limit()?);
     Ok(answer::result(shape, times, series, warnings)?)
@@ -165,8 +167,12 @@ async fn get_metadata(State(service): State<Arc<Service>>, form: QueryForm) -> A
 /// Each with its help.
 async fn metric_names(service: &Service) -> Result<BTreeSet<(String, &'static str)>> {
     let models = select::models(service, &[Selector::EVERYTHING]).await?;
-    let helps = metrics::KINDS.map(|(_, help)| help);
-    Ok(models.iter().flat_map(|model| metrics::names(&model.metric_name).into_iter().zip(helps)).collect())
+    let (helps, with_threshold) = (metrics::KINDS.map(|(_, help)| help), service.models_with_threshold().await?);
+    let of_model = |model: &ReadyModel| {
+        let count = if with_threshold.contains(&model.metric_name) { helps.len() } else { metrics::USUAL_KINDS };
+        metrics::names(&model.metric_name).into_iter().zip(helps).take(count)
+    };
+    Ok(models.iter().flat_map(of_model).collect())
 }
 
 /// Give the server's version
@@ -178,7 +184,31 @@ async fn get_build_info() -> Response {
     )
 }
 
+/// List no rules
+///
+/// Grafana's Alerting page asks every Prometheus data source for its rules.
+#[utoipa::path(method(get, post), path = "/prometheus/api/v1/rules", tag = "Prometheus", responses(Replies))]
+async fn list_rules() -> Response {
+    success(json!({"groups": []}))
+}
+
+/// Give each metric's current value, for Prometheus to scrape
+#[utoipa::path(get, path = "/prometheus/federate", tag = "Prometheus", params(
+    ("match[]" = Option<Vec<String>>, Query, description = "Selectors; without any, every metric is given"),
+), responses(
+    (status = 200, description = "Prometheus's text format", body = String, content_type = "text/plain"),
+    (status = 400, description = "A selector that is not understood", body = Refusal),
+    (status = 413, description = "The page could not fit in the server's memory", body = Refusal),
+    (status = 429, description = "Other work fills the server's memory", body = Refusal),
+    (status = 503, description = "The database is out of reach", body = Refusal),
+))]
+async fn scrape_metrics(State(service): State<Arc<Service>>, form: QueryForm) -> Answer {
+    let now = SampleTimes { asking: Asking::Scrape, ..form.instant()? };
+    Ok(federate::scrape(&service, form.selectors(&service).await?, now).await?)
+}
+
 async fn refuse_other_routes() -> Refusal {
-    let detail = "lagcast answers query, query_range, series, labels, label values, metadata and status/buildinfo";
+    let detail =
+        "lagcast answers query, query_range, series, labels, label values, metadata, rules and status/buildinfo";
     Error::new(Kind::NotFound, "not_found", detail).into()
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use promql_parser::label::METRIC_NAME;
 use serde_json::Value;
 
 use super::answer::Sampled;
 use super::metrics::{self, MetricLine, ModelMetrics};
-use super::promql::Selector;
-use super::sample::{Forecasts, SampleTimes, unless_unusable};
+use super::promql::{Comparison, Selector};
+use super::sample::{Asking, CurveSources, SampleTimes, unless_unusable};
 use crate::error::{Error, Result};
 use crate::limits::Need;
+use crate::progress::Progress;
 use crate::series::Series;
 use crate::service::{ReadyModel, Served, Service, cost, metric_name};
 
@@ -34,11 +36,11 @@ pub(crate) async fn fold_labels<T: Send + 'static>(
 ) -> Result<T> {
     let selectors: Arc<[Selector]> = selectors.into();
     for model in models(service, &selectors).await? {
-        let Some(Served { series, .. }) = unless_unusable(service.served(&model.name).await, |_| ())? else { continue };
-        let (lines, add) = (matching(service, &model.metric_name, &series, &selectors).await?, add.clone());
+        let Some(served) = unless_unusable(service.served(&model.name).await, |_| ())? else { continue };
+        let (lines, add) = (matching(service, &model.metric_name, &served, &selectors).await?, add.clone());
         let need = Need { bytes: lines.len() * bytes_each, ..cost::sampling(lines.len(), 0) };
         let fold = move |_: &_| {
-            let metrics = ModelMetrics::new(&model.metric_name, &series);
+            let metrics = ModelMetrics::new(&model.metric_name, &served.series);
             lines.into_iter().try_for_each(|line| add(&mut found, &metrics.labels(line)))?;
             Ok(found)
         };
@@ -50,37 +52,63 @@ pub(crate) async fn fold_labels<T: Send + 'static>(
 async fn matching(
     service: &Service,
     stem: &str,
-    series: &Arc<Series>,
+    served: &Served,
     selectors: &Arc<[Selector]>,
 ) -> Result<Vec<MetricLine>> {
-    let (stem, series, selectors) = (stem.to_owned(), series.clone(), selectors.clone());
+    let (stem, series, selectors) = (stem.to_owned(), served.series.clone(), selectors.clone());
+    let has_threshold = served.model.settings.threshold.is_some();
     let need = cost::matching(series.tracks.len(), selectors.len());
-    service
-        .compute(need, move |progress| ModelMetrics::new(&stem, &series).matching(&selectors, progress.whole()))
-        .await
+    let find = move |progress: &Progress| {
+        ModelMetrics::new(&stem, &series).matching(&selectors, has_threshold, progress.whole())
+    };
+    service.compute(need, find).await
+}
+
+/// A model's matching lines, and what they are read from at the times, beside the lines that were `found` before.
+/// None, with a warning, if it cannot answer.
+pub(super) async fn sources(
+    service: &Service,
+    model: &ReadyModel,
+    selectors: &Arc<[Selector]>,
+    (times, found): (SampleTimes, usize),
+    warnings: &mut Vec<String>,
+) -> Result<Option<(Arc<Series>, Vec<MetricLine>, CurveSources)>> {
+    let mut warn = |message: &str| warnings.push(format!("{}: {message}", model.name));
+    let Some(served) = unless_unusable(service.served(&model.name).await, &mut warn)? else { return Ok(None) };
+    let (series, lines) = (served.series.clone(), matching(service, &model.metric_name, &served, selectors).await?);
+    if times.asking != Asking::Scrape {
+        check_size(found + lines.len(), times.count, service.limits().max_reply_rows)?;
+    }
+    let sources = CurveSources::load(service, served, &lines, times, warn).await?;
+    Ok(Some((series, lines, sources)))
 }
 
 /// The matching series that have a sample at the times, and warnings about the models that could not answer.
 pub(crate) async fn samples(
     service: &Service,
-    selector: Selector,
+    (selector, comparisons): (Selector, Vec<Comparison>),
     times: SampleTimes,
 ) -> Result<(Vec<Sampled>, Vec<String>)> {
     let selectors: Arc<[Selector]> = Arc::new([selector]);
     let (mut found, mut warnings) = (Vec::new(), Vec::new());
-    for ReadyModel { name, metric_name: stem, .. } in models(service, &selectors).await? {
-        let mut warn = |message: &str| warnings.push(format!("{name}: {message}"));
-        let Some(served) = unless_unusable(service.served(&name).await, &mut warn)? else { continue };
-        let lines = matching(service, &stem, &served.series, &selectors).await?;
-        check_size(found.len() + lines.len(), times.count, service.limits().max_reply_rows)?;
-
-        let forecasts = Forecasts::load(service, &served, &lines, times, warn).await?;
-        let need = cost::sampling(lines.len(), times.count);
+    for model in models(service, &selectors).await? {
+        let loaded = sources(service, &model, &selectors, (times, found.len()), &mut warnings).await?;
+        let Some((series, lines, sources)) = loaded else { continue };
+        let (need, comparisons) = (cost::sampling(lines.len(), times.count), comparisons.clone());
         let sample = move |_: &_| {
-            let metrics = ModelMetrics::new(&stem, &served.series);
-            let sampled = lines.iter().zip(forecasts.sample(&served.series, &lines, times));
-            let labeled = |(&line, values): (&MetricLine, _)| Sampled { labels: object(&metrics.labels(line)), values };
-            Ok(sampled.filter(|(_, values)| values.iter().any(Option::is_some)).map(labeled).collect::<Vec<_>>())
+            let (metrics, mut sampled) = (ModelMetrics::new(&model.metric_name, &series), Vec::new());
+            let is_named = !comparisons.iter().any(|comparison| comparison.gives_truth);
+            sources.sample(&lines, |line, mut values| {
+                for comparison in &comparisons {
+                    values.iter_mut().for_each(|value| *value = value.and_then(|value| comparison.apply(value)));
+                }
+                if values.iter().any(Option::is_some) {
+                    let mut labels = metrics.labels(line);
+                    labels.retain(|&(name, _)| is_named || name != METRIC_NAME);
+                    sampled.push(Sampled { labels: object(&labels), values });
+                }
+            });
+            Ok(sampled)
         };
         found.extend(service.compute_reply(need, sample).await?);
     }

@@ -1,6 +1,7 @@
 //! What is asked of a model, from the options to the reply.
 
 pub(super) mod cache;
+mod monitored;
 mod networks;
 mod one_call;
 mod review;

@@ -192,21 +192,6 @@ impl Service {
         .await
     }
 
-    /// Each of the `last` points, as the model forecasts it from those before it.
-    pub(crate) async fn hindcast(
-        &self,
-        served: &Served,
-        request: Request,
-        last: usize,
-    ) -> Result<(Arc<Forecast>, Held)> {
-        let identity = identity(served, ("hindcast", last, &request));
-        let Served { model, series, .. } = served.clone();
-        let need = model.hindcast_need(&series, &request, last)?;
-        let compute =
-            move |progress: &Progress| model.hindcast(&series, &request, last, progress.whole()).map(Into::into);
-        self.shared(Some(identity), need, compute).await
-    }
-
     /// Those who ask with one `identity` share one computation, and each holds the memory for a copy of its rows.
     pub(super) async fn shared<T: Answer>(
         &self,

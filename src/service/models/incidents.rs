@@ -1,5 +1,6 @@
 //! A model's incidents: brought up to date when they are asked for, and stored now and then.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -111,6 +112,11 @@ impl Service {
             to_json(&IncidentList { model: name, count: found.len(), incidents })
         })
         .await
+    }
+
+    /// By their metric names.
+    pub(crate) async fn models_with_threshold(&self) -> Result<HashSet<String>> {
+        self.store.models_with_threshold().await
     }
 
     /// The judgement of exactly the points that `served` has.

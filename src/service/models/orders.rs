@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, Kind, Result};
 use crate::forecast::ModelOptions;
 use crate::forecast::evaluate::scorecard::reach;
+use crate::forecast::incidents::options::AlertOptions;
 use crate::ingest::{self, Body};
 use crate::limits::{Limits, Need};
 use crate::options::{OptionGroup, Options, OrNone, TimeSpan, option_group};
@@ -34,6 +35,7 @@ option_group! {
         retrain: OrNone<TimeSpan>,
     } with {
         model: ModelOptions,
+        alert: AlertOptions,
     }
 }
 
@@ -68,7 +70,8 @@ impl Planned {
         let given = to_json(&options)?;
         let (need, data_bytes, retrain_ms, plan) = match data {
             TrainingData::Series { name, series, .. } => {
-                let TrainingOptions { retrain, model } = options.into_group()?;
+                let TrainingOptions { retrain, model, alert } = options.into_group()?;
+                alert.check_against(&series)?;
                 let retrain_ms = retrain.and_then(|every| Some(every.0?.micros() / 1000));
                 let mut plan = forecast::Plan::new(&model, &series, limits)?;
                 plan.hint_name(&name);

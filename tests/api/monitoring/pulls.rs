@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::stand_in::{Asked, Said, StandIn, failure, now};
+use crate::database::Database;
 use crate::harness::{Server, column, eventually};
 
 fn services(asked: &Asked) -> Said {
@@ -89,6 +90,7 @@ fn label_sets_come_and_go_and_late_samples_are_fetched() {
     let source = StandIn::start(|asked| asked.matrix(&[], |_, _| true));
     let server = pulling(&source, "20s");
     assert_eq!(server.get("/v1/series/s").json(200)["warnings"][0]["code"], "no_samples");
+    server.post("/v1/models", json!({"series": "s"})).problem(422, "no_values");
 
     let (old, changed) = (json!({"pod": "a"}), now());
     source.answer(move |asked| asked.matrix(std::slice::from_ref(&old), |_, time| time < now() - 3));
@@ -187,4 +189,19 @@ fn an_upload_or_a_deletion_ends_the_pulls() {
     let is_clock = |asked: &Asked| asked.body.starts_with("query=clock&");
     eventually("only the third is pulled", || source.asked().iter().rev().take(4).all(is_clock).then_some(()));
     assert_eq!(server.get("/v1/series/s").json(200)["points"], 3);
+}
+
+#[test]
+#[ignore = "needs LAGCAST_TEST_POSTGRES"]
+fn replicas_pull_each_step_once_and_one_takes_over_from_another() {
+    let (source, database) = (StandIn::start(services), Database::postgres());
+    let [mut first, second] = [(); 2].map(|()| database.serve_with(&["--prometheus", &source.url()]));
+    first.put("/v1/series/s", order("5m")).json(201);
+    until_past(&second, now() + 4);
+    // The first request tried the query.
+    let ends: Vec<_> = source.asked()[1..].iter().map(|asked| asked.times().pop()).collect();
+    assert!(ends.is_sorted_by(|a, b| a < b), "{ends:?}");
+    first.kill();
+    until_past(&second, now());
+    assert_whole(&second, "api");
 }
