@@ -122,6 +122,8 @@ pub struct Request {
     pub(crate) origin: Option<Origin>,
     pub(crate) point: PointKind,
     pub(crate) explain: bool,
+    /// By track, the start of an incident that is open, from which its values are left out.
+    pub(crate) open_incidents: Vec<(usize, i64)>,
 }
 
 impl Request {
@@ -165,6 +167,7 @@ impl Request {
             origin: None,
             point: PointKind::Auto,
             explain: false,
+            open_incidents: Vec::new(),
         }
     }
 

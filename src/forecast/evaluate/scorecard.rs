@@ -32,10 +32,11 @@ impl Model {
     pub(crate) fn served_forecast(
         &self,
         series: &Series,
+        open_incidents: Vec<(usize, i64)>,
         limits: &Limits,
         task: Task,
     ) -> Result<Option<ServedForecast>> {
-        let request = Request::of(self.horizon(), BACKTEST_LEVELS.to_vec(), Vec::new());
+        let request = Request { open_incidents, ..Request::of(self.horizon(), BACKTEST_LEVELS.to_vec(), Vec::new()) };
         let mut paths = match self.forecast(series, &request, &Future::default(), limits, task) {
             Err(error) if error.kind == Kind::Invalid => return Ok(None),
             forecast => forecast?.rows.paths,

@@ -9,7 +9,7 @@ use crate::forecast::model::Model;
 use crate::forecast::output::paths::path;
 use crate::forecast::output::quantiles::NormalScores;
 use crate::forecast::output::rows::Rows;
-use crate::forecast::prepare::history::ForecastSource;
+use crate::forecast::prepare::history::{ForecastSource, LONGEST_SILENCE};
 use crate::forecast::request::{Origin, Request};
 use crate::limits::Need;
 use crate::progress::Task;
@@ -67,5 +67,5 @@ impl Model {
 fn incidents(key: &KeyWatch, steps: Range<i64>) -> impl Iterator<Item = Range<i64>> {
     let opened = key.troubles.iter().filter(|trouble| trouble.opened.is_some());
     let stretches = opened.map(move |trouble| trouble.start..trouble.end.unwrap_or(i64::MAX).min(steps.end));
-    stretches.filter(move |one| one.end > steps.start.max(one.start) && one.end - one.start < 2048)
+    stretches.filter(move |one| one.end > steps.start.max(one.start) && one.end - one.start < LONGEST_SILENCE as i64)
 }

@@ -34,6 +34,8 @@ pub(crate) struct Watch {
     pub basis: u64,
     /// The step after the series' last value.
     pub end: i64,
+    /// That of its rule.
+    pub lasting: usize,
     /// One for each track.
     pub keys: Vec<KeyWatch>,
 }
@@ -57,10 +59,10 @@ pub(crate) struct KeyWatch {
 }
 
 /// What the keys of one series share while they are judged.
-struct Judging<'a> {
+pub(super) struct Judging<'a> {
     series: &'a Series,
     end: i64,
-    rule: IncidentRule,
+    pub rule: IncidentRule,
     clock: Vec<(i64, i64)>,
     task: Task<'a>,
 }
@@ -73,15 +75,14 @@ impl Watch {
         series: &Series,
         task: Task,
     ) -> Result<Self> {
-        let (rule, calendar) = (options.rule(settings, series), &series.calendar);
+        let (judging, calendar) = (Judging::new((settings, options), series, task), &series.calendar);
         let excluded: Vec<_> = settings.excluded.iter().map(|stretch| (stretch.first, stretch.last)).collect();
-        let basis = (&rule, excluded, calendar.epoch_ms(0), calendar.frequency(), series.reading.gaps);
+        let basis = (&judging.rule, excluded, calendar.epoch_ms(0), calendar.frequency(), series.reading.gaps);
         let basis = xxh3_64(&serde_json::to_vec(&basis).map_err(Error::internal)?);
         let earlier = earlier.iter().filter(|earlier| earlier.basis == basis).flat_map(|earlier| &earlier.keys);
         let earlier: HashMap<&str, &KeyWatch> = earlier.map(|watch| (&*watch.key, watch)).collect();
-        let judging = Judging { series, end: series.end(), rule, clock: clock(series), task };
         let keys = series.tracks.par_iter().map(|track| judging.key(track, earlier.get(&*track.key).copied()));
-        Ok(Self { basis, end: judging.end, keys: keys.collect::<Result<_>>()? })
+        Ok(Self { basis, end: judging.end, lasting: judging.rule.lasting, keys: keys.collect::<Result<_>>()? })
     }
 
     /// What [`Self::new`] takes.
@@ -124,8 +125,16 @@ impl KeyWatch {
     }
 }
 
-impl Judging<'_> {
-    fn key(&self, track: &Track, earlier: Option<&KeyWatch>) -> Result<KeyWatch> {
+impl<'a> Judging<'a> {
+    pub(super) fn new(
+        (settings, options): (&ModelSettings, &AlertOptions),
+        series: &'a Series,
+        task: Task<'a>,
+    ) -> Self {
+        Self { series, end: series.end(), rule: options.rule(settings, series), clock: clock(series), task }
+    }
+
+    pub(super) fn key(&self, track: &Track, earlier: Option<&KeyWatch>) -> Result<KeyWatch> {
         let has_zeros = self.series.reading.gaps == Gaps::Zero && self.series.calendar.is_stamped();
         let zeros = if has_zeros && !track.values.is_empty() { 2 * self.rule.lasting as i64 } else { 0 };
         let end = self.end.min(track.end() + zeros).max(track.end());

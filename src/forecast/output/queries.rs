@@ -9,6 +9,7 @@ use crate::forecast::evaluate::windows::BACKTEST_LEVELS;
 use crate::forecast::fit::forecaster::Forecaster;
 use crate::forecast::fit::learned::method_warning;
 use crate::forecast::fit::query::ForecastQuery;
+use crate::forecast::incidents::left_out::left_out_warning;
 use crate::forecast::model::Model;
 use crate::forecast::plan::workload::{Workload, rows_bytes};
 use crate::forecast::prepare::history::ForecastSource;
@@ -32,8 +33,10 @@ impl Model {
         limits: &Limits,
         task: Task,
     ) -> Result<Forecast> {
-        let query = self.query(ForecastSource::new(series, future, request.origin), request.horizon, task)?;
+        let source = ForecastSource::new(series, future, request.origin).cutting(&request.open_incidents);
+        let query = self.query(source, request.horizon, task)?;
         let mut forecast = answer::forecast(&self.fit, query, request, limits)?;
+        forecast.warnings.extend(left_out_warning(series, request));
         forecast.warnings.extend(self.method.and_then(method_warning));
         Ok(forecast)
     }

@@ -18,10 +18,20 @@ use crate::series::{Future, Series};
 impl Plan {
     /// Fits on everything, and backtests. The summary says what the settings resolved to, and how training went.
     pub fn fit(&self, series: &Series, progress: &Progress) -> Result<(Model, ModelSummary)> {
+        self.fit_before(series, &[], progress)
+    }
+
+    /// [`Self::fit`], where the model that serves does not learn from some tracks' open incidents.
+    pub(crate) fn fit_before(
+        &self,
+        series: &Series,
+        open_incidents: &[(usize, i64)],
+        progress: &Progress,
+    ) -> Result<(Model, ModelSummary)> {
         let future = Future::default();
         let source = ForecastSource::new(series, &future, None).excluding(&self.settings.excluded);
         let serving = 1.0 / (1.0 + self.windows.fits() as f64 * if self.lags.is_some() { 0.6 } else { 1.2 });
-        let (fit, report) = Fit::train(self, source, None, progress.whole().part(serving))?;
+        let (fit, report) = Fit::train(self, source.cutting(open_incidents), None, progress.whole().part(serving))?;
         let backtest = backtest::run(self, source, progress.whole().part(1.0 - serving).quiet())?;
         // A cancel may have cut a step short without failing it.
         progress.whole().check()?;

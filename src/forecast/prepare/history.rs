@@ -12,7 +12,7 @@ use crate::forecast::request::Origin;
 use crate::series::{Calendar, Covariate, Future, Gaps, Series, Track};
 
 /// No forecast crosses more missing steps than this, since each costs as much as a step that was asked for.
-const LONGEST_SILENCE: usize = 2048;
+pub(crate) const LONGEST_SILENCE: usize = 2048;
 /// How many of a key's latest points show how long it is used to pausing.
 const PAUSES_WITHIN: usize = 4 * LONGEST_SILENCE;
 
@@ -26,6 +26,8 @@ pub(crate) struct ForecastSource<'a> {
     /// The step at which every key ends, if they share an origin.
     shared_end: Option<i64>,
     excluded: &'a [Excluded],
+    /// By track, the step from which its values are unknown.
+    unknown_from: &'a [(usize, i64)],
 }
 
 pub(crate) struct History<'a> {
@@ -41,7 +43,14 @@ pub(crate) struct History<'a> {
 
 impl<'a> ForecastSource<'a> {
     pub(crate) fn new(series: &'a Series, future: &'a Future, origin: Option<Origin>) -> Self {
-        Self { series, future, hidden: 0, shared_end: Origin::shared_step(origin, series), excluded: &[] }
+        Self {
+            series,
+            future,
+            hidden: 0,
+            shared_end: Origin::shared_step(origin, series),
+            excluded: &[],
+            unknown_from: &[],
+        }
     }
 
     /// With the values in these stretches unknown.
@@ -49,11 +58,18 @@ impl<'a> ForecastSource<'a> {
         Self { excluded, ..self }
     }
 
+    /// With the values of some tracks, in order, unknown from a step on.
+    pub(crate) fn cutting(self, unknown_from: &'a [(usize, i64)]) -> Self {
+        Self { unknown_from, ..self }
+    }
+
     /// The excluded ones among a key's `positions`.
     fn excluded(&self, track: usize, positions: Range<usize>) -> Vec<Range<usize>> {
         let start = self.series.tracks[track].start;
         let steps = start + positions.start as i64..start + positions.end as i64;
         let stretches = self.excluded.iter().map(|stretch| stretch.steps(&self.series.calendar, steps.clone()));
+        let cut = self.unknown_from.binary_search_by_key(&track, |&(track, _)| track).ok();
+        let stretches = stretches.chain(cut.map(|at| self.unknown_from[at].1.max(steps.start)..steps.end));
         let positions = stretches.map(|steps| (steps.start - start) as usize..(steps.end - start) as usize);
         positions.filter(|positions| !positions.is_empty()).collect()
     }

@@ -102,6 +102,7 @@ impl Service {
         request: Request,
         rows: usize,
     ) -> Result<Option<Arc<Forecast>>> {
+        let request = self.without_incidents(served, request).await?;
         let (Served { model, series, .. }, limits) = (served.clone(), self.limits);
         let need = model.forecast_need(&series, &request, &limits)?;
         let compute = move |progress: &Progress| {

@@ -184,6 +184,7 @@ impl Service {
         future: Future,
     ) -> Result<(Arc<Forecast>, Held)> {
         let identity = future.is_empty().then(|| identity(served, &request));
+        let request = self.without_incidents(served, request).await?;
         let (Served { model, series, .. }, limits) = (served.clone(), self.limits);
         let need = model.forecast_need(&series, &request, &limits)?;
         self.shared(identity, need, move |progress| {

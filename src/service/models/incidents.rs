@@ -9,11 +9,12 @@ use utoipa::ToSchema;
 use super::orders::read_options;
 use super::serving::Served;
 use crate::error::{Kind, Result};
-use crate::forecast::KeyOptions;
+use crate::forecast::incidents::left_out::{leaves_incidents_out, open_afresh, open_starts};
 use crate::forecast::incidents::options::AlertOptions;
 use crate::forecast::incidents::rule::{Direction, Trouble};
 use crate::forecast::incidents::watch::Watch;
 use crate::forecast::request::choose_keys;
+use crate::forecast::{KeyOptions, Request};
 use crate::limits::Need;
 use crate::options::{OptionGroup, option_group};
 use crate::series::Series;
@@ -119,6 +120,31 @@ impl Service {
         self.store.models_with_threshold().await
     }
 
+    /// The request, made to forecast from before the incidents that are open.
+    pub(in crate::service) async fn without_incidents(&self, served: &Served, request: Request) -> Result<Request> {
+        if request.threshold.is_some() || !leaves_incidents_out(&served.model.settings, &served.series) {
+            return Ok(request);
+        }
+        let open_incidents = match self.watch(served).await {
+            // A forecast that fits must not fail for the size of all the keys' detectors.
+            Err(error) if matches!(error.kind, Kind::NeedsMemory(_)) => {
+                let (options, Served { model, series, .. }) = (self.alert_options(served.id).await?.0, served.clone());
+                let need = Need { bytes: 16 * series.tracks.len(), ..Watch::need(None, &series) };
+                self.compute(need, move |progress| open_afresh((&model.settings, &options), &series, progress.whole()))
+                    .await?
+            }
+            watch => open_starts(&*watch?),
+        };
+        Ok(Request { open_incidents, ..request })
+    }
+
+    /// Those of the version that serves, and the revision of the series at the stored copy of its watch.
+    async fn alert_options(&self, model: i64) -> Result<(AlertOptions, Option<i64>)> {
+        let (options, stored_revision) = self.store.watch_head(model).await?;
+        let options = options.map(|text| AlertOptions::take(&mut read_options(&text)?)).transpose()?;
+        Ok((options.unwrap_or_default(), stored_revision))
+    }
+
     /// The judgement of exactly the points that `served` has.
     pub(crate) async fn watch(&self, served: &Served) -> Result<Arc<Watch>> {
         match self.registry.watch(&served.name).filter(|loaded| loaded.identity == served.identity) {
@@ -135,8 +161,7 @@ impl Service {
         if let Some(loaded) = earlier.as_ref().filter(|loaded| loaded.identity == identity) {
             return Ok(loaded.watch.clone());
         }
-        let (options, stored_revision) = self.store.watch_head(id).await?;
-        let options = options.map(|text| AlertOptions::take(&mut read_options(&text)?)).transpose()?;
+        let (options, stored_revision) = self.alert_options(id).await?;
         let mut _held = None;
         if let Some(stored) = stored_revision.filter(|&at| earlier.as_ref().is_none_or(|kept| kept.revision < at))
             && let Some((watch, held)) = self.stored_watch(id).await?
@@ -148,12 +173,7 @@ impl Service {
         let (before, Served { model, series, .. }) = (earlier.as_ref().map(|kept| kept.watch.clone()), served.clone());
         let need = Watch::need(before.as_deref(), &series);
         let judge = self.compute_holding(need, self.hold_for(need).await?, move |progress| {
-            let watch = Watch::new(
-                before.as_deref(),
-                (&model.settings, &options.unwrap_or_default()),
-                &series,
-                progress.whole(),
-            );
+            let watch = Watch::new(before.as_deref(), (&model.settings, &options), &series, progress.whole());
             watch.map(Arc::new)
         });
         let (watch, _watch_held) = judge.await?;

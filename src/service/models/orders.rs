@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, Kind, Result};
 use crate::forecast::ModelOptions;
 use crate::forecast::evaluate::scorecard::reach;
+use crate::forecast::incidents::left_out::open_afresh;
 use crate::forecast::incidents::options::AlertOptions;
 use crate::ingest::{self, Body};
 use crate::limits::{Limits, Need};
@@ -61,7 +62,7 @@ pub(in crate::service) struct Planned {
 }
 
 enum CheckedPlan {
-    Model(Box<forecast::Plan>, Arc<Series>),
+    Model(Box<(forecast::Plan, AlertOptions)>, Arc<Series>),
     Network(Box<tabular::TablePlan>, tabular::DataTable),
 }
 
@@ -79,7 +80,7 @@ impl Planned {
                     plan.fit_need().then(plan.whole_forecast_need()),
                     series.heap_bytes(),
                     retrain_ms,
-                    CheckedPlan::Model(Box::new(plan), series),
+                    CheckedPlan::Model(Box::new((plan, alert)), series),
                 )
             }
             TrainingData::Table(table, _held) => {
@@ -96,8 +97,10 @@ impl Planned {
     pub(crate) fn fit(self, progress: &Progress) -> Result<(Fitted, NewVersion)> {
         let (summary, encoded, method, forecast, fitted) = match self.plan {
             CheckedPlan::Model(plan, series) => {
-                let (model, summary) = plan.fit(&series, progress)?;
-                let served = model.served_forecast(&series, &plan.limits, progress.whole())?;
+                let (plan, alert) = *plan;
+                let open = open_afresh((&plan.settings, &alert), &series, progress.whole())?;
+                let (model, summary) = plan.fit_before(&series, &open, progress)?;
+                let served = model.served_forecast(&series, open, &plan.limits, progress.whole())?;
                 let rows = served.map(|served| Encoded::whole(&served)).transpose()?;
                 let forecast = rows.map(|rows| (rows, reach(&series)));
                 (to_json(&summary)?, Encoded::whole(&model)?, model.method, forecast, Fitted::Model(Arc::new(model)))

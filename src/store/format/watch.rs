@@ -14,12 +14,12 @@ impl Storable for Watch {
     const VERSION: u8 = 1;
 
     fn freeze(&self) -> impl Serialize {
-        (self.basis, self.end, OneByOne(&self.keys, KeyWatchV1::of))
+        (self.basis, self.end, self.lasting, OneByOne(&self.keys, KeyWatchV1::of))
     }
 
     fn thaw(_: u8, payload: Payload<'_>) -> Result<Self, Unreadable> {
-        let (basis, end, keys): (_, _, Vec<KeyWatchV1>) = payload.parse()?;
-        Ok(Self { basis, end, keys: keys.live() })
+        let (basis, end, lasting, keys): (_, _, _, Vec<KeyWatchV1>) = payload.parse()?;
+        Ok(Self { basis, end, lasting, keys: keys.live() })
     }
 }
 

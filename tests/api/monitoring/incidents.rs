@@ -38,7 +38,6 @@ fn assert_near(numbers: &[f64], usual: &[f64]) {
 }
 
 #[test]
-#[ignore = "forecasts still follow an open incident"]
 fn an_outage_is_one_incident_in_both_apis_and_does_not_become_the_forecast() {
     let (server, usual) = (Server::start(), traffic(280));
     watched(&server, &usual[..240], "");

@@ -1,6 +1,6 @@
 //! What a Prometheus gets from `/prometheus/federate`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::stand_in::now;
 use crate::harness::Server;
@@ -67,7 +67,7 @@ fn a_threshold_is_so_many_seconds_away_or_passed_or_out_of_sight() {
 
 #[test]
 fn the_keys_of_a_costly_model_take_turns_to_be_forecast() {
-    let (server, keys) = (Server::start(), Vec::from_iter((0..64).map(|key| format!("k{key}"))));
+    let (server, keys) = (Server::start(), Vec::from_iter((0..128).map(|key| format!("k{key}"))));
     let (names, last) = (Vec::from_iter(keys.iter().map(String::as_str)), now());
     model(&server, &names, (last, 1), |key, _| key as f64, None);
     let predicted = |time: i64| {
@@ -75,12 +75,12 @@ fn the_keys_of_a_costly_model_take_turns_to_be_forecast() {
         let lines = page.lines().filter(|line| line.contains("\"yhat\""));
         lines.map(|line| line.rsplit_once(' ').unwrap().1.parse::<f64>().unwrap()).collect::<Vec<_>>()
     };
-    assert_eq!(predicted(last), Vec::from_iter((0..64).map(f64::from)));
+    assert_eq!(predicted(last), Vec::from_iter((0..128).map(f64::from)));
 
-    // A new point does not make it forecast every key again: the rest go on giving their own rows.
-    let rows: Vec<_> = keys.iter().map(|key| json!({"shop": key, "timestamp": last + 1, "value": 500})).collect();
-    server.post("/v1/series/m/points", json!(rows)).json(200);
-    let later = predicted(last + 1);
-    let standing = (0..64).filter(|&key| later[key] == key as f64).count();
-    assert!(later.len() == 64 && (32..64).contains(&standing), "{later:?}");
+    // Two new points set a new level, which only the keys whose turn it is follow.
+    let rows = |time| keys.iter().map(move |key| json!({"shop": key, "timestamp": time, "value": 500}));
+    server.post("/v1/series/m/points", Value::from_iter(rows(last + 1).chain(rows(last + 2)))).json(200);
+    let later = predicted(last + 2);
+    let standing = (0..128).filter(|&key| later[key] == key as f64).count();
+    assert!(later.len() == 128 && (16..120).contains(&standing), "{later:?}");
 }
