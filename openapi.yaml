@@ -1177,7 +1177,9 @@ paths:
         '503':
           $ref: '#/components/responses/Unavailable'
       parameters:
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -1846,7 +1848,9 @@ paths:
       - $ref: '#/components/parameters/RowOptions.date_format'
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -2328,7 +2332,9 @@ paths:
       - $ref: '#/components/parameters/TrainerOptions.trainer.rounds'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop'
       - $ref: '#/components/parameters/TrainerOptions.trainer.backprop_epochs'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -2518,7 +2524,9 @@ paths:
           $ref: '#/components/responses/Unavailable'
       parameters:
       - $ref: '#/components/parameters/PathName'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -2784,7 +2792,9 @@ paths:
       parameters:
       - $ref: '#/components/parameters/IdempotencyKey'
       - $ref: '#/components/parameters/NameOptions.name'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -2908,7 +2918,9 @@ paths:
       parameters:
       - $ref: '#/components/parameters/PathName'
       - $ref: '#/components/parameters/IdempotencyKey'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -3153,7 +3165,9 @@ paths:
       - $ref: '#/components/parameters/RowOptions.date_format'
       - $ref: '#/components/parameters/RowOptions.duplicates'
       - $ref: '#/components/parameters/MissingOptions.missing'
+      - $ref: '#/components/parameters/FileOptions.entry'
       - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
       - $ref: '#/components/parameters/FileOptions.separator'
       - $ref: '#/components/parameters/FileOptions.decimal'
       - $ref: '#/components/parameters/FileOptions.encoding'
@@ -6528,10 +6542,22 @@ components:
       schema:
         type: string
         pattern: ^[A-Za-z0-9_.-]{1,128}$
+    FileOptions.entry:
+      name: entry
+      in: query
+      description: The file to read in a zip archive of several
+      schema:
+        type: string
     FileOptions.sheet:
       name: sheet
       in: query
       description: The sheet of a workbook
+      schema:
+        type: string
+    FileOptions.json_path:
+      name: json_path
+      in: query
+      description: The table to read in JSON that holds several, such as `data.prices`
       schema:
         type: string
     FileOptions.separator:
@@ -6555,7 +6581,7 @@ components:
     FileOptions.header_row:
       name: header_row
       in: query
-      description: The row that names the columns, from 1; 0 for none
+      description: The row that names the columns, from 1, which also picks one of several tables; 0 for none
       schema:
         type: integer
         minimum: 0

@@ -1,4 +1,4 @@
-//! Excel workbooks: the archive, its sheets, shared strings and number formats.
+//! Excel and OpenDocument workbooks: the archive, its sheets, shared strings and number formats.
 
 #![no_main]
 

@@ -57,7 +57,7 @@ fn forecast(args: &ForecastArgs) -> Result<ExitCode> {
     }
     let options = options(args)?;
     let format = if io::stdout().is_terminal() { ReplyFormat::Table } else { ReplyFormat::Csv };
-    let mut call = OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits)?;
+    let mut call = OneCall::read(&read(&args.file, &args.limits)?, options, format, args.limits, &Progress::default())?;
     if call.view.format.is_binary() && io::stdout().is_terminal() {
         return Err(Error::invalid("invalid_option", "that format is not text; send it to a file with `> FILE`"));
     }

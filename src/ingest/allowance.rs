@@ -14,9 +14,21 @@ const ROWS_A_CHECK: usize = 1 << 12;
 pub(crate) struct Allowance<'a> {
     limits: &'a Limits,
     progress: Option<&'a Progress>,
+    /// Memory that an earlier stage still holds.
+    held: usize,
 }
 
 impl Allowance<'_> {
+    pub(crate) fn holding(self, bytes: usize) -> Self {
+        Self { held: self.held.saturating_add(bytes), ..self }
+    }
+
+    /// [`Limits::check_memory`], beside what is held.
+    #[inline]
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<()> {
+        self.limits.check_memory(self.held.saturating_add(bytes))
+    }
+
     /// Fails once nobody waits for the result.
     pub(crate) fn check_wanted(&self) -> Result<()> {
         self.progress.map_or(Ok(()), |progress| progress.whole().check())
@@ -39,12 +51,12 @@ impl Deref for Allowance<'_> {
 
 impl<'a> From<&'a Limits> for Allowance<'a> {
     fn from(limits: &'a Limits) -> Self {
-        Self { limits, progress: None }
+        Self { limits, progress: None, held: 0 }
     }
 }
 
 impl<'a> From<(&'a Limits, &'a Progress)> for Allowance<'a> {
     fn from((limits, progress): (&'a Limits, &'a Progress)) -> Self {
-        Self { limits, progress: Some(progress) }
+        Self { limits, progress: Some(progress), held: 0 }
     }
 }

@@ -12,7 +12,13 @@ use crate::limits::Limits;
 use crate::options::Options;
 use crate::series::Series;
 
-const LIMITS: Limits = Limits { max_points: 20_000, max_keys: 100, max_body_bytes: 1 << 20, ..Limits::DEFAULT };
+const LIMITS: Limits = Limits {
+    max_points: 20_000,
+    max_keys: 100,
+    max_body_bytes: 1 << 20,
+    max_memory_bytes: 256 << 20,
+    ..Limits::DEFAULT
+};
 
 /// Reads a query's line, a body, and after a form feed another body to append.
 pub fn request(input: &[u8]) {
@@ -38,7 +44,13 @@ pub fn workbook(input: &[u8]) {
     let Some(at) = input.iter().position(|&byte| byte == b'\n') else { return };
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-    for (name, part) in PARTS.into_iter().zip(input[at + 1..].split(|&byte| byte == b'\x0c')) {
+    let parts = match &input[at + 1..] {
+        content if content.starts_with(b"<office:") => {
+            vec![("mimetype", &b"application/vnd.oasis.opendocument.spreadsheet"[..]), ("content.xml", content)]
+        }
+        parts => PARTS.into_iter().zip(parts.split(|&byte| byte == b'\x0c')).collect(),
+    };
+    for (name, part) in parts {
         archive.start_file(name, stored).expect("each name is new");
         archive.write_all(part).expect("a vector takes any bytes");
     }

@@ -1,6 +1,8 @@
 //! Errors that every stage gives, and users' text inside them.
 
-use crate::error::{Error, Kind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::error::{Error, Kind, Result};
 use crate::limits::Limits;
 
 pub(crate) fn malformed(detail: impl Into<String>) -> Error {
@@ -13,6 +15,15 @@ pub(crate) fn too_large(what: &str, limit: usize, flag: &str) -> Error {
 
 pub(crate) fn too_large_inflated(what: &str, limits: &Limits) -> Error {
     too_large(&format!("{what} has too many bytes once inflated"), limits.max_body_bytes, "max-body-bytes")
+}
+
+pub(crate) fn too_many_cells(limits: &Limits) -> Error {
+    too_large("the table has too many cells", limits.max_points, "max-points")
+}
+
+/// Libraries panic on some damaged files, which is the file's fault.
+pub(crate) fn contained<T>(damaged: fn(&'static str) -> Error, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged("its parts do not agree")))
 }
 
 /// A user's text, short enough for a message.

@@ -20,15 +20,19 @@ option_group! {
 option_group! {
     /// How bytes become a table.
     pub struct FileOptions {
+        /// The file to read in a zip archive of several
+        entry: String,
         /// The sheet of a workbook
         sheet: String,
+        /// The table to read in JSON that holds several, such as `data.prices`
+        json_path: String,
         /// `comma`, `semicolon`, `tab`, `pipe`, `space` or `none`; found when absent
         separator: Separator,
         /// The decimal mark, `point` or `comma`; found when absent
         decimal: DecimalMark,
         /// The text encoding, such as `windows-1252`; found when absent
         encoding: &'static Encoding,
-        /// The row that names the columns, from 1; 0 for none
+        /// The row that names the columns, from 1, which also picks one of several tables; 0 for none
         header_row: usize where 0..=u32::MAX as usize,
     }
 }
@@ -159,6 +163,14 @@ impl SeriesOptions {
     pub(crate) fn finds_placeholders(&self) -> bool {
         self.rows.marks.missing.as_ref().is_none_or(|marks| !marks.is_empty())
     }
+}
+
+/// Tells a body that was written for this service from another program's document.
+pub(crate) fn is_option(name: &str) -> bool {
+    let specs = [ReadOptions::specs(), ModelOptions::specs(), ForecastOptions::specs()];
+    let is_named = |option: &str| option.split('.').next() == Some(name);
+    ["name", "key", "future", "format", "series", "from", "to", "history", "report"].contains(&name)
+        || specs.iter().flatten().any(|spec| is_named(spec.name))
 }
 
 /// Tells an option from a column of the same length, in a JSON object that has a list for each column.

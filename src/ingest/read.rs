@@ -8,11 +8,11 @@ use super::allowance::Allowance;
 use super::build::{Records, append, removal, scenario, upload};
 use super::cells::{Class, composed, number};
 use super::columns::numbers::{self, NumberContext};
-use super::messages::too_large;
+use super::messages::too_many_cells;
 use super::options::{
     AppendOptions, FileOptions, Goal, MissingOptions, ReadOptions, RemovalOptions, RowOptions, SeriesOptions,
 };
-use super::roles::{Roles, header, report};
+use super::roles::{Roles, header, report, tables};
 use super::source::{self, Body, BodyContent, Purpose, inflate};
 use super::table::TextColumn;
 use crate::error::{Error, Kind, Result};
@@ -124,11 +124,12 @@ pub(crate) fn read_table<'a>(
     let (BodyContent::Table(mut table), file) = open(body, Purpose::Table, options, limits)? else {
         return Err(no_data("`rows`"));
     };
-    header::trim(&mut table, file.header_row, &[], &mut Vec::new())?;
+    header::trim(&mut table, file.header_row, &[])?;
+    header::check_calculated(&table, |_| true)?;
     let missing = MissingOptions::take(options)?.missing.unwrap_or_default();
     let (rows, context) = (table.rows(), NumberContext::of(&table, file.decimal, None, &missing, limits));
     if rows.saturating_mul(table.columns.len()) > limits.max_points {
-        return Err(too_large("the table has too many cells", limits.max_points, "max-points"));
+        return Err(too_many_cells(&limits));
     }
     // A cell of text is a string of its own, and the table is then stored.
     let bytes = |column: &TextColumn| 4 * column.bytes() + rows * if has_numbers(column) { 32 } else { 56 };
@@ -167,21 +168,21 @@ fn new_series(content: BodyContent, file: &FileOptions, options: &SeriesOptions,
     let BodyContent::Table(mut table) = content else {
         return upload::series(records(content, file, options, Goal::New, limits)?, options, limits);
     };
-    let (mut roles, mut warnings) = (Roles::default(), std::mem::take(&mut table.warnings));
-    header::trim(&mut table, file.header_row, &[], &mut warnings)?;
+    let mut roles = Roles::default();
+    tables::keep_one(&mut table, file.header_row)?;
+    header::trim(&mut table, file.header_row, &[])?;
     let found = roles.find(&table, options, Goal::New);
     let preview = Arc::new(report::preview(&table, &roles, options));
-    let series = found.and_then(|()| {
+    let series = roles.check_calculated(&table, options).and(found).and_then(|()| {
         let (unused, warning) = report::unused(&table, &roles, options);
         (table.reading.unused, table.reading.preview) = (unused, Some(preview.clone()));
-        warnings.extend(warning);
-        upload::series(
-            Records::read(*table, roles, options, file.decimal, Goal::New, warnings, limits)?,
-            options,
-            limits,
-        )
+        table.warnings.extend(warning);
+        upload::series(Records::read(*table, roles, options, file.decimal, Goal::New, limits)?, options, limits)
     });
-    series.map_err(|error| Error { preview: (error.kind == Kind::Invalid).then_some(preview), ..error })
+    series.map_err(|mut error| {
+        error.choices.retain(|choice| !choice.values.is_empty());
+        Error { preview: (error.kind == Kind::Invalid).then_some(preview), ..error }
+    })
 }
 
 fn records(
@@ -194,11 +195,13 @@ fn records(
     match content {
         BodyContent::Values(values) => Records::of_values(values, options, goal, limits),
         BodyContent::Table(mut table) => {
-            let (mut roles, mut warnings) = (Roles::default(), std::mem::take(&mut table.warnings));
+            let mut roles = Roles::default();
             let known = goal.series().map_or(&[][..], |series| &series.reading.columns);
-            header::trim(&mut table, file.header_row, known, &mut warnings)?;
-            roles.find(&table, options, goal)?;
-            Records::read(*table, roles, options, file.decimal, goal, warnings, limits)
+            tables::keep_one(&mut table, file.header_row)?;
+            header::trim(&mut table, file.header_row, known)?;
+            let found = roles.find(&table, options, goal);
+            roles.check_calculated(&table, options).and(found)?;
+            Records::read(*table, roles, options, file.decimal, goal, limits)
         }
         BodyContent::Nothing => Err(no_data("`values` or `rows`")),
     }

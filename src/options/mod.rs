@@ -32,5 +32,5 @@ pub(crate) use given::spellings;
 pub use group::{OptionGroup, OptionSpec};
 pub(crate) use group::{option_group, option_words};
 pub use span::TimeSpan;
-pub(crate) use value::{InRange, is_list, one_of, single};
+pub(crate) use value::{InRange, is_list, list_text, one_of, single};
 pub use value::{OptionShape, OptionValue, OrNone};

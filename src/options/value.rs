@@ -61,7 +61,7 @@ impl OptionValue for bool {
     }
 }
 
-/// An array, or comma-separated text, in which `none` is the empty list.
+/// An array, or comma-separated text, in which `none` is the empty list and `\,` a comma inside an item.
 impl<T: OptionValue> OptionValue for Vec<T> {
     const SHAPE: OptionShape = match T::SHAPE {
         OptionShape::Count | OptionShape::Number => OptionShape::Numbers,
@@ -72,15 +72,24 @@ impl<T: OptionValue> OptionValue for Vec<T> {
         let items = match value {
             Value::Array(items) => items,
             value if value == "none" => Vec::new(),
-            value => single(name, value)?
-                .split(',')
-                .map(str::trim)
-                .filter(|item| !item.is_empty())
-                .map(Value::from)
-                .collect(),
+            value => list_items(&single(name, value)?).map(Value::from).collect(),
         };
         items.into_iter().map(|item| T::parse(name, item)).collect()
     }
+}
+
+fn list_items(text: &str) -> impl Iterator<Item = String> {
+    let mut previous = ' ';
+    let items = text.split(move |c| std::mem::replace(&mut previous, c) != '\\' && c == ',');
+    items.map(|item| item.trim().replace(r"\,", ",")).filter(|item| !item.is_empty())
+}
+
+/// The text that is read as this list.
+pub(crate) fn list_text<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    // A space keeps an item's last backslash from the comma after it.
+    let escaped = |item: &str| item.replace(',', r"\,") + if item.ends_with('\\') { " " } else { "" };
+    let text = items.into_iter().map(escaped).collect::<Vec<_>>().join(",");
+    if text == "none" { text + "," } else { text }
 }
 
 impl<T: OptionValue> OptionValue for OrNone<T> {

@@ -89,7 +89,10 @@ pub(crate) fn steps(
         if let Some((at, near)) =
             timeline.times.iter().enumerate().find_map(|(at, &moment)| Some((at, step_of(series, moment).err()?)))
         {
-            return Err(off_calendar(&format!("row {}", records.line(timeline.rows[at] as usize)), series, near));
+            let record = timeline.rows[at] as usize;
+            let place =
+                format!("row {}, {},", records.line(record), quoted(records.stamp_cell(record).unwrap_or_default()));
+            return Err(off_calendar(&place, series, near));
         }
         if series.reading.coverage.is_some() && stamps.period != series.calendar.grid.frequency() {
             let moments = || part_periods::valued(records, &timeline);

@@ -9,11 +9,9 @@ use crate::error::{Error, Result};
 use crate::ingest::cells::is_calendar_word;
 use crate::ingest::messages::quoted;
 use crate::ingest::table::TextColumn;
-use crate::ingest::time::{FREQUENCIES, Timeline};
+use crate::ingest::time::{EvenStretches, Timeline};
+use crate::options::list_text;
 use crate::series::{Calendar, Gaps, Series, Track, TrackPatch};
-
-/// A stretch of this many points, all the same number of steps apart, is data of another frequency.
-const COARSE_RUN: usize = 12;
 
 /// Where no stamp can repeat, only a column of labels shows that several series are in one file: in turns, or with no
 /// stamps at all also `in_blocks`.
@@ -36,7 +34,7 @@ pub(crate) fn one_series(records: &Records, in_blocks: bool) -> Result<()> {
         "column {} seems to tell several series apart; set `by` to it, or to none if the rows are one series",
         quoted(&column.name)
     );
-    Err(Error::invalid("ambiguous_keys", detail).with_choice("by", [column.name.as_str(), "none"]))
+    Err(Error::invalid("ambiguous_keys", detail).with_choice("by", [list_text([&*column.name]), "none".to_owned()]))
 }
 
 /// A mistyped year would put the forecast centuries ahead. A row is stray if it lies far from the series' steps, or in
@@ -64,7 +62,7 @@ pub(crate) fn strays(
         let is_stray = |&at: &usize| is_far(timeline.times[at]) && is_broken();
         if let Some(at) = [range.start, range.end - 1].into_iter().find(is_stray) {
             let record = timeline.rows[at] as usize;
-            records.fault(record, |records| stray(records.line(record), &series.calendar, timeline.times[at]))?;
+            records.fault(record, |records| stray(records, record, &series.calendar, timeline.times[at]))?;
         }
     }
     Ok(())
@@ -88,41 +86,39 @@ fn has_silence(steps: &[i64], known: Option<Range<i64>>, reach: i64) -> bool {
     has_jump(&[before, &[known.start]].concat()) || has_jump(&[&[known.end - 1], after].concat())
 }
 
-fn stray(line: u32, calendar: &Calendar, step: i64) -> Error {
-    let when = calendar.stamp(step).unwrap_or_else(|| "its number".to_owned());
-    let detail =
-        format!("row {line}: {when} is far from all the other stamps; correct it, or set `frequency` to keep it");
-    Error::invalid("stray_stamp", detail).with_choice("frequency", calendar.frequency())
+fn stray(records: &Records, record: usize, calendar: &Calendar, step: i64) -> Error {
+    let when =
+        records.stamp_cell(record).map(quoted).or(calendar.stamp(step)).unwrap_or_else(|| "its number".to_owned());
+    let detail = format!("row {}: {when} is far from all the other stamps; correct it", records.line(record));
+    match calendar.grid.frequency() {
+        Some(frequency) => Error::invalid("stray_stamp", detail + ", or set `frequency` to keep it")
+            .with_choice("frequency", [frequency.as_option()]),
+        None => Error::invalid("stray_stamp", detail),
+    }
 }
 
-/// Months followed by days, or a weekly key among daily ones, would be read as days that are nearly all missing.
-pub(crate) fn one_frequency(records: &mut Records, timeline: &Timeline, calendar: &Calendar, gaps: Gaps) -> Result<()> {
-    if gaps == Gaps::Zero || !calendar.is_stamped() {
-        return Ok(());
-    }
-    for range in timeline.ranges() {
-        let Some((at, gap)) = coarse_run(&timeline.times[range.clone()]) else { continue };
-        let record = timeline.rows[range.start + at] as usize;
+/// Months followed by days, or a weekly key among daily ones, would be read as days that are nearly all missing, and a
+/// last hour of minutes as a few more steps. `stretches` has those of each key.
+pub(crate) fn one_frequency(
+    records: &mut Records,
+    stretches: &[EvenStretches],
+    calendar: &Calendar,
+    gaps: Gaps,
+) -> Result<()> {
+    let Some(step) = calendar.grid.frequency().filter(|_| calendar.is_stamped()) else { return Ok(()) };
+    for (record, other) in stretches.iter().filter_map(|stretches| stretches.other_than(step, gaps)) {
         records.fault(record, |records| {
             let detail = format!(
-                "the frequency changes: it is {} in places, but around row {} the stamps are {gap} such steps apart; \
-                 send one part, or set `frequency` to the coarser one and `duplicates` to sum or mean",
-                calendar.frequency().unwrap_or_default(),
-                records.line(record)
+                "the frequency changes: the stamps are {} apart in places, but {} around row {} ({}); send one part, or \
+                 set `frequency` to the coarser one and `duplicates` to sum or mean",
+                step.in_words(),
+                other.in_words(),
+                records.line(record),
+                quoted(records.stamp_cell(record).unwrap_or_default())
             );
-            Error::invalid("mixed_frequency", detail).with_choice("frequency", FREQUENCIES)
+            let coarser = if other.micros() > step.micros() { other } else { step };
+            Error::invalid("mixed_frequency", detail).with_choice("frequency", [coarser.as_option()])
         })?;
     }
     Ok(())
-}
-
-/// A place in a stretch of evenly but widely spaced steps that covers a tenth of the time, and their spacing.
-fn coarse_run(steps: &[i64]) -> Option<(usize, i64)> {
-    let span = steps.last()? - steps[0];
-    let (mut run, mut first_gap) = (0, 0);
-    steps.windows(2).map(|pair| pair[1] - pair[0]).enumerate().find(|&(_, gap)| {
-        (run, first_gap) =
-            if gap > 1 && (gap - first_gap).abs() <= first_gap / 8 { (run + 1, first_gap) } else { (0, gap) };
-        run >= COARSE_RUN && run as i64 * gap > span / 10
-    })
 }

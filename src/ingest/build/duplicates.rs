@@ -6,6 +6,7 @@ use crate::ingest::cells::Class;
 use crate::ingest::messages::{listed, quoted};
 use crate::ingest::table::TextColumn;
 use crate::ingest::time::Timeline;
+use crate::options::list_text;
 use crate::series::{Calendar, DateFormat, Duplicates, Layout, StampStyle, Tally, TimeGrid};
 
 #[derive(Debug, Clone, Copy)]
@@ -110,6 +111,11 @@ pub(crate) fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: 
         TimeGrid::Counted { every: 1, .. } => (step + 1).to_string(),
         grid => DateFormat::count_of(grid.moment(step + calendar.origin)).to_string(),
     });
+    let when = match [first, second].map(|record| records.stamp_cell(record)) {
+        [Some(one), Some(other)] if one != other => format!("{when} ({} and {})", quoted(one), quoted(other)),
+        [Some(cell), _] => quoted(cell),
+        _ => when,
+    };
     let key = records.keys.labels[records.keys.of(first)].join("/");
     let whose = if key.is_empty() { key } else { format!(" of {}", quoted(&key)) };
     let [(line, value), (other_line, other)] =
@@ -137,10 +143,8 @@ pub(crate) fn conflict(records: &Records, calendar: &Calendar, step: i64, rows: 
     let mut error = Error::invalid("duplicate_stamp", detail);
     if !names.is_empty() {
         let by = &records.by[..records.by.len() - usize::from(records.table.reading.layout == Layout::Columns)];
-        error = error.with_choice(
-            "by",
-            names.iter().map(|name| by.iter().map(String::as_str).chain([*name]).collect::<Vec<_>>().join(",")),
-        );
+        error =
+            error.with_choice("by", names.iter().map(|name| list_text(by.iter().map(String::as_str).chain([*name]))));
     }
     error.with_choice("duplicates", ["sum", "mean", "max", "min", "last"])
 }

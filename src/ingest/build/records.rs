@@ -10,7 +10,7 @@ use crate::ingest::messages::{quoted, too_large};
 use crate::ingest::options::{Goal, SeriesOptions};
 use crate::ingest::roles::{COLUMN_KEY, Roles, wide_headers};
 use crate::ingest::table::{TextColumn, TextTable};
-use crate::ingest::time::{Stamps, UNREAD};
+use crate::ingest::time::{self, Stamps, UNREAD};
 use crate::series::{Covariate, DecimalMark, Layout};
 
 /// With this many keys broken, and most of them, the fault is in the options and not in the keys.
@@ -41,8 +41,27 @@ pub(crate) struct Records {
     pub warnings: Vec<Warning>,
     /// The columns that each row of the table had a value in.
     value_columns: Vec<String>,
+    /// For messages: a cell for each record, for each row of the table, or in a wide one for each column.
+    stamp_cells: Option<(TextColumn, StampsBy)>,
     /// The columns of words that had no role.
     pub label_columns: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum StampsBy {
+    Record,
+    Row,
+    Column,
+}
+
+impl StampsBy {
+    fn cell_of(self, record: usize, width: usize) -> usize {
+        match self {
+            Self::Record => record,
+            Self::Row => record / width,
+            Self::Column => record % width,
+        }
+    }
 }
 
 /// The first error of each key.
@@ -114,6 +133,7 @@ impl Records {
             covariate_values: Vec::new(),
             warnings: Vec::new(),
             value_columns: Vec::new(),
+            stamp_cells: None,
             label_columns: Vec::new(),
         }
     }
@@ -124,9 +144,9 @@ impl Records {
         options: &SeriesOptions,
         decimal: Option<DecimalMark>,
         goal: Goal,
-        warnings: Vec<Warning>,
         limits: Allowance,
     ) -> Result<Self> {
+        let warnings = std::mem::take(&mut table.warnings);
         let earlier = goal.series().map(|series| &series.reading);
         let earlier = earlier.filter(|earlier| earlier.separator == table.reading.separator);
         let context =
@@ -190,6 +210,11 @@ impl Records {
         self.table.lines.get(self.source_row(record)).copied().unwrap_or(record as u32 + 1)
     }
 
+    /// A record's stamp as the file has it.
+    pub(crate) fn stamp_cell(&self, record: usize) -> Option<&str> {
+        self.stamp_cells.as_ref().map(|(cells, by)| cells.get(by.cell_of(record, self.width())))
+    }
+
     /// Breaks the record's key, or refuses the whole table.
     pub(crate) fn fault(&mut self, record: usize, error: impl FnOnce(&Self) -> Error) -> Result<()> {
         let key = self.keys.of(record);
@@ -208,7 +233,9 @@ impl Records {
         let numbers = numbers::read(&cells, self.len(), &self.keys.of_row, context)?;
         for (record, fault) in numbers.faults {
             self.fault(record, |records| {
-                fault.error(&cells, record, |at| place(records.line(at), &records.value_columns[at % records.width()]))
+                fault.error(&cells, record, context.missing, |at| {
+                    place(records.line(at), &records.value_columns[at % records.width()])
+                })
             })?;
         }
         if self.table.is_named && cells.typed_values().is_none() {
@@ -244,7 +271,7 @@ impl Records {
             for (row, fault) in numbers.faults {
                 for record in row * width..(row + 1) * width {
                     self.fault(record, |records| {
-                        fault.error(&column, row, |row| place(records.table.lines[row], &column.name))
+                        fault.error(&column, row, context.missing, |row| place(records.table.lines[row], &column.name))
                     })?;
                 }
             }
@@ -265,7 +292,7 @@ impl Records {
     fn read_stamps(&mut self, roles: Roles, options: &SeriesOptions, goal: Goal, limits: Allowance) -> Result<()> {
         let (width, len) = (self.width(), self.len());
         let is_wide = roles.periods.is_some();
-        let (cells, count) = match (roles.when.take(&mut self.table), roles.periods) {
+        let (mut cells, count) = match (roles.when.take(&mut self.table), roles.periods) {
             (None, None) => {
                 self.stamps = Stamps::of_rows(self.row_numbers());
                 return Ok(());
@@ -274,7 +301,8 @@ impl Records {
             (None, Some(labels))
                 if !labels.get(0).contains(char::is_numeric)
                     || Class::of(labels.get(0)) == Class::Clock
-                    || labels.get(4) == "Q1" =>
+                    || labels.get(4) == "Q1"
+                    || options.rows.time.is_some() =>
             {
                 (wide_headers::counting(width), width)
             }
@@ -287,17 +315,26 @@ impl Records {
                 len,
             ),
         };
-        let source = |record: usize| {
-            if count == len {
-                record
-            } else if is_wide {
-                record % width
-            } else {
-                record / width
-            }
+        let by = match () {
+            () if count == len => StampsBy::Record,
+            () if is_wide => StampsBy::Column,
+            () => StampsBy::Row,
         };
+        let source = |record: usize| by.cell_of(record, width);
         let earlier = goal.series().and_then(|series| series.reading.date_format.as_ref());
-        let stamps = Stamps::read(&cells, count, options.rows.date_format.as_ref(), earlier, limits)?;
+        let read = |cells: &TextColumn| Stamps::read(cells, count, options.rows.date_format.as_ref(), earlier, limits);
+        let mut stamps = read(&cells)?;
+        let wanted = options.rows.frequency.or(goal.series().and_then(|series| series.calendar.grid.frequency()));
+        if stamps.has_unread()
+            && let Some((kept, warning)) = time::of_one_length(&cells, count, wanted)?
+        {
+            for record in (0..self.values.len()).filter(|&record| kept.get(source(record)) != cells.get(source(record)))
+            {
+                self.values[record] = f64::NAN;
+            }
+            (stamps, cells) = (read(&kept)?, kept);
+            self.warnings.push(warning);
+        }
         self.stamps = if count == len { stamps } else { stamps.spread(len, source) };
         self.table.reading.date_format.clone_from(&self.stamps.format);
         let example =
@@ -311,6 +348,7 @@ impl Records {
                 self.fault(record, |records| unreadable(&place(records.line(record), &cells.name), cell, example))?;
             }
         }
+        self.stamp_cells = Some((cells, by));
         Ok(())
     }
 

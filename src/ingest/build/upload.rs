@@ -8,7 +8,7 @@ use crate::ingest::allowance::Allowance;
 use crate::ingest::columns::keys::{self, natural_order};
 use crate::ingest::messages::quoted;
 use crate::ingest::options::SeriesOptions;
-use crate::ingest::time::{self, StampKind, Stamps, Timeline};
+use crate::ingest::time::{self, EvenStretches, StampKind, Stamps, Timeline};
 use crate::series::{Calendar, Container, Duplicates, Layout, ReadingRules, Series, Snap, StampStyle, Zone};
 
 pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allowance) -> Result<Series> {
@@ -34,9 +34,20 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allo
     limits.check_wanted()?;
     let is_summed = options.rows.frequency.is_some() && options.rows.duplicates == Some(Duplicates::Sum);
     let instants = is_summed.then(|| part_periods::valued(&records, &timeline).collect());
+    let is_checked = options.rows.frequency.is_none() && !matches!(stamps.kind, StampKind::Rows | StampKind::Counts);
+    let stretches = if is_checked { EvenStretches::of_keys(&timeline) } else { Vec::new() };
     let mut placement =
         time::place(&mut timeline, stamps.kind, stamps.period, zone, style, options, &mut records.warnings)?;
     limits.check_wanted()?;
+    if let Some(&first) = placement.left_out.first() {
+        let message = format!(
+            "rows on weekdays that otherwise have none were left out ({} in all, from {}); set `frequency` to daily to keep \
+             them",
+            placement.left_out.len(),
+            quoted(records.stamp_cell(first as usize).unwrap_or_default())
+        );
+        records.warnings.push(Warning::new("rows_skipped", message));
+    }
     let has_stamps = stamps.kind != StampKind::Rows;
     if options.rows.start.is_some() {
         placement.calendar = started(options)?;
@@ -52,9 +63,7 @@ pub(crate) fn series(mut records: Records, options: &SeriesOptions, limits: Allo
         series.reading.placeholders = write::unusual_placeholders(&records, &timeline);
     }
     let placeholders = write::clean(&mut records, &timeline, &series, &changes, options)?;
-    if options.rows.frequency.is_none() && has_stamps {
-        checks::one_frequency(&mut records, &timeline, &series.calendar, options.gaps())?;
-    }
+    checks::one_frequency(&mut records, &stretches, &series.calendar, options.gaps())?;
     let instants = instants.filter(|_| placement.snap == Snap::Period);
     let coverage =
         instants.and_then(|instants| part_periods::of_upload(instants, &series.calendar, &mut records.warnings));

@@ -3,15 +3,25 @@
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
 use super::text::plain;
-use super::{cjk, names};
+use super::{cjk, names, number};
 use crate::series::civil::{DAY, HOUR, MINUTE, SECOND, day_of, weekday_of};
 use crate::series::{DateOrder, Frequency};
 
 /// Two-digit years are first read as the hundred that end with this one.
 pub(crate) const LAST_SHORT_YEAR: i16 = 2068;
 
-/// Digits that run together are taken for a date only in these years.
-const LIKELY_YEARS: std::ops::RangeInclusive<u32> = 1800..=2200;
+/// Numbers are taken for years, or for dates that run together, only in these years.
+pub(crate) const YEARS: std::ops::RangeInclusive<i64> = 1600..=2200;
+
+/// Japan's eras by their letters and names, and Taiwan's, each with the year before its first.
+const ERAS: [(&str, &str, u32); 6] = [
+    ("M", "明治", 1867),
+    ("T", "大正", 1911),
+    ("S", "昭和", 1925),
+    ("H", "平成", 1988),
+    ("R", "令和", 2018),
+    ("", "民國", 1911),
+];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Stamp {
@@ -59,16 +69,22 @@ pub(crate) fn is_date(cell: &str) -> bool {
             .any(|&order| fields.stamp(order, LAST_SHORT_YEAR).is_some())
     };
     let is_year_label = || cell.ends_with(['年', '度']) || cell.starts_with("FY") || cell.starts_with("CY");
-    // "1 234", "2024,5" and "2000 m" are numbers.
+    // "1 234", "2024,5" "10,08M" and "2000 m" are numbers.
     let is_numeric = || cell.bytes().all(|byte| byte.is_ascii_digit() || b" ,.".contains(&byte));
     DateFields::of(cell).is_some_and(|fields| {
         let is_told = match (fields.count, fields.month, fields.label) {
             (1, None, None) => is_year_label() || fields.time.is_some(),
-            (2, None, None) => !is_numeric(),
+            (2, None, None) => !(is_numeric() || cell.ends_with(char::is_alphabetic) && number::is_number(cell)),
             _ => !cell.contains(',') || !is_numeric(),
         };
         is_told && valid(&fields)
     })
+}
+
+/// Of `13:00-13:15` or `2024-01-05 13:00-13:15`, the start.
+pub(crate) fn interval_start(cell: &str) -> Option<&str> {
+    let (start, end) = cell.rsplit_once(['-', '–'])?;
+    (start.contains(':') && is_clock(end.trim())).then(|| start.trim_end())
 }
 
 pub(crate) fn is_clock(cell: &str) -> bool {
@@ -101,6 +117,24 @@ fn time_of_day(hour: i64, minute: i64, second: i64) -> Option<i64> {
     (minute < 60 && second <= 60 && time <= DAY).then_some(time)
 }
 
+/// `H31.4.15`, `令和元年5月1日` or `113/01/05`, with its year of the common era.
+fn in_western_years(cell: &str) -> Option<String> {
+    let is_roc = matches!(cell.as_bytes(), [b'1', _, _, b'/', _, _, b'/', _, _, ..]);
+    if !is_roc && cell.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let (rest, before) = ERAS.iter().find_map(|&(letter, name, before)| {
+        let by_letter = || {
+            cell.strip_prefix(letter)
+                .filter(|rest| if letter.is_empty() { is_roc } else { rest.matches(['.', '/']).count() == 2 })
+        };
+        Some((cell.strip_prefix(name).or_else(by_letter)?, before))
+    })?;
+    let mut cursor = Cursor(rest);
+    let year: u8 = if cursor.take(|c| c == '元').is_empty() { cursor.digits().parse().ok()? } else { 1 };
+    Some(format!("{}{}", before + u32::from(year), cursor.0))
+}
+
 struct Cursor<'a>(&'a str);
 
 impl<'a> Cursor<'a> {
@@ -126,13 +160,16 @@ impl<'a> Cursor<'a> {
 
 impl DateFields {
     pub(crate) fn of(cell: &str) -> Option<Self> {
+        let western = in_western_years(cell);
+        let cell = western.as_deref().unwrap_or(cell);
         let respelled = (!cell.is_ascii()).then(|| cjk::respell(&plain(cell)));
         let mut cursor = Cursor(respelled.as_deref().unwrap_or(cell));
         let mut fields = Self::default();
         while let Some(next) = cursor.0.chars().next() {
             match next {
-                '0'..='9' => fields.add_digits(&mut cursor)?,
                 // The end of a range; its start names the period.
+                ' ' | '-' | '/' | '~' | '.' if let Some(end) = fields.range_end(cursor.0) => return fields.until(end),
+                '0'..='9' => fields.add_digits(&mut cursor)?,
                 '-' if fields.time.is_some() && (fields.count == 0 || cursor.0.starts_with("- ")) => break,
                 '+' | '-'
                     if fields.time.is_some()
@@ -160,6 +197,37 @@ impl DateFields {
             }
         }
         Some(fields)
+    }
+
+    /// What follows a mark that joins this stamp to a later one.
+    fn range_end<'a>(&self, rest: &'a str) -> Option<&'a str> {
+        const JOINS: [&str; 12] =
+            [" - ", " to ", " until ", " till ", " bis ", " au ", " al ", " a ", " ~ ", "~", "..", "/"];
+        let parts = self.count + usize::from(self.month.is_some());
+        // Most marks only stand between two fields.
+        if parts < 2 || matches!(rest.as_bytes(), [b' ' | b'-' | b'.', b'0'..=b'9', ..]) {
+            return None;
+        }
+        let join = JOINS.into_iter().find(|join| rest.starts_with(join))?;
+        let end = &rest[join.len()..];
+        // A dash may also stand between a date and its time, or between the fields of one date.
+        let is_time = end.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
+        let is_range = self.time.is_some() || join != "/" && !is_time && end.len() > 4;
+        (is_range && end.contains(|c: char| c.is_ascii_digit())).then_some(end)
+    }
+
+    /// In `Dec 30 - Jan 5, 2025` only the end has a year.
+    fn until(mut self, end: &str) -> Option<Self> {
+        if let (1, Some(month), 1..=2) = (self.count, self.month, self.numbers[0].digits)
+            && let Some(year) = end.rsplit(' ').next().filter(|year| year.len() == 4)
+        {
+            let is_later = end
+                .split(' ')
+                .find_map(|word| names::month_number(&word.to_lowercase()))
+                .is_some_and(|last| last < month);
+            self.add_number(&year.parse::<u16>().ok()?.checked_sub(is_later.into())?.to_string())?;
+        }
+        Some(self)
     }
 
     fn add_digits(&mut self, cursor: &mut Cursor) -> Option<()> {
@@ -303,7 +371,7 @@ impl DateFields {
                     (7 | 8, DateOrder::Mdy) => (value % 10_000, value / 1_000_000, value / 10_000 % 100),
                     _ => return None,
                 };
-                LIKELY_YEARS.contains(&year).then_some(())?;
+                YEARS.contains(&year.into()).then_some(())?;
                 on(Field { value: year, digits: 4 }, month, day, monthly.filter(|_| digits == 6))
             }
             (&[year @ Field { digits: 4, .. }, Field { value: nth @ 1.., digits: 3 }], None, _) => {

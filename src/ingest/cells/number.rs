@@ -100,8 +100,7 @@ pub(crate) fn may_be_left_out(unit: &str) -> bool {
 }
 
 fn is_currency(text: &str) -> bool {
-    // With no words to go on, the pound sign of Windows-1252 may be decoded as Ł or Ј.
-    let is_symbol = |c: char| matches!(c, '$' | '£' | 'Ł' | 'Ј' | '¥' | '¢' | '元' | '円' | '\u{20a0}'..='\u{20bf}');
+    let is_symbol = |c: char| matches!(c, '$' | '£' | '¥' | '¢' | '元' | '円' | '\u{20a0}'..='\u{20bf}');
     text.chars().all(is_symbol) || CURRENCY_CODES.split(' ').any(|code| code == text)
 }
 
@@ -166,7 +165,7 @@ impl Written {
 
 /// Removes a statistical flag or a footnote mark: `12 p`, `12 (e)`, `12[1]`, `12*`.
 fn without_flag(after: &str) -> &str {
-    let after = after.trim_end_matches(['*', '†', '‡', ' ']);
+    let after = after.trim_end_matches(['*', '#', '†', '‡', ' ']);
     if let Some((kept, note)) = after.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '[']))
         && note.len() <= 2
         && note.bytes().all(|byte| byte.is_ascii_alphanumeric())

@@ -27,7 +27,7 @@ pub(crate) enum DatePart {
 }
 
 const STAMPS: &str = "date dates time times timestamp timestamps datetime ds ts dt epoch unixtime datum zeit zeitstempel \
-                      fecha tijd 日期 时间 時間 日付 日時 年月 날짜 дата время";
+                      yyyymmdd yyyymm fecha tijd 日期 时间 時間 日付 日時 年月 날짜 дата время";
 const PERIODS: &str = "t period periode periodo step timestep index yearmonth yearweek 期间";
 const INDICES: &str = "no nr n id idx i x row rowid num number obs unnamed0 序号 编号";
 const PARTS: [(DatePart, &str); 8] = [
@@ -40,6 +40,9 @@ const PARTS: [(DatePart, &str); 8] = [
     (DatePart::Minute, "minute min mn minuto 分 分钟"),
     (DatePart::Second, "second sec ss sekunde 秒"),
 ];
+const STARTS: &str =
+    "from start begin beginning von ab beginn anfang début debut inicio início desde dal inizio van fra från";
+const ENDS: &str = "to until till end ending bis ende fin fim hasta al fine tot til";
 const TOTALS: &str = "total totals subtotal sum summe gesamt gesamtergebnis insgesamt totale totaal totaux somme average \
                       avg mean mittelwert durchschnitt moyenne promedio итого всего 合计 总计 小计 合計 總計 平均 합계";
 
@@ -79,6 +82,16 @@ pub(crate) fn part(name: &str) -> Option<DatePart> {
     PARTS.iter().find(|(_, names)| holds(names, &name)).map(|&(part, _)| part)
 }
 
+/// `From (date)` and `Until (date)`, `IntervalStart` and `IntervalEnd`
+pub(crate) fn are_start_and_end(first: &str, second: &str) -> bool {
+    let is_named = |name: &str, list: &str| {
+        let whole = folded(name);
+        words(name).any(|word| holds(list, &word))
+            || list.split(' ').any(|word| word.len() > 2 && (whole.starts_with(word) || whole.ends_with(word)))
+    };
+    is_named(first, STARTS) && is_named(second, ENDS)
+}
+
 /// `Total`, `Grand total`, `2023 Total`
 pub(crate) fn is_total(cell: &str) -> bool {
     cell.len() < 60 && words(cell).next().into_iter().chain(words(cell).next_back()).any(|word| holds(TOTALS, &word))
@@ -87,4 +100,12 @@ pub(crate) fn is_total(cell: &str) -> bool {
 /// `Total`, `Grand total`, but not `Total sales`
 pub(crate) fn is_only_total(cell: &str) -> bool {
     is_total(cell) && words(cell).all(|word| holds(TOTALS, &word) || word == "grand" || word.parse::<u16>().is_ok())
+}
+
+/// `1) Provisional`, `* Estimate`, `© An office`
+pub(crate) fn is_footnote(cell: &str) -> bool {
+    let Some((mark, rest)) = cell.split_once(' ') else { return false };
+    let bare = mark.trim_matches(['(', ')', '[', ']']);
+    (bare.len() < mark.len() && bare.len() <= 2 || mark.starts_with(['*', '©', '†']))
+        && rest.starts_with(char::is_alphabetic)
 }

@@ -6,10 +6,13 @@ use crate::ingest::cells::number::{self, Written};
 use crate::ingest::cells::{Class, date};
 use crate::ingest::messages::quoted;
 use crate::ingest::table::{TextColumn, TextTable, TypedValues};
+use crate::options::list_text;
 use crate::series::{DecimalMark, Separator};
 
 /// Enough cells to outvote a few typing errors.
 const VOTES: usize = 50;
+/// A longer one would not fit a query.
+const LONGEST_MARK: usize = 500;
 const MOST_FAULTS: usize = 1_000;
 
 /// What the file around a column says about its numbers.
@@ -54,12 +57,14 @@ impl<'a> NumberContext<'a> {
         let separator = table.reading.separator;
         let cells = || table.columns.iter().take(32).flat_map(|column| column.sample().take(16));
         let foreign = separator.is_some_and(|separator| separator != Separator::Comma);
+        let written = table.columns.iter().take(32).filter(|column| !column.has_typed_fractions);
+        let marked = written.flat_map(|column| column.sample().take(16)).filter(|cell| has_mark(cell));
+        let mut marks = marked.filter(|cell| Class::of(cell) == Class::Number).filter_map(shown_mark);
+        // Between commas a point is the custom, which only a file of decimal commas throughout overrules.
+        let shown = marks.next().filter(|&mark| foreign || mark == b',' && marks.all(|other| other == mark));
         Self {
             given: given.map(DecimalMark::byte),
-            shown: foreign
-                .then(|| cells().filter(|cell| Class::of(cell) == Class::Number).find_map(shown_mark))
-                .flatten()
-                .or(earlier.map(DecimalMark::byte)),
+            shown: shown.or(earlier.map(DecimalMark::byte)),
             separator,
             has_dotted_dates: foreign
                 && cells()
@@ -124,16 +129,27 @@ pub(crate) fn read(column: &TextColumn, rows: usize, keys: &[u32], context: &Num
 }
 
 impl NumberFault {
-    /// `place` says where a row is.
-    pub(crate) fn error(self, column: &TextColumn, row: usize, place: impl Fn(usize) -> String) -> Error {
+    /// `place` says where a row is, and `marks` are those that `missing` lists already.
+    pub(crate) fn error(
+        self,
+        column: &TextColumn,
+        row: usize,
+        marks: &[String],
+        place: impl Fn(usize) -> String,
+    ) -> Error {
         let (here, cell) = (place(row), quoted(column.get(row)));
         match self {
             Self::NotANumber => {
                 let detail = format!(
                     "{here}: {cell} is not a number; correct it, or list it in `missing` if it marks a missing value"
                 );
-                Error::invalid("invalid_number", detail)
-                    .with_choice("missing", [column.get(row).chars().take(40).collect::<String>()])
+                let error = Error::invalid("invalid_number", detail);
+                let marks = marks.iter().map(String::as_str).chain([column.get(row)]);
+                if column.get(row).len() > LONGEST_MARK {
+                    error
+                } else {
+                    error.with_choice("missing", [list_text(marks)])
+                }
             }
             Self::OtherMark => {
                 let detail =

@@ -70,26 +70,28 @@ impl Placeholders {
 /// as a rent does, where no measurement comes near it: below zero, or many times higher than all else.
 pub(crate) fn unusual(column: &[f64], rows: &[u32]) -> impl Iterator<Item = f64> + use<> {
     let values = || rows.iter().map(|&row| column[row as usize]);
-    let extent = |except: f64| {
-        let others = values().filter(|&value| value != except && !is_usual(value));
-        others.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
-    };
-    let is_placeholder = |value: f64| {
+    // The two least and the two greatest.
+    let (mut low, mut high) = ([f64::MAX; 2], [f64::MIN; 2]);
+    for value in values() {
+        if value < low[1] && value != low[0] && !is_usual(value) {
+            low = [value.min(low[0]), value.max(low[0])];
+        }
+        if value > high[1] && value != high[0] && !is_usual(value) {
+            high = [value.max(high[0]), value.min(high[0])];
+        }
+    }
+    let is_placeholder = |value: f64, least: f64, most: f64| {
         // 100 is where a percentage stops.
-        if value.fract() != 0.0
-            || (0.0..=100.0).contains(&value)
-            || values().filter(|&other| other == value).count() < FEWEST_REPEATS
-        {
+        if value.fract() != 0.0 || (0.0..=100.0).contains(&value) || least >= most {
             return false;
         }
-        let (least, most) = extent(value);
         let is_far = match value {
             ..0.0 => least >= 0.0 || least - value > 3.0 * (most - least),
             // Where a counter of 8 or 16 bits stops, or one digit many times.
             255.0 | 32_767.0 | 65_535.0 | 7_777.0 | 8_888.0 | 88_888.0 => value > 3.0 * most.abs().max(least.abs()),
             _ => value > 50.0 * most.abs().max(least.abs()),
         };
-        is_far && !recurs(values(), value) && {
+        is_far && values().filter(|&other| other == value).count() >= FEWEST_REPEATS && !recurs(values(), value) && {
             let mut levels: Vec<f64> =
                 values().filter(|&other| other != value && !other.is_nan() && !is_usual(other)).collect();
             levels.sort_unstable_by(f64::total_cmp);
@@ -98,8 +100,8 @@ pub(crate) fn unusual(column: &[f64], rows: &[u32]) -> impl Iterator<Item = f64>
             levels.len() >= FEWEST_LEVELS && (value > 0.0 || least - value > levels[FEWEST_LEVELS - 1] - least)
         }
     };
-    let (least, most) = extent(f64::NAN);
-    [least, most].map(|value| (least < most && is_placeholder(value)).then_some(value)).into_iter().flatten()
+    let ends = [(low[0], low[1], high[0]), (high[0], low[0], high[1])];
+    ends.map(|(value, least, most)| is_placeholder(value, least, most).then_some(value)).into_iter().flatten()
 }
 
 fn recurs(values: impl Iterator<Item = f64>, value: f64) -> bool {

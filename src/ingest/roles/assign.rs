@@ -2,7 +2,7 @@
 
 use super::candidates::Candidates;
 use super::time_column::{self, TimeColumns};
-use super::wide_headers;
+use super::{header, wide_headers};
 use crate::error::{Error, Result};
 use crate::ingest::cells::Class;
 use crate::ingest::messages::{listed, quoted};
@@ -98,6 +98,18 @@ impl Roles {
         Ok(())
     }
 
+    /// A formula with no result is stored as nothing or as 0. It can be left alone only in a column that is surely unused.
+    pub(crate) fn check_calculated(&self, table: &TextTable, options: &SeriesOptions) -> Result<()> {
+        let is_settled =
+            options.rows.value.as_ref().is_some_and(|names| names != &["*"]) && self.when != TimeColumns::Never;
+        let used = || {
+            self.when
+                .columns()
+                .chain(self.values.iter().chain(&self.by).chain(self.covariates.iter().flatten()).copied())
+        };
+        header::check_calculated(table, |at| !is_settled || used().any(|used| used == at))
+    }
+
     fn check_wide(&self, columns: &Candidates) -> Result<()> {
         if self.covariates.iter().any(Option::is_some) {
             return Err(Error::invalid(
@@ -111,7 +123,8 @@ impl Roles {
                 true => "each row is a series, but no column names them; add one, and set `by` to it".to_owned(),
                 false => format!("each row is a series; set `by` to the column that names them: {}", listed(&labels)),
             };
-            return Err(Error::invalid("ambiguous_keys", detail).with_choice("by", labels));
+            return Err(Error::invalid("ambiguous_keys", detail)
+                .with_choice("by", columns.choices(&columns.free().collect::<Vec<_>>())));
         }
         Ok(())
     }
@@ -170,7 +183,7 @@ impl Roles {
                     "no column of values was found among {}; set `value`, or `separator` if the columns are cut wrongly",
                     listed(&names)
                 );
-                return Err(Error::invalid("no_values", detail).with_choice("value", columns.names(&free)));
+                return Err(Error::invalid("no_values", detail).with_choice("value", columns.choices(&free)));
             }
             self.values = free;
         }
@@ -186,13 +199,11 @@ fn several_values(columns: &Candidates, numeric: &[usize], roles: &Roles) -> Err
     );
     let repeats = roles.by.is_empty()
         && matches!(roles.when, TimeColumns::Column(at) if time_column::repeats(&columns.table.columns[at]));
-    let labels =
-        columns.names(&columns.free().filter(|&at| repeats && columns.classes[at] != Class::Empty).collect::<Vec<_>>());
     if repeats {
         detail.push_str(". The stamps repeat, so also set `by` to the column that tells the series apart");
     }
-    let error = Error::invalid("ambiguous_value", detail).with_choice("value", names.into_iter().chain(["*"]));
-    if repeats { error.with_choice("by", labels) } else { error }
+    Error::invalid("ambiguous_value", detail)
+        .with_choice("value", columns.choices(numeric).into_iter().chain(["*".to_owned()]))
 }
 
 /// Forecasting libraries call the key `unique_id`. Where neither it nor the dates repeat, it only numbers the rows.

@@ -5,9 +5,11 @@ use crate::ingest::cells::vocabulary::folded;
 use crate::ingest::cells::{Class, composed};
 use crate::ingest::messages::{listed, quoted};
 use crate::ingest::table::{TextColumn, TextTable};
+use crate::options::list_text;
 
 /// The most choices that an error offers.
 const CHOICES: usize = 50;
+const MOST_COMMAS: usize = 8;
 
 /// A table's columns, and which of them have a role so far.
 pub(crate) struct Candidates<'a> {
@@ -28,6 +30,15 @@ impl<'a> Candidates<'a> {
 
     pub(crate) fn names(&self, columns: &[usize]) -> Vec<&'a str> {
         columns.iter().take(CHOICES).map(|&at| self.name(at)).collect()
+    }
+
+    /// As an option's value names each.
+    pub(crate) fn choices(&self, columns: &[usize]) -> Vec<String> {
+        let choice = |&at: &usize| match self.name(at) {
+            "*" => (at + 1).to_string(),
+            name => list_text([name]),
+        };
+        columns.iter().take(CHOICES).map(choice).collect()
     }
 
     pub(crate) fn free(&self) -> impl Iterator<Item = usize> + Clone {
@@ -57,17 +68,22 @@ impl<'a> Candidates<'a> {
 
     /// The columns that an option names, by name or by number from 1.
     pub(crate) fn claim(&mut self, option: &str, names: &[String]) -> Result<Vec<usize>> {
-        // A query string cuts a name such as "Sales, net" in two.
-        let whole = (names.len() > 1 && self.find(&names[1]).is_none()).then(|| self.find(&names.join(", "))).flatten();
-        let find = |name: &String| {
+        let (mut found, mut rest) = (Vec::new(), names);
+        while let [name, ..] = rest {
+            // A query string cuts a name such as "Sales, net" in two.
+            let joined = |parts: usize| Some((self.find(&rest[..parts].join(", "))?, parts));
+            let is_cut = |&parts: &usize| rest[..parts].iter().any(|part| self.find(part).is_none());
+            let whole = (2..=rest.len().min(MOST_COMMAS)).rev().filter(is_cut).find_map(joined);
             let by_number = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < self.taken.len());
-            self.find(name).or_else(by_number).ok_or_else(|| {
+            let (at, parts) = whole.or_else(|| Some((self.find(name).or_else(by_number)?, 1))).ok_or_else(|| {
                 let all = self.names(&(0..self.taken.len()).collect::<Vec<_>>());
                 let detail = format!("`{option}` names {}, but the columns are {}", quoted(name), listed(&all));
-                Error::invalid("unknown_column", detail).with_choice(option, all)
-            })
-        };
-        let found = whole.map_or_else(|| names.iter().map(find).collect(), |at| Ok(vec![at]))?;
+                Error::invalid("unknown_column", detail)
+                    .with_choice(option, self.choices(&self.free().collect::<Vec<_>>()))
+            })?;
+            found.push(at);
+            rest = &rest[parts..];
+        }
         for &at in &found {
             if std::mem::replace(&mut self.taken[at], true) {
                 let detail = format!(

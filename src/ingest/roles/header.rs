@@ -2,22 +2,19 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::date_parts::are_years;
 use crate::error::{Error, Result, Warning};
 use crate::ingest::cells::vocabulary::{self, TimeName};
-use crate::ingest::cells::{Class, composed};
+use crate::ingest::cells::{Class, composed, date};
 use crate::ingest::columns::numbers::{self, NumberContext};
 use crate::ingest::messages::{listed, quoted};
 use crate::ingest::table::{HEAD_ROWS, TextColumn, TextTable};
 use crate::limits::Limits;
+use crate::series::Separator;
 
 /// Names the columns, and drops the rows and columns that are not data. Lines with no header have the `known`
 /// columns, those of the series that they add to, if there are as many.
-pub(crate) fn trim(
-    table: &mut TextTable,
-    header_row: Option<usize>,
-    known: &[String],
-    warnings: &mut Vec<Warning>,
-) -> Result<()> {
+pub(crate) fn trim(table: &mut TextTable, header_row: Option<usize>, known: &[String]) -> Result<()> {
     if !table.is_named && table.rows() > 0 {
         let sheet = Outline::new(table);
         let (header, first) = match header_row {
@@ -27,7 +24,7 @@ pub(crate) fn trim(
                 let at = table.lines.binary_search(&(line as u32)).map_err(|_| {
                     Error::invalid("invalid_option", format!("`header_row` is {line}, but that row is empty"))
                 })?;
-                (Some(at), at + 1)
+                (Some(at), (at + 1..table.rows()).take(4).find(|&row| !sheet.is_units(row)).unwrap_or(at + 1))
             }
         };
         let end = sheet.find_end(first);
@@ -38,27 +35,29 @@ pub(crate) fn trim(
                 format!("{}: {}", table.lines[row], table.row(row).find(|cell| !cell.is_empty()).unwrap_or(""))
             };
             let rows = listed(&dropped.iter().take(20).map(label).collect::<Vec<_>>());
-            warnings.push(Warning::new(
+            table.warnings.push(Warning::new(
                 "rows_skipped",
                 format!("these rows were taken for totals or notes, and left out: {rows}"),
             ));
         }
-        let width = header.and_then(|header| table.widths.get(header).copied());
+        let width = header.and_then(|header| table.width(header));
         if let Some(header) = header {
             name_columns(table, header, first);
         }
         table.reading.header_row = header.map(|header| table.lines[header].into());
-        table.reading.skipped_rows = (first - usize::from(header.is_some()) + dropped.len()) as u64;
+        table.reading.skipped_rows += (first - usize::from(header.is_some()) + dropped.len()) as u64;
         table.keep(first..end, &inner);
         if let Some(width) = width {
             check_width(table, width)?;
         }
+        fill_merged_dates(table);
     }
     // Two columns explain themselves.
     let takes_known = !table.is_named && table.reading.header_row.is_none() && known.len() > 2;
-    let is_filled = |column: &TextColumn| !column.name.is_empty() || !column.is_empty();
+    let is_filled =
+        |column: &TextColumn| !column.name.is_empty() || !column.is_empty() || column.last_uncalculated.is_some();
     // A few lines may be blank throughout a column that the upload filled.
-    let width = table.widths.iter().copied().max().unwrap_or(0);
+    let width = table.widths.iter().map(|&(_, width)| width).max().unwrap_or(0);
     if takes_known && (table.columns.len()..=width.max(table.columns.len())).contains(&known.len()) {
         table.columns.resize_with(known.len(), TextColumn::default);
     } else {
@@ -75,6 +74,47 @@ pub(crate) fn trim(
     Ok(())
 }
 
+/// Refuses a formula with no result below the header, in a column that `matters`.
+pub(crate) fn check_calculated(table: &TextTable, matters: impl Fn(usize) -> bool) -> Result<()> {
+    let is_data = |&line: &u32| table.lines.first().is_none_or(|&first| line >= first);
+    let mut lines = table
+        .columns
+        .iter()
+        .enumerate()
+        .filter_map(|(at, column)| Some((at, column.last_uncalculated.filter(is_data)?)));
+    let Some((at, line)) = lines.find(|&(at, _)| matters(at)) else { return Ok(()) };
+    let detail = format!(
+        "column {} has formulas that were never calculated, as in row {line}; open the file in Excel or LibreOffice, \
+         recalculate it and save it, or write values in their place",
+        quoted(&table.columns[at].name)
+    );
+    Err(Error::invalid("uncalculated_formulas", detail))
+}
+
+/// A date that was merged over several rows is written in the first alone.
+fn fill_merged_dates(table: &mut TextTable) {
+    let rows = table.rows().min(HEAD_ROWS);
+    let blanks = |column: &TextColumn| (0..rows).filter(|&row| column.get(row).is_empty()).count();
+    if table.columns.len() < 3 || table.columns.iter().take(8).all(|column| 4 * blanks(column) < rows) {
+        return;
+    }
+    let dates =
+        table.columns.iter().enumerate().take(8).filter(|(_, column)| Class::of_column(column).0 == Class::Date);
+    let Some((at, column)) = dates.min_by_key(|(_, column)| blanks(column)) else { return };
+    // Something must tell apart the rows that it covers: a time, an hour or a key.
+    let is_told_apart = table.columns.iter().filter(|other| blanks(other) < blanks(column)).count() > 1;
+    if !column.get(0).is_empty() && blanks(column) >= (rows / 4).max(2) && is_told_apart {
+        let cells = (0..table.rows()).map(|row| column.get(row));
+        let filled = cells.scan("", |above, cell| {
+            *above = if cell.is_empty() { above } else { cell };
+            Some(*above)
+        });
+        let mut filled = TextColumn::of(&column.name, filled.map(|cell| &cell[..cell.floor_char_boundary(80)]));
+        (filled.aliases, filled.last_uncalculated) = (column.aliases.clone(), column.last_uncalculated);
+        table.columns[at] = filled;
+    }
+}
+
 struct Outline<'a> {
     table: &'a TextTable,
     numeric: Vec<usize>,
@@ -83,6 +123,8 @@ struct Outline<'a> {
     /// The column that best tells data from other rows: the dates, or else the first numbers.
     anchor: Option<usize>,
     is_dated: bool,
+    /// The anchor is a first column of years.
+    is_by_years: bool,
 }
 
 impl<'a> Outline<'a> {
@@ -96,7 +138,15 @@ impl<'a> Outline<'a> {
         let dates = of_class(Class::Date).into_iter().rev().max_by_key(|&at| (filled(at), classes[at].1));
         // Above numbers that are all missing, a wide sheet's header is the only date in its column.
         let dates = dates.filter(|&at| numeric.iter().all(|&other| 2 * filled(at) >= filled(other)));
-        Self { table, anchor: dates.or(numeric.first().copied()), is_dated: dates.is_some(), numeric, live }
+        let is_by_years = dates.is_none() && live.len() > 1 && are_years(&table.columns[live[0]]);
+        Self {
+            table,
+            is_by_years,
+            anchor: dates.or(numeric.first().copied()),
+            is_dated: dates.is_some(),
+            numeric,
+            live,
+        }
     }
 
     fn cell(&self, row: usize, at: usize) -> &'a str {
@@ -119,8 +169,18 @@ impl<'a> Outline<'a> {
         match Class::of(self.anchor_cell(row)) {
             class if self.is_dated => class == Class::Date,
             Class::Text | Class::Date => false,
-            _ => self.has(row, &[Class::Number]) && !self.is_titled_number(row),
+            _ => {
+                self.has(row, &[Class::Number])
+                    && !self.is_titled_number(row)
+                    && !self.is_units(row)
+                    && !self.is_dates(row)
+            }
         }
+    }
+
+    /// A wide sheet's periods, of which the first may be years.
+    fn is_dates(&self, row: usize) -> bool {
+        2 * self.numeric.iter().filter(|&&at| Class::of(self.cell(row, at)) == Class::Date).count() > self.numeric.len()
     }
 
     /// `2024 sales` above plain numbers.
@@ -129,10 +189,31 @@ impl<'a> Outline<'a> {
         row == 0 && letters(0) > 3 && letters(self.table.rows() / 2) == 0
     }
 
+    /// Words, or such as `1000 t` and `2015=100` with no label beside them, above plain numbers.
+    fn is_units(&self, row: usize) -> bool {
+        let is_wordy = |cell: &str| cell.contains(|c: char| c.is_alphabetic() || matches!(c, '=' | '%' | '(' | '['));
+        let has_no_date = self.is_dated && self.anchor_cell(row).matches(char::is_numeric).count() < 3;
+        let is_unlabelled = has_no_date || self.live.len() > 1 && self.cell(row, self.live[0]).is_empty();
+        let mut cells = self
+            .numeric
+            .iter()
+            .map(|&at| (self.cell(row, at), self.cell(self.table.rows() / 2, at)))
+            .filter(|(cell, _)| !cell.is_empty());
+        let is_label = !self.anchor_cell(row).contains(char::is_numeric);
+        row < HEAD_ROWS
+            && cells.clone().next().is_some()
+            && cells.all(|(cell, usual)| {
+                is_unlabelled && is_wordy(cell) && !is_wordy(usual)
+                    || is_label && self.is_dated && Class::of(cell) == Class::Text
+            })
+    }
+
     /// Data, or a row that was meant as data, which must be refused and not skipped.
     fn is_meant_as_data(&self, row: usize) -> bool {
         let cell = self.anchor_cell(row);
-        if self.is_dated {
+        if vocabulary::is_footnote(self.cell(row, 0)) && !self.is_data(row) {
+            false
+        } else if self.is_dated {
             let has_numbers = self.has(row, &[Class::Number, Class::Garbled]);
             self.is_data(row) || has_numbers && (cell.is_empty() || cell.contains(|c: char| c.is_ascii_digit()))
         } else {
@@ -150,8 +231,9 @@ impl<'a> Outline<'a> {
     fn is_period_header(&self, row: usize) -> bool {
         let numbers: Vec<i64> = self.table.row(row).filter_map(|cell| cell.parse().ok()).collect();
         let steps = || numbers.windows(2).map(|pair| pair[1].saturating_sub(pair[0]));
-        let are_dates =
-            numbers.iter().all(|number| matches!(number, 1800..=2100 | 190_001..=210_053 | 19_000_101..=21_001_231));
+        let are_dates = numbers.iter().all(|number| {
+            date::YEARS.contains(number) || matches!(number, 190_001..=210_053 | 19_000_101..=21_001_231)
+        });
         let are_serials = numbers.iter().all(|number| matches!(number, 25_000..60_000))
             && (steps().all(|step| step == 7) || steps().all(|step| matches!(step, 28..=31)));
         let in_sequence = numbers.len() >= 3 && (are_serials || steps().all(|step| step == 1))
@@ -183,7 +265,9 @@ impl<'a> Outline<'a> {
         }
         let header = (0..first).filter_map(|row| Some((self.header_rank(row)?, row))).max().map(|(_, row)| row);
         let below = header.map_or(0, |row| row + 1);
-        let is_lost = |&row: &usize| self.is_meant_as_data(row) && !self.is_total(row) && !above_header(row);
+        let is_lost = |&row: &usize| {
+            self.is_meant_as_data(row) && !self.is_total(row) && !above_header(row) && !self.is_units(row)
+        };
         (header, (below..first).find(is_lost).unwrap_or(first))
     }
 
@@ -191,11 +275,17 @@ impl<'a> Outline<'a> {
     fn header_rank(&self, row: usize) -> Option<(bool, usize, bool)> {
         let anchor = self.anchor_cell(row);
         let is_periods = self.is_period_header(row);
-        let is_title = self.live.len() > 1 && self.table.widths.get(row) == Some(&1) && !self.is_dated;
+        let is_coded = self.is_units(row) && self.has(row, &[Class::Number, Class::Garbled]);
+        let is_title = self.live.len() > 1 && self.table.width(row) == Some(1) && !self.is_dated;
         match Class::of(anchor) {
             Class::Garbled | Class::Missing if !self.has(row, &[Class::Text]) => return None,
             Class::Date | Class::Number if self.is_dated => return None,
-            _ if is_title || self.is_dated && self.is_total(row) && self.has(row, &[Class::Number]) => return None,
+            _ if is_title
+                || is_coded && row > 0
+                || self.is_dated && self.is_total(row) && self.has(row, &[Class::Number]) =>
+            {
+                return None;
+            }
             _ if self.is_dated && self.is_meant_as_data(row) && !anchor.is_empty() => return None,
             _ => {}
         }
@@ -206,7 +296,7 @@ impl<'a> Outline<'a> {
         let names_time =
             matches!(vocabulary::time_name(anchor), TimeName::Stamp | TimeName::Period) && 2 * names > self.live.len();
         let is_units = row > 0 && self.numeric.iter().all(|&at| is_unit(self.cell(row, at)));
-        (names > 0).then_some((names_time, names, !is_units))
+        (names > 0).then_some((names_time, names, !(is_units || self.is_dated && self.is_dates(row))))
     }
 
     fn find_end(&self, first: usize) -> usize {
@@ -233,9 +323,7 @@ impl<'a> Outline<'a> {
                     && Class::of(self.anchor_cell(row - 1)) == Class::Text
             };
             let is_below_years = || {
-                matches!(self.anchor_cell(first).parse(), Ok(1800..=2100))
-                    && self.anchor == self.live.first().copied()
-                    && self.live.len() > 1
+                self.is_by_years
                     && !self.anchor_cell(row).is_empty()
                     && !self.anchor_cell(row).contains(char::is_numeric)
             };
@@ -269,7 +357,7 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// Subtotals, comments and the header again, as in files that were joined.
+    /// Subtotals, notes and the header again, as in files that were joined.
     fn inner_rows(&self, header: Option<usize>, rows: std::ops::Range<usize>) -> Vec<usize> {
         let is_inner = |&row: &usize| {
             let cell = self.anchor_cell(row);
@@ -279,7 +367,13 @@ impl<'a> Outline<'a> {
                 return false;
             }
             let first = self.cell(row, 0);
+            let is_note = (self.is_dated || self.is_by_years)
+                && self.filled(row) == 1
+                && Class::of(cell) == Class::Text
+                && !cell.starts_with(char::is_numeric)
+                && cell.contains(' ');
             header.is_some_and(|header| !cell.is_empty() && self.table.row(row).eq(self.table.row(header)))
+                || is_note
                 || first.starts_with('#') && Class::of(first) != Class::Missing && !self.is_data(row)
                 || (self.is_dated || vocabulary::is_total(cell)) && !self.is_data(row) && self.is_total(row)
         };
@@ -297,6 +391,11 @@ fn is_unit(cell: &str) -> bool {
 fn name_columns(table: &mut TextTable, header: usize, first: usize) {
     let is_adjacent = header > 0 && table.lines[header - 1] + 1 == table.lines[header];
     let groups = (is_adjacent && table.row(header - 1).skip(1).any(|cell| !cell.is_empty())).then(|| header - 1);
+    // Between spaces, a row that leaves cells out does not show which.
+    let is_aligned =
+        |&row: &usize| table.reading.separator != Some(Separator::Space) || table.width(row) == table.width(header);
+    let lower: Vec<usize> = (header + 1..first).take(4).filter(is_aligned).collect();
+    let groups = groups.filter(is_aligned);
     let mut group = String::new();
     for column in &mut table.columns {
         let cell = |row: usize| {
@@ -306,7 +405,7 @@ fn name_columns(table: &mut TextTable, header: usize, first: usize) {
         // A merged cell has its text in its first column only.
         let own_group = groups.map(cell).filter(|text| !text.is_empty());
         group = own_group.clone().unwrap_or(group);
-        let below: Vec<String> = (header + 1..first).take(4).map(cell).filter(|text| !text.is_empty()).collect();
+        let below: Vec<String> = lower.iter().copied().map(cell).filter(|text| !text.is_empty()).collect();
         let names_time = |name: &&String| vocabulary::time_name(name) == TimeName::Stamp;
         let name = below.iter().find(names_time).cloned().unwrap_or_else(|| cell(header));
         column.name = if name.is_empty() { own_group.or(below.first().cloned()).unwrap_or_default() } else { name };
@@ -326,7 +425,11 @@ fn name_columns(table: &mut TextTable, header: usize, first: usize) {
 /// A row with more fields than the header has a separator inside a value, and its cells are in the wrong columns.
 fn check_width(table: &mut TextTable, width: usize) -> Result<()> {
     let is_longer = |&row: &usize| table.row(row).skip(width).any(|cell| !cell.is_empty());
-    if table.columns.iter().skip(width).all(|column| column.is_empty()) {
+    let (named, extra) = table.columns.split_at(width.min(table.columns.len()));
+    // Words after a row's last number, such as "Provisional", have moved nothing.
+    let is_remark = |column: &TextColumn| !column.text().contains(char::is_numeric);
+    let ends_in_numbers = || named.last().is_some_and(|last| Class::of_column(last).0 == Class::Number);
+    if extra.iter().all(TextColumn::is_empty) || extra.iter().all(is_remark) && ends_in_numbers() {
         return Ok(());
     }
     let row = (0..table.rows()).find(is_longer).unwrap_or(0);

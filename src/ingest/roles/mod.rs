@@ -2,8 +2,10 @@
 
 mod assign;
 mod candidates;
+mod date_parts;
 pub(crate) mod header;
 pub(crate) mod report;
+pub(crate) mod tables;
 mod time_column;
 pub(crate) mod wide_headers;
 

@@ -3,14 +3,18 @@
 use foldhash::HashSet;
 
 use super::candidates::Candidates;
+use super::date_parts::{self, are_years};
 use crate::error::{Error, Result};
 use crate::ingest::cells::vocabulary::{self, DatePart, TimeName};
 use crate::ingest::cells::{Class, date, month_number};
 use crate::ingest::messages::listed;
 use crate::ingest::options::Goal;
-use crate::ingest::table::{TextColumn, TextTable};
+use crate::ingest::table::{HEAD_ROWS, TextColumn, TextTable};
 use crate::ingest::time::ordinal;
 use crate::series::{DateFormat, DateOrder};
+
+/// A time that only its cells give away is looked for in this many columns.
+const LEADING_COLUMNS: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum TimeColumns {
@@ -28,6 +32,11 @@ impl TimeColumns {
         let Some((&first, rest)) = time.split_first() else { return Ok(Self::Never) };
         if rest.is_empty() {
             return Ok(Self::Column(first));
+        }
+        if let Some(found) = date_parts::after(first, rest, columns).filter(|found| found.len() == rest.len())
+            && rest.iter().all(|&at| vocabulary::part(columns.name(at)).is_none())
+        {
+            return Ok(Self::Parts(first, found));
         }
         let parts = [DatePart::Month, DatePart::Day, DatePart::Hour, DatePart::Minute, DatePart::Second];
         let by_position = &parts[if columns.classes[first] == Class::Date { 2 } else { 0 }..];
@@ -90,6 +99,10 @@ fn add_part(text: &mut String, part: Option<DatePart>, cell: &str, follows_first
     let (before, after) = match part {
         // No stamp has this in it, so the row is refused.
         _ if cell.is_empty() => (" ?", ""),
+        // Statistics offices put the year's own figure among its parts.
+        _ if follows_first && (matches!(cell, "M13" | "Q05" | "A01") || cell.to_lowercase().starts_with("annual")) => {
+            return;
+        }
         Some(DatePart::Quarter) if is_number => (" Q", ""),
         Some(DatePart::Week) if is_number => (" W", ""),
         Some(DatePart::Day) if follows_first => (["-", "-00", "-0", "-"][cell.len().min(3)], ""),
@@ -98,11 +111,7 @@ fn add_part(text: &mut String, part: Option<DatePart>, cell: &str, follows_first
         Some(DatePart::Hour) | None => (" ", ""),
         _ => ("-", ""),
     };
-    // Of 13:00-13:15, the start.
-    let cell = cell
-        .split_once('-')
-        .filter(|(start, _)| part.is_none() && start.trim().len() <= 5)
-        .map_or(cell, |(start, _)| start);
+    let cell = date::interval_start(cell).filter(|_| part.is_none()).unwrap_or(cell);
     if part.is_none()
         && let Some(date) = text.strip_suffix(" 00:00:00")
     {
@@ -148,9 +157,15 @@ pub(crate) fn find(columns: &Candidates, is_keyed: bool, has_value: bool, goal: 
     if dates.iter().any(varies) {
         dates.retain(varies);
     }
-    let split = split_date(columns).filter(|when| {
-        !needs_value || others > when.columns().filter(|&at| columns.classes[at] == Class::Number).count()
-    });
+    if let [start, end] = dates[..]
+        && is_interval(columns, start, end)
+    {
+        dates.pop();
+    }
+    let split =
+        split_date(columns).or_else(|| dates.is_empty().then(|| unnamed_parts(columns)).flatten()).filter(|when| {
+            !needs_value || others > when.columns().filter(|&at| columns.classes[at] == Class::Number).count()
+        });
     let stamps: Vec<usize> = named(TimeName::Stamp).filter(is_absolute).filter(can_spare).collect();
     match (&dates[..], &stamps[..]) {
         // A column of month labels, beside the year, month and day.
@@ -163,21 +178,28 @@ pub(crate) fn find(columns: &Candidates, is_keyed: bool, has_value: bool, goal: 
         (&[at], _) | ([], &[at, ..]) => return Ok(with_time_of_day(columns, at)),
         ([], []) => {}
         (several, _) => {
-            let names = columns.names(several);
-            let detail = format!("several columns hold dates; set `time` to one of {}", listed(&names));
-            return Err(Error::invalid("ambiguous_time", detail).with_choice("time", names));
+            let detail =
+                format!("several columns hold dates; set `time` to one of {}", listed(&columns.names(several)));
+            return Err(Error::invalid("ambiguous_time", detail).with_choice("time", columns.choices(several)));
         }
     }
     if let Some(split) = split {
         return Ok(split);
     }
+    let compact =
+        columns.free().take(LEADING_COLUMNS).filter(|&at| !is_value(at) && is_compact(columns, at)).find(can_spare);
+    if let Some(at) = compact {
+        return Ok(with_time_of_day(columns, at));
+    }
     let first = columns.free().next().filter(|&at| !is_value(at));
     let is_plain = goal.series().is_none();
+    let after_labels = columns.free().find(|at| columns.classes[*at] == Class::Number && varies(at));
     let candidates = named(TimeName::Period)
         .chain(named(TimeName::Mention))
         .filter(is_absolute)
         .chain(first.filter(|at| is_absolute(at) && (!is_plain || is_regular(columns.table, *at))))
-        .chain(columns.free().take(4).filter(|&at| !is_value(at) && is_epoch(columns, at)))
+        .chain(after_labels.filter(|&at| is_plain && are_years(column(at)) && is_regular(columns.table, at)))
+        .chain(columns.free().take(4).filter(|&at| !is_value(at) && is_epoch(columns, at, is_keyed)))
         .chain(named(TimeName::Stamp).filter(has_digits))
         .chain(named(TimeName::Period).filter(has_digits).filter(|&at| columns.name(at) != "index" || !is_plain))
         // Dates that cannot be read must be refused, and not passed over.
@@ -187,13 +209,47 @@ pub(crate) fn find(columns: &Candidates, is_keyed: bool, has_value: bool, goal: 
                 .chain(named(TimeName::Mention))
                 .filter(|&at| columns.classes[at] == Class::Garbled || has_years(column(at))),
         )
-        .chain(first.filter(|&at| is_plain && !is_keyed && is_index(columns, at) && is_run(columns.table, at)));
+        .chain(first.filter(|&at| {
+            is_plain
+                && !is_keyed
+                && (is_index(columns, at) || named(TimeName::Mention).next() == Some(at))
+                && is_run(columns.table, at)
+        }));
     Ok(candidates.into_iter().find(can_spare).map_or(TimeColumns::Never, TimeColumns::Column))
+}
+
+/// From and until, by their names or because each row ends where the next starts.
+fn is_interval(columns: &Candidates, start: usize, end: usize) -> bool {
+    let [starts, ends] = [start, end].map(|at| &columns.table.columns[at]);
+    let rows = || 1..columns.table.rows().min(HEAD_ROWS);
+    let share = |follows: &dyn Fn(&usize) -> bool| 10 * rows().filter(follows).count() > 9 * rows().len();
+    vocabulary::are_start_and_end(&starts.name, &ends.name)
+        || (starts.get(0).contains(':')
+            && (share(&|&row| ends.get(row - 1) == starts.get(row))
+                || share(&|&row| ends.get(row) == starts.get(row - 1))))
+}
+
+/// Eight digits or more that are dates in every cell are no amounts, whatever their name or place.
+fn is_compact(columns: &Candidates, at: usize) -> bool {
+    let sample = || columns.table.columns[at].sample();
+    let is_date = |cell: &str| {
+        matches!(cell.len(), 8 | 10 | 12 | 14)
+            && DateFormat::Order(DateOrder::Ymd).read(cell, date::LAST_SHORT_YEAR).is_some()
+    };
+    columns.classes[at] == Class::Number && sample().all(is_date) && sample().collect::<HashSet<_>>().len() > 2
+}
+
+fn unnamed_parts(columns: &Candidates) -> Option<TimeColumns> {
+    let (year, mut parts) = date_parts::find(columns, LEADING_COLUMNS)?;
+    if parts.last().is_some_and(|&(part, _)| part == Some(DatePart::Day)) {
+        parts.extend(clock_parts(columns));
+    }
+    Some(TimeColumns::Parts(year, parts))
 }
 
 /// Words and a year in every cell: months in a language that is not known, perhaps.
 fn has_years(column: &TextColumn) -> bool {
-    let is_year = |word: &str| matches!(word.parse(), Ok(1900..=2100));
+    let is_year = |word: &str| word.parse().is_ok_and(|year| date::YEARS.contains(&year));
     let is_dated = |cell: &str| cell.contains(char::is_alphabetic) && cell.split([' ', '-', '/']).any(is_year);
     column.sample().all(is_dated) && column.sample().any(|cell| Some(cell) != column.sample().next())
 }
@@ -305,14 +361,15 @@ fn is_regular(table: &TextTable, at: usize) -> bool {
     gaps.len() >= 2 && gaps[gaps.len() * 2 / 3] <= 1.15 * gaps[gaps.len() / 10]
 }
 
-/// Numbers the size of epochs that only rise or only fall, and by little.
-fn is_epoch(columns: &Candidates, at: usize) -> bool {
+/// Numbers the size of epochs that differ by little, and only rise or only fall, or do so for each key.
+fn is_epoch(columns: &Candidates, at: usize, is_keyed: bool) -> bool {
     let sample: Vec<&str> = columns.table.columns[at].sample().collect();
     let numbers: Vec<f64> = sample.iter().filter_map(|cell| Some(ordinal(cell)?.1)).collect();
     let [first, _, .., last] = numbers[..] else { return false };
-    (numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b))
-        && (last - first).abs() < first / 50.0
+    let is_shared = || is_keyed && repeats(&columns.table.columns[at]) && is_regular(columns.table, at);
+    (last - first).abs() < first / 50.0
         && matches!(DateFormat::of_numbers(&sample, ""), Some(DateFormat::Epoch(_)))
+        && (numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b) || is_shared())
 }
 
 /// Each of a run of whole numbers once, in any order.

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::candidates::Candidates;
 use super::time_column::TimeColumns;
 use crate::ingest::cells::vocabulary::{self, DatePart};
-use crate::ingest::cells::{Class, month_number};
+use crate::ingest::cells::{Class, date, month_number};
 use crate::ingest::table::TextColumn;
 use crate::ingest::time::ordinal;
 use crate::series::DateFormat;
@@ -48,7 +48,8 @@ pub(crate) fn find(columns: &Candidates, is_wide: bool, is_told: bool) -> Option
             }
             _ => continue,
         };
-        families.entry(family).or_default().push((at, label));
+        let start = date::interval_start(label).filter(|_| family == HeaderFamily::Clocks);
+        families.entry(family).or_default().push((at, start.unwrap_or(label)));
     }
     let largest = families.into_iter().max_by_key(|(_, members)| (members.len(), std::cmp::Reverse(members[0].0)));
     let numeric = columns.free_of(Class::Number);

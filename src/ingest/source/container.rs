@@ -4,17 +4,19 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
-use super::body::{BodyContent, Purpose};
+use super::archive::{self, Archived};
+use super::body::{BodyContent, Purpose, inflate};
 use super::columnar::{ipc, parquet};
-use super::{delimited, json, workbook};
+use super::{delimited, json, other_files, sheets};
 use crate::error::{Error, Result};
 use crate::ingest::allowance::Allowance;
 use crate::ingest::options::FileOptions;
 use crate::options::Options;
 
-const DETECTION_BYTES: usize = 1 << 16;
+const SAMPLE_BYTES: usize = 1 << 16;
+const OLD_OFFICE: &[u8] = b"\xD0\xCF\x11\xE0";
 
 /// Moves the fields of a JSON object that are not data into `options`.
 pub(crate) fn read(
@@ -24,42 +26,63 @@ pub(crate) fn read(
     options: &mut Options,
     limits: Allowance,
 ) -> Result<BodyContent> {
-    if bytes.starts_with(b"PK\x03\x04") {
-        return Ok(BodyContent::Table(Box::new(workbook::read(bytes, file.sheet.as_deref(), limits)?)));
-    }
-    if bytes.starts_with(&[0xD0, 0xCF, 0x11, 0xE0]) {
-        return Err(unsupported("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV"));
-    }
-    if file.sheet.is_some() {
-        return Err(Error::invalid("invalid_option", "`sheet` is given, but the body is not an .xlsx workbook"));
-    }
-    if bytes.starts_with(parquet::MAGIC) && (bytes.ends_with(parquet::MAGIC) || bytes.get(4) == Some(&0x15)) {
-        return Ok(BodyContent::Table(Box::new(parquet::read(bytes, limits)?)));
-    }
-    if bytes.starts_with(ipc::STREAM_MAGIC) || bytes.starts_with(ipc::FILE_MAGIC) && bytes.get(6) == Some(&0) {
-        return Ok(BodyContent::Table(Box::new(ipc::read(bytes, limits)?)));
-    }
+    let open = |bytes: &Bytes, entry| {
+        bytes.starts_with(archive::MAGIC).then(|| archive::open(bytes, entry, limits)).transpose()
+    };
+    let (bytes, archived, limits) = match open(bytes, file.entry.as_deref())? {
+        Some(Archived::File(packed)) => {
+            let bytes = inflate(packed, limits)?;
+            let (archived, limits) = (open(&bytes, None)?, limits.holding(bytes.len()));
+            (bytes, archived, limits)
+        }
+        _ if file.entry.is_some() => return Err(not_for("entry", "a zip archive of files")),
+        archived => (bytes.clone(), archived, limits),
+    };
+    let sheet = file.sheet.as_deref();
+    let is_parquet =
+        bytes.starts_with(parquet::MAGIC) && (bytes.ends_with(parquet::MAGIC) || bytes.get(4) == Some(&0x15));
+    let table = match archived {
+        Some(Archived::File(_)) => return Err(other_files::not_a_table("a zip archive inside another")),
+        Some(Archived::Xlsx) => sheets::read_xlsx(&bytes, sheet, limits)?,
+        Some(Archived::Ods(content)) => sheets::read_ods(&content, sheet, limits.holding(2 * content.len()))?,
+        None if bytes.starts_with(OLD_OFFICE) => sheets::read_xls(&bytes, sheet, limits)?,
+        None if sheet.is_some() => return Err(not_for("sheet", "a workbook")),
+        None if is_parquet => parquet::read(&bytes, limits)?,
+        None if bytes.starts_with(ipc::STREAM_MAGIC)
+            || bytes.starts_with(ipc::FILE_MAGIC) && bytes.get(6) == Some(&0) =>
+        {
+            ipc::read(&bytes, limits)?
+        }
+        None => return read_text(&bytes, file, purpose, options, limits),
+    };
+    Ok(BodyContent::Table(Box::new(table)))
+}
+
+fn read_text(
+    bytes: &[u8],
+    file: &FileOptions,
+    purpose: Purpose,
+    options: &mut Options,
+    limits: Allowance,
+) -> Result<BodyContent> {
+    other_files::check_bytes(bytes)?;
     let (text, encoding) = decode(bytes, file.encoding);
     let start = text.trim_start();
     if start.is_empty() {
         return Ok(BodyContent::Nothing);
+    } else if is_json(start) {
+        return json::read(start, file.json_path.as_deref(), purpose, options, limits);
+    } else if file.json_path.is_some() {
+        return Err(not_for("json_path", "JSON"));
     }
-    if is_json(start) {
-        return json::read(start, purpose, options, limits);
-    }
-    if text.bytes().take(1024).filter(|byte| matches!(byte, 0..=8)).count() > 8 {
-        return Err(unsupported("the body is not text, JSON or an .xlsx workbook; for UTF-16 text, set `encoding`"));
-    }
-    if start.starts_with('<') && ["<!", "<?", "<html", "<table"].iter().any(|tag| start.starts_with(tag)) {
-        return Err(unsupported("the body is a web page or XML; send CSV, JSON or an .xlsx workbook"));
-    }
+    other_files::check_text(start)?;
     let mut table = delimited::read(&text, file, purpose, limits)?;
     table.reading.encoding = Some(encoding.name().to_owned());
     Ok(BodyContent::Table(Box::new(table)))
 }
 
-fn unsupported(detail: &str) -> Error {
-    Error::invalid("unsupported_format", detail)
+fn not_for(option: &str, kind: &str) -> Error {
+    Error::invalid("invalid_option", format!("`{option}` is given, but the body is not {kind}"))
 }
 
 /// A header such as `[Date],[Sales]` also starts with a bracket.
@@ -70,16 +93,20 @@ fn is_json(text: &str) -> bool {
     text.starts_with('{') || text.strip_prefix('[').is_some_and(list)
 }
 
+/// The library goes by language, so its sample is the words. A column of `£120` would outweigh them.
 fn decode<'a>(bytes: &'a [u8], given: Option<&'static Encoding>) -> (Cow<'a, str>, &'static Encoding) {
     let guess = || {
-        let ascii = Encoding::ascii_valid_up_to(bytes);
-        if ascii == bytes.len() {
-            return UTF_8;
-        }
-        let end = bytes.len().min(ascii + DETECTION_BYTES);
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'\t' | b' ' | b';' | b',' | b'"' | b'(' | b')');
+        let is_amount = |word: &[u8]| word.iter().all(|byte| matches!(byte, b'!'..=b'@' | 0x80 | 0xA0 | 0xA3 | 0xA5));
+        let start = bytes[..Encoding::ascii_valid_up_to(bytes)].iter().rposition(is_break).unwrap_or(0);
+        let sample = &bytes[start..bytes.len().min(start + SAMPLE_BYTES)];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&bytes[..end], end == bytes.len());
-        detector.guess(None, Utf8Detection::Allow)
+        sample
+            .split_inclusive(is_break)
+            .filter(|word| !is_amount(word.trim_ascii_end()))
+            .for_each(|word| _ = detector.feed(word, false));
+        let may_be_utf8 = str::from_utf8(sample).err().is_none_or(|error| error.error_len().is_none());
+        detector.guess(None, if may_be_utf8 { Utf8Detection::Allow } else { Utf8Detection::Deny })
     };
     let (text, encoding, _) = given.unwrap_or_else(guess).decode(bytes);
     (text, encoding)

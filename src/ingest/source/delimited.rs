@@ -6,12 +6,13 @@ use std::io::{Read, Take};
 use csv::{ReaderBuilder, StringRecord};
 
 use super::body::Purpose;
+use super::other_files::not_a_table;
 use crate::error::{Error, Kind, Result};
 use crate::ingest::allowance::Allowance;
-use crate::ingest::cells::{Class, number};
+use crate::ingest::cells::{Class, date, number};
 use crate::ingest::messages::{malformed, quoted};
 use crate::ingest::options::{FileOptions, NO_SEPARATOR};
-use crate::ingest::table::{HEAD_ROWS, TableBuilder, TextTable};
+use crate::ingest::table::{HEAD_ROWS, TableBuilder, TextColumn, TextTable};
 use crate::series::{Container, DecimalMark, Separator};
 
 const SAMPLE_LINES: usize = 24;
@@ -59,13 +60,18 @@ pub(crate) fn read(text: &str, file: &FileOptions, purpose: Purpose, limits: All
             width += 1;
         }
         builder.check_width(width)?;
-        if builder.end_row(line)? && builder.table.widths.len() < HEAD_ROWS {
-            builder.table.widths.push(width);
+        if builder.end_row(line)? {
+            if builder.table.widths.last().is_none_or(|last| last.1 != width) {
+                builder.table.widths.push((line as u32, width));
+            }
             if builder.table.rows() == HEAD_ROWS {
                 builder.reserve((text.len() / end.byte() as usize * 9 / 8).min(breaks / HEAD_ROWS));
             }
         }
         start = end;
+    }
+    if purpose == Purpose::Series && is_prose(text, &builder.table) {
+        return Err(not_a_table("running text, such as a letter"));
     }
     if !text.contains('\n') {
         check_single_line(&builder.table, purpose)?;
@@ -144,7 +150,9 @@ fn score(sample: &[&str], separator: u8) -> f64 {
         let is_filled = |field: &&&str| !field.trim().is_empty();
         for field in cut.iter().filter(is_filled).take(SAMPLE_FIELDS) {
             cells += 1;
-            typed += usize::from(Class::of(field.trim().trim_matches('"')).is_data());
+            let class = Class::of(field.trim().trim_matches('"'));
+            // A line that is all one date, as `1850 1 2.5` could be, has no value.
+            typed += usize::from(class == Class::Number || class.is_data() && separator != NO_SEPARATOR);
         }
         widths.push(cut.len());
     }
@@ -190,7 +198,8 @@ fn commas_or_decimals(lines: &[&str], decimal: Option<u8>) -> Result<u8> {
     let header = first.checked_sub(1).map(|above| lines[above]);
     let leading = leading(data, ',');
     let rises = (leading.len() > 1 || data.len() == 1) && leading.is_sorted_by(|a, b| a < b);
-    let is_time = counts(&leading) || rises && matches!(leading.first(), Some(1800..=2100 | 190_001..));
+    let is_time = counts(&leading)
+        || rises && matches!(leading.first(), Some(&first) if date::YEARS.contains(&first) || first > 190_000);
     match header {
         Some(header) if header.contains(',') => Ok(b','),
         _ if decimal == Some(b',') => Ok(NO_SEPARATOR),
@@ -230,6 +239,19 @@ fn check_quotes(record: &StringRecord, separator: u8, line: usize) -> Result<()>
         )));
     }
     Ok(())
+}
+
+/// Lines of several words, few digits, and no column that is mostly numbers or dates.
+fn is_prose(text: &str, table: &TextTable) -> bool {
+    let count = |wanted: fn(&u8) -> bool| text.bytes().filter(wanted).count();
+    let is_data = |column: &TextColumn| {
+        let cells = (0..table.rows()).filter(|&row| Class::of(column.get(row)).is_data());
+        cells.count() > (table.rows() / 4).max(1)
+    };
+    text.len() < SAMPLE_BYTES / 8
+        && 10 * count(u8::is_ascii_digit) < text.len()
+        && count(|&byte| byte == b' ') >= 2 * table.rows()
+        && !table.columns.iter().any(is_data)
 }
 
 /// A file that lost its line breaks can still look like one row, with the wrong numbers in it.

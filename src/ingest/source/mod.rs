@@ -1,13 +1,15 @@
 //! Containers: bytes to a table.
 
+mod archive;
 mod body;
 mod columnar;
 mod container;
 mod delimited;
 mod json;
 mod json_items;
+mod other_files;
 mod prometheus;
-mod workbook;
+mod sheets;
 
 pub(crate) use self::body::{Body, inflate};
 pub(crate) use self::body::{BodyContent, Purpose};

@@ -2,9 +2,9 @@
 
 use super::column::TextColumn;
 use super::text_table::TextTable;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ingest::allowance::Allowance;
-use crate::ingest::messages::too_large;
+use crate::ingest::messages::{too_large, too_many_cells};
 use crate::limits::Limits;
 use crate::series::{Container, ReadingRules};
 
@@ -58,7 +58,7 @@ impl<'a> TableBuilder<'a> {
         let column = &mut self.table.columns[at];
         let Some(skipped) = row.checked_sub(column.ends.len()) else { return Ok(()) };
         if skipped >= self.cells_left || cell.len() > self.bytes_left {
-            return Err(self.too_many_cells());
+            return Err(too_many_cells(&self.limits));
         }
         self.memory += 4 * skipped + CELL_BYTES + 2 * cell.len();
         self.limits.check_memory(self.memory)?;
@@ -114,11 +114,14 @@ impl<'a> TableBuilder<'a> {
     /// For a table whose size is known ahead.
     pub(crate) fn check_size(&self, rows: usize, columns: usize) -> Result<()> {
         self.check_rows(rows).and(self.check_width(columns))?;
-        if rows.saturating_mul(columns) > self.cells_left { Err(self.too_many_cells()) } else { Ok(()) }
+        if rows.saturating_mul(columns) > self.cells_left { Err(too_many_cells(&self.limits)) } else { Ok(()) }
     }
 
-    fn too_many_cells(&self) -> Error {
-        too_large("the table has too many cells", self.limits.max_points, "max-points")
+    pub(crate) fn name_column(&mut self, at: usize, name: &str) -> Result<()> {
+        self.bytes_left = self.bytes_left.checked_sub(name.len()).ok_or_else(|| too_many_cells(&self.limits))?;
+        self.memory += 4 * name.len();
+        name.clone_into(&mut self.column(at)?.name);
+        Ok(())
     }
 
     pub(crate) fn check_width(&self, columns: usize) -> Result<()> {

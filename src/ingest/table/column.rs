@@ -16,6 +16,8 @@ pub(crate) struct TextColumn {
     pub unit: Option<String>,
     /// The container held fractions as numbers, so a point in this column is a decimal point.
     pub has_typed_fractions: bool,
+    /// The last line on which it has a formula with no result.
+    pub last_uncalculated: Option<u32>,
     pub(super) text: String,
     start: u32,
     /// Empty cells at the bottom have no entry.

@@ -14,14 +14,14 @@ pub(crate) struct TextTable {
     pub columns: Vec<TextColumn>,
     /// The number of each row as its author sees it, from 1.
     pub lines: Vec<u32>,
-    /// How many fields each of the first rows had, where rows can differ.
-    pub widths: Vec<usize>,
+    /// Where rows can differ in their number of fields: each number, and the line from which it holds.
+    pub widths: Vec<(u32, usize)>,
     /// The container named the columns, and every row is data.
     pub is_named: bool,
     /// The columns that the container itself tells keys apart by.
     pub key_columns: Vec<String>,
     pub reading: ReadingRules,
-    /// What the container itself warned of.
+    /// What has been left out so far.
     pub warnings: Vec<Warning>,
 }
 
@@ -32,6 +32,11 @@ impl TextTable {
 
     pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = &str> + Clone {
         self.columns.iter().map(move |column| column.get(row))
+    }
+
+    /// How many fields a row had, if rows can differ.
+    pub(crate) fn width(&self, row: usize) -> Option<usize> {
+        self.widths[..self.widths.partition_point(|&(line, _)| line <= self.lines[row])].last().map(|&(_, width)| width)
     }
 
     /// Keeps a range of rows, but for some inside it, which are in order.

@@ -2,13 +2,16 @@
 
 mod appends;
 mod calendars;
+mod choices;
 mod columnar;
 mod containers;
 mod dates;
+mod exports;
 mod keyed;
 mod layouts;
 mod numbers;
 mod properties;
+mod sheets;
 mod writes;
 
 use std::fmt::Display;

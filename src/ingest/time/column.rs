@@ -1,12 +1,12 @@
 //! Reading a column of stamps in one format, chosen by the evidence in all of it.
 
-use super::arithmetic::share;
+use super::arithmetic::{residual, share};
 use super::days;
 use super::format::ordinal;
 use crate::error::{Error, Result};
 use crate::ingest::allowance::Allowance;
 use crate::ingest::cells::Class;
-use crate::ingest::cells::date::{DateFields, LAST_SHORT_YEAR, iso};
+use crate::ingest::cells::date::{DateFields, LAST_SHORT_YEAR, interval_start, iso};
 use crate::ingest::cells::vocabulary::{self, DatePart};
 use crate::ingest::messages::quoted;
 use crate::ingest::table::{TextColumn, TypedValues, WholeMeaning};
@@ -70,6 +70,22 @@ impl Stamps {
             _ => {}
         }
         let sample: Vec<&str> = column.sample().collect();
+        if are_intervals(&sample) {
+            let starts = (0..rows).map(|row| column.get(row)).map(|cell| interval_start(cell).unwrap_or(cell));
+            let starts = TextColumn::of(&column.name, starts);
+            return Self::read_text(&starts, rows, given, earlier, allowance);
+        }
+        Self::read_text(column, rows, given, earlier, allowance)
+    }
+
+    fn read_text(
+        column: &TextColumn,
+        rows: usize,
+        given: Option<&DateFormat>,
+        earlier: Option<&DateFormat>,
+        allowance: Allowance,
+    ) -> Result<Self> {
+        let sample: Vec<&str> = column.sample().collect();
         let fits = |format: &&DateFormat| share(&sample, |cell| format.read(cell, LAST_SHORT_YEAR).is_some()) > 0.5;
         let is_numeric = share(&sample, |cell| {
             Class::of(cell) == Class::Number && !cell.contains(char::is_alphabetic) || cell.parse::<f64>().is_ok()
@@ -115,6 +131,7 @@ impl Stamps {
             _ => Self::read_as(column, rows, format, usize::MAX, allowance),
         };
         allowance.check_wanted()?;
+        stamps.undo_drift();
         if given.is_none() {
             stamps.check_years(column)?;
         }
@@ -211,8 +228,34 @@ impl Stamps {
         stamps
     }
 
+    /// Whether any cell is filled, but is no stamp in the column's format.
+    pub(crate) fn has_unread(&self) -> bool {
+        self.unread > 0
+    }
+
     fn read_moments(&self) -> impl DoubleEndedIterator<Item = i64> + Clone {
         self.moments.iter().copied().filter(|&moment| moment != UNREAD)
+    }
+
+    /// A sheet that adds 1/24 to each time drifts from the whole second, always the same way.
+    fn undo_drift(&mut self) {
+        let errors = || self.read_moments().map(|moment| residual(moment, SECOND));
+        if self.kind != StampKind::Local || errors().all(|error| error == 0) {
+            return;
+        }
+        let (least, most) =
+            errors().fold((i64::MAX, i64::MIN), |(least, most), error| (least.min(error), most.max(error)));
+        let spans_seconds = self
+            .read_moments()
+            .next()
+            .zip(self.read_moments().next_back())
+            .is_some_and(|(a, b)| (a - b).abs() > SECOND);
+        if (least == 0 || most == 0) && most - least <= SECOND / 10 && spans_seconds {
+            self.moments
+                .iter_mut()
+                .filter(|moment| **moment != UNREAD)
+                .for_each(|moment| *moment -= residual(*moment, SECOND));
+        }
     }
 
     /// `Jan 15, Jan 16` could be read as two Januaries.
@@ -337,6 +380,21 @@ fn by_evidence(column: &TextColumn, rows: usize, earlier: Option<DateOrder>, all
         words.join(" or ")
     );
     Err(Error::invalid("ambiguous_dates", detail).with_choice("date_format", words))
+}
+
+/// `2024-01-05 03:00-04:00` ends in an offset, unless each such end is the same short time after its start.
+fn are_intervals(sample: &[&str]) -> bool {
+    let minutes = |clock: &str| {
+        let (hour, minute) = clock.trim().split_once(':')?;
+        Some(60 * i64::from(hour.parse::<u8>().ok()?) + i64::from(minute.parse::<u8>().ok()?))
+    };
+    let times = |cell: &&str| {
+        let start = minutes(interval_start(cell)?.rsplit([' ', 'T']).next()?)?;
+        Some((start, (minutes(cell.rsplit(['-', '–']).next()?)? - start).rem_euclid(24 * 60)))
+    };
+    let Some(times) = sample.iter().map(times).collect::<Option<Vec<_>>>() else { return false };
+    times.iter().any(|&(start, _)| (start - times[0].0).abs() > 60)
+        && share(&times, |(_, length)| length == times[0].1) > 0.9
 }
 
 /// `2024-07` is a week if the column is called so, or if it goes past 12.

@@ -18,7 +18,7 @@ pub(crate) fn find(pairs: &[(i64, i64)], may_be_sparse: bool) -> Option<Days> {
     let by_calendar = match usual {
         26.. => months(pairs, &days, common == usual, may_be_sparse),
         13..=17 if common != usual => half_months(&days),
-        ..7 if common == 1 => working_week(pairs, &days),
+        ..7 if common == 1 => working_week(pairs, &days, may_be_sparse),
         _ => None,
     };
     by_calendar.or_else(|| {
@@ -96,12 +96,18 @@ fn half_months(days: &[i64]) -> Option<Days> {
         .then_some(Days::HalfMonths(pair))
 }
 
-fn working_week(pairs: &[(i64, i64)], days: &[i64]) -> Option<Days> {
-    let mask = days.iter().fold(0u8, |mask, &day| mask | 1 << weekday_of(day));
+fn working_week(pairs: &[(i64, i64)], days: &[i64], keeps_all: bool) -> Option<Days> {
+    let mut counts = [0; 7];
+    days.iter().for_each(|&day| counts[weekday_of(day) as usize] += 1);
+    let weeks = counts.into_iter().max()?;
+    // One session on a Sunday does not make a week of seven days.
+    let rare = if keeps_all || weeks < 6 { 0 } else { (weeks / 20).max(1) };
+    let mask = (0..7).filter(|&weekday| counts[weekday] > rare).fold(0u8, |mask, weekday| mask | 1 << weekday);
     let grid = TimeGrid::Dated { days: Days::Weekdays(mask), time: 0 };
     let span = days.last()? - days[0];
     // Over a short stretch, the days that are absent may only be gaps.
     let is_long_enough = span >= if mask == MONDAY_TO_FRIDAY { 7 } else { 20 };
     let is_full = || share(pairs, |(earlier, later)| position(grid, later) - position(grid, earlier) == 1) >= 0.7;
-    (mask.count_ones() < 7 && is_long_enough && (days.len() >= 60 || is_full())).then_some(Days::Weekdays(mask))
+    ((2..7).contains(&mask.count_ones()) && is_long_enough && (days.len() >= 60 || is_full()))
+        .then_some(Days::Weekdays(mask))
 }

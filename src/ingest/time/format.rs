@@ -65,7 +65,11 @@ impl DateFormat {
         if is_year && sample.iter().all(|cell| cell.len() == 2) {
             return Some(Self::Pattern("%y".to_owned())).filter(fits);
         }
-        let first_year = if is_year { 1e3 } else { 1.8e3 };
+        let first_year = if is_year || sample.iter().any(|cell| matches!(whole(cell).parse(), Ok(1950..=2050))) {
+            1e3
+        } else {
+            *date::YEARS.start() as f64
+        };
         let ymd = Self::Order(DateOrder::Ymd);
         let short_days = Self::Pattern("%y%m%d".to_owned());
         let candidates = if within(first_year, 2.2e3) && !counts {
@@ -80,9 +84,9 @@ impl DateFormat {
             vec![ymd]
         } else if (within(2.5e4, 6e4) || within(1e4, 8e4) && name.to_lowercase().contains("dat")) && !counts {
             vec![Self::Excel]
-        } else if within(1.8e5, 2.2e5) && name.to_lowercase().contains("week") {
+        } else if within(1.6e5, 2.2e5) && name.to_lowercase().contains("week") {
             vec![Self::YearWeek]
-        } else if within(1.8e5, 2.2e5) && !counts {
+        } else if within(1.6e5, 2.2e5) && !counts {
             vec![ymd, short_days, Self::YearWeek]
         } else if sample.iter().all(|cell| cell.len() == 6)
             && vocabulary::time_name(name) == TimeName::Stamp

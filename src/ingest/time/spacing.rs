@@ -19,6 +19,8 @@ pub(crate) struct Placement {
     pub snap: Snap,
     /// Samples that jitter put on one step are the same measurement, and may be averaged.
     pub is_jittered: bool,
+    /// The few rows that are off a working week.
+    pub left_out: Vec<u32>,
 }
 
 enum Spacing {
@@ -46,7 +48,7 @@ pub(crate) fn place(
         StampKind::Rows => {
             timeline.times.iter_mut().for_each(|number| *number -= 1);
             let calendar = Calendar::counted(options.rows.frequency);
-            return Ok(Placement { calendar, snap: Snap::Exact, is_jittered: false });
+            return Ok(Placement { calendar, snap: Snap::Exact, is_jittered: false, left_out: Vec::new() });
         }
         StampKind::Counts => Spacing::On(counted(timeline, options)?),
         _ => choose(timeline, period, &mut calendar.zone, options, warnings)?,
@@ -54,6 +56,15 @@ pub(crate) fn place(
     let zone = calendar.zone.clone();
     let moment = |grid: TimeGrid, instant: i64| {
         if matches!(grid, TimeGrid::Dated { .. }) { zone.wall_at(instant) } else { instant }
+    };
+    let left_out = match spacing {
+        Spacing::On(TimeGrid::Dated { days: Days::Weekdays(mask), time })
+        | Spacing::AnyTime(TimeGrid::Dated { days: Days::Weekdays(mask), time })
+            if !options.rows.duplicates.is_some_and(Duplicates::gathers) =>
+        {
+            timeline.remove(|instant| mask >> weekday_of(div_round(zone.wall_at(instant) - time, DAY)) & 1 == 0)
+        }
+        _ => Vec::new(),
     };
     let mut moved = 0;
     let (grid, snap) = match spacing {
@@ -86,7 +97,7 @@ pub(crate) fn place(
         _ => style,
     };
     let is_jittered = matches!(spacing, Spacing::Sampled(sampler) if !sampler.is_steady);
-    Ok(Placement { calendar, snap, is_jittered })
+    Ok(Placement { calendar, snap, is_jittered, left_out })
 }
 
 fn gaps_of(pairs: &[(i64, i64)]) -> Vec<i64> {
@@ -214,9 +225,13 @@ fn dated(
     let pairs: Vec<(i64, i64)> =
         walls.iter().map(|&(earlier, later)| (day(earlier), day(later))).filter(|(a, b)| a < b).collect();
     let days = match if pairs.is_empty() { None } else { days::find(&pairs, may_be_sparse) }? {
-        // The sample may have missed the one Saturday.
+        // The sample may have missed the one key that is open on Saturdays.
         Days::Weekdays(mask)
-            if timeline.times.iter().any(|&instant| mask >> weekday_of(day(zone.wall_at(instant))) & 1 == 0) =>
+            if timeline.runs().any(|run| {
+                let off =
+                    run.iter().filter(|&&instant| mask >> weekday_of(day(zone.wall_at(instant))) & 1 == 0).count();
+                off > if may_be_sparse { 0 } else { (run.len() / 25).max(1).min(run.len() / 2) }
+            }) =>
         {
             Days::Every { anchor: 0, every: 1 }
         }
@@ -240,12 +255,20 @@ fn at_frequency(
     let gathers = options.rows.duplicates.is_some_and(Duplicates::gathers);
     let first = timeline.runs().filter_map(|run| run.first().copied()).min().unwrap_or(0);
     let through_first = TimeGrid::through(moment(first), frequency);
+    let has_finer_rows = |every: i64| {
+        timeline
+            .runs()
+            .flat_map(|run| run.windows(3))
+            .any(|three| three[0] < three[1] && three[1] < three[2] && three[2] - three[0] <= every)
+    };
     match found {
         Some(Spacing::On(grid)) if grid.frequency() == Some(frequency) && (!gathers || holds_all(grid)) => {
             Spacing::On(grid)
         }
         Some(Spacing::Sampled(sampler))
-            if frequency == Frequency::Elapsed(sampler.every) && options.rows.duplicates != Some(Duplicates::Sum) =>
+            if frequency == Frequency::Elapsed(sampler.every)
+                && options.rows.duplicates != Some(Duplicates::Sum)
+                && !(sampler.is_steady && has_finer_rows(sampler.every)) =>
         {
             Spacing::Sampled(sampler)
         }

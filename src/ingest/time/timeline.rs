@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::column::UNREAD;
+use crate::ingest::columns::keys;
 
 /// Enough neighbours to tell a frequency by.
 const SAMPLE_PAIRS: usize = 20_000;
@@ -78,6 +79,18 @@ impl Timeline {
     /// The same for all keys as one.
     pub(crate) fn pooled_pairs(&self) -> Vec<(i64, i64)> {
         Self::new(self.times.clone(), &[], 1).pairs()
+    }
+
+    /// Takes out the rows at some times, and returns them.
+    pub(crate) fn remove(&mut self, is_unwanted: impl Fn(i64) -> bool) -> Vec<u32> {
+        let places: Vec<usize> = (0..self.times.len()).filter(|&at| is_unwanted(self.times[at])).collect();
+        let removed = places.iter().map(|&at| self.rows[at]).collect();
+        if !places.is_empty() {
+            self.bounds.iter_mut().for_each(|bound| *bound -= places.partition_point(|at| at < bound));
+            keys::remove(&mut self.rows, &places);
+            keys::remove(&mut self.times, &places);
+        }
+        removed
     }
 
     /// Replaces each time, given its key. The order must not change.

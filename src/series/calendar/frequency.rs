@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::Span;
 
-use super::civil::{DAY, HOUR, MINUTE, SECOND};
+use super::civil::{DAY, HOUR, MINUTE, SECOND, div_round};
 use crate::error::{Error, Result};
 
 const MEAN_MONTH: i64 = DAY * 36_525 / 1_200;
@@ -62,6 +62,39 @@ impl Frequency {
             _ => return None,
         };
         (frequency.micros() <= LONGEST_YEARS * 12 * MEAN_MONTH).then_some(frequency)
+    }
+
+    /// Text that [`Self::parse`] reads as this.
+    pub(crate) fn as_option(self) -> String {
+        if self == Self::WorkingDays { "weekdays".to_owned() } else { self.to_string() }
+    }
+
+    /// The frequency of stamps that are about this far apart.
+    pub(crate) fn near(micros: i64) -> Self {
+        let months = div_round(micros, MEAN_MONTH);
+        let is_near = |unit: i64| (micros - div_round(micros, unit) * unit).abs() <= micros / 20;
+        match [DAY, HOUR, MINUTE, SECOND].into_iter().find(|&unit| is_near(unit)).unwrap_or(1) {
+            DAY if is_near(MEAN_MONTH) && (months > 1 || micros > 29 * DAY) => Self::Months(months),
+            DAY => Self::Days(div_round(micros, DAY)),
+            unit => Self::Elapsed(div_round(micros, unit) * unit),
+        }
+    }
+
+    /// `10 minutes`, `1 month`
+    pub(crate) fn in_words(self) -> String {
+        let (count, unit) = match self {
+            Self::Elapsed(micros) if micros % HOUR == 0 => (micros / HOUR, "hour"),
+            Self::Elapsed(micros) if micros % MINUTE == 0 => (micros / MINUTE, "minute"),
+            Self::Elapsed(micros) if micros % SECOND == 0 => (micros / SECOND, "second"),
+            Self::Elapsed(micros) => return format!("{} seconds", micros as f64 / SECOND as f64),
+            Self::Days(days) if days % 7 == 0 => (days / 7, "week"),
+            Self::Days(days) => (days, "day"),
+            Self::WorkingDays => (1, "working day"),
+            Self::HalfMonths => return "half a month".to_owned(),
+            Self::Months(months) if months % 12 == 0 => (months / 12, "year"),
+            Self::Months(months) => (months, "month"),
+        };
+        format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
     }
 
     /// The nominal length: a month is a twelfth of 365.25 days, and a working day is one day.

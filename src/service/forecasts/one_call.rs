@@ -76,7 +76,8 @@ pub(crate) struct Remarks {
 impl Service {
     pub(crate) async fn forecast_once(&self, body: Body, options: Options) -> Result<Reply> {
         let need = cost::reading(&body);
-        let read = move |limits: &Limits, _: &_| OneCall::read(&body, options, ReplyFormat::Json, *limits);
+        let read =
+            move |limits: &Limits, progress: &_| OneCall::read(&body, options, ReplyFormat::Json, *limits, progress);
         let (call, mut held) = self.compute_growing(need, read).await?;
         held.shrink_to(call.series.heap_bytes());
         self.compute_reply(call.need, |progress| Ok(call.answer(progress)?.0)).await
@@ -84,8 +85,14 @@ impl Service {
 }
 
 impl OneCall {
-    pub(crate) fn read(body: &Body, mut options: Options, default: ReplyFormat, limits: Limits) -> Result<Self> {
-        let series = ingest::read_series(body, &mut options, &limits)?;
+    pub(crate) fn read(
+        body: &Body,
+        mut options: Options,
+        default: ReplyFormat,
+        limits: Limits,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let series = ingest::read_series(body, &mut options, (&limits, progress))?;
         // The body's own `future` rows are among the options by now.
         let future = ingest::read_future(&Body::default(), &mut options, &series, &limits)?;
         let CallOptions { name, report, model, reply, list } = options.into_group()?;

@@ -117,8 +117,9 @@ impl Service {
 
     /// A forecast with the covariates' future that `body` or the question's options give.
     pub(crate) async fn scenario_reply(&self, mut question: Question, body: Body) -> Result<Reply> {
-        let read = self.compute_growing(cost::reading(&body), move |limits, _| {
-            let future = ingest::read_future(&body, &mut question.options, &question.served.series, limits)?;
+        let read = self.compute_growing(cost::reading(&body), move |limits, progress| {
+            let future =
+                ingest::read_future(&body, &mut question.options, &question.served.series, (limits, progress))?;
             Ok((question, future))
         });
         let ((question, future), mut held) = read.await?;

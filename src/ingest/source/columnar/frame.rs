@@ -1,7 +1,6 @@
 //! A schema and its arrays to a table, within the limits.
 
 use std::fmt::Display;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrow_array::ArrayRef;
@@ -30,11 +29,6 @@ pub(super) struct FrameSize {
 pub(super) fn damaged(cause: impl Display) -> Error {
     let cause: String = cause.to_string().chars().take(200).collect();
     malformed(format!("the Parquet or Arrow file is damaged or cut short: {cause}"))
-}
-
-/// The decoders panic on some damaged files, which is the file's fault.
-pub(super) fn contained<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged("its parts do not agree")))
 }
 
 /// The positions of the fields that are decoded.

@@ -10,9 +10,10 @@ use arrow_ipc::reader::{read_dictionary, read_record_batch};
 use arrow_ipc::{Endianness, Message, root_as_footer, root_as_message};
 use bytes::Bytes;
 
-use super::frame::{self, FrameSize, contained, damaged};
+use super::frame::{self, FrameSize, damaged};
 use crate::error::{Error, Result};
 use crate::ingest::allowance::Allowance;
+use crate::ingest::messages::contained;
 use crate::ingest::table::TextTable;
 use crate::series::Container;
 
@@ -29,7 +30,7 @@ const SLICE_ROWS: usize = 1 << 16;
 type Part<'a> = (Message<'a>, Bytes);
 
 pub(crate) fn read(bytes: &Bytes, allowance: Allowance) -> Result<TextTable> {
-    contained(|| {
+    contained(damaged, || {
         let (schema, parts) = if bytes.starts_with(FILE_MAGIC) { file_parts(bytes) } else { stream_parts(bytes) }?;
         if schema.endianness() != Endianness::Little {
             return Err(Error::invalid("unsupported_format", "this Arrow file is big-endian; send it as Parquet"));

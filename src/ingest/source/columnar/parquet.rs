@@ -9,10 +9,11 @@ use parquet::file::metadata::{FileMetaData, ParquetMetaData, RowGroupMetaData};
 use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::arrays::{is_flat, is_text, value_type};
-use super::frame::{self, FrameSize, contained, damaged};
+use super::frame::{self, FrameSize, damaged};
 use super::pages::PageSizes;
 use crate::error::Result;
 use crate::ingest::allowance::Allowance;
+use crate::ingest::messages::contained;
 use crate::ingest::table::TextTable;
 use crate::series::Container;
 
@@ -25,7 +26,7 @@ const FOOTER_TIMES: usize = 32;
 const DELTA_BATCH_BYTES: usize = 16 << 20;
 
 pub(crate) fn read(bytes: &Bytes, allowance: Allowance) -> Result<TextTable> {
-    contained(|| {
+    contained(damaged, || {
         let footer =
             bytes.strip_suffix(MAGIC).and_then(<[u8]>::last_chunk).ok_or_else(|| damaged("it has no footer"))?;
         let footer_bytes = FOOTER_TIMES * bytes.len().min(u32::from_le_bytes(*footer) as usize);
