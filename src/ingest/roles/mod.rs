@@ -4,6 +4,7 @@ mod assign;
 mod candidates;
 mod date_parts;
 pub(crate) mod header;
+mod outline;
 pub(crate) mod report;
 pub(crate) mod tables;
 mod time_column;

@@ -16,6 +16,9 @@ use crate::series::Container;
 /// A row's objects and short lists are opened this deep.
 const DEEPEST: usize = 4;
 const SHORT_LIST: usize = 16;
+/// Names and labels are repeated for each cell or row under them, so they must be short and few.
+const LONGEST_NAME: usize = 200;
+const LONGEST_LABELS: usize = 1_000;
 
 /// A list of objects, of lists or of single cells.
 pub(crate) fn read_rows(text: &str, limits: Allowance) -> Result<TextTable> {
@@ -70,6 +73,10 @@ pub(super) fn read_indexed(fields: &[JsonField], limits: Allowance) -> Result<Te
 
 /// For each column an object from stamps or row numbers to its cells, as pandas writes a frame by default.
 pub(super) fn read_indexed_columns(fields: &[JsonField], limits: Allowance) -> Result<TextTable> {
+    // A cell takes six bytes or more, and is held as a field.
+    let held = bytes_of(fields) / 6 * size_of::<JsonField>();
+    limits.check_memory(held)?;
+    let limits = limits.holding(held);
     let columns: Vec<Vec<JsonField>> = fields.iter().map(|(_, raw)| fields_of(raw.get())).collect::<Result<_>>()?;
     let mut builder = TableBuilder::new(Container::Json, bytes_of(fields), limits);
     builder.table.is_named = true;
@@ -198,9 +205,11 @@ impl<'a> JsonRows<'a> {
     }
 
     fn add_series(&mut self, rows: &RawValue, shared: &[JsonField]) -> Result<()> {
+        let shared = shared.iter().filter(|field| bytes_of(std::slice::from_ref(field)) <= LONGEST_LABELS);
+        let shared: Vec<JsonField> = shared.take(2 * SHORT_LIST).cloned().collect();
         for_each(rows.get(), |row: &RawValue| {
             self.set_fields("", &parts(row, "item ")?, 0)?;
-            self.set_fields("", shared, 1)?;
+            self.set_fields("", &shared, 1)?;
             self.end_row()
         })
     }
@@ -214,7 +223,10 @@ impl<'a> JsonRows<'a> {
     fn set_fields(&mut self, prefix: &str, fields: &[JsonField], depth: usize) -> Result<()> {
         for (likely, (name, cell)) in fields.iter().enumerate() {
             let name = if prefix.is_empty() { Cow::Borrowed(&**name) } else { Cow::Owned(format!("{prefix}.{name}")) };
-            if depth > 0 && (is_object(cell) || is_list(cell) && count(cell) <= SHORT_LIST) {
+            if depth > 0
+                && name.len() <= LONGEST_NAME
+                && (is_object(cell) || is_list(cell) && count(cell) <= SHORT_LIST)
+            {
                 self.set_fields(&name, &parts(cell, "")?, depth - 1)?;
             } else {
                 let at = self.position(&name, likely)?;

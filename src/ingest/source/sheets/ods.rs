@@ -11,7 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::sheet::{SheetWriter, Spreadsheet, unreadable, write_clock};
 use crate::error::Result;
 use crate::ingest::allowance::Allowance;
-use crate::ingest::table::TextTable;
+use crate::ingest::table::{TextTable, trim};
 use crate::series::Container;
 
 /// A sheet has no more than these.
@@ -74,6 +74,7 @@ impl Spreadsheet for OdsFile<'_> {
                 at = columns.end;
                 match (cell(&mut xml, &tag)?, attribute(&tag, "table:formula")?) {
                     _ if columns.is_empty() => {}
+                    ((DataRef::String(text), _), _) if trim(&text).is_empty() => {}
                     ((DataRef::Empty, _), formula) => {
                         uncalculated.extend(formula.map(|it| ((line, columns.start), it)))
                     }

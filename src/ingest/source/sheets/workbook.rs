@@ -13,6 +13,8 @@ use crate::ingest::table::TextTable;
 /// A sheet with fewer numbers and dates than this is a cover or a page of notes.
 const FEWEST_DATA_CELLS: usize = 6;
 const TELLING_ROWS: usize = 200;
+/// One that comes later is read only by its name.
+const MOST_SHEETS: usize = 1_000;
 
 pub(crate) fn read_xlsx(bytes: &[u8], sheet: Option<&str>, allowance: Allowance) -> Result<TextTable> {
     read(|| XlsxFile::open(bytes, allowance), sheet)
@@ -48,7 +50,7 @@ fn named(workbook: &dyn Spreadsheet, wanted: &str) -> Result<String> {
 
 fn with_data(workbook: &mut dyn Spreadsheet) -> Result<String> {
     let mut filled = Vec::new();
-    for (name, _) in workbook.sheets().into_iter().filter(|(_, is_visible)| *is_visible) {
+    for (name, _) in workbook.sheets().into_iter().filter(|(_, is_visible)| *is_visible).take(MOST_SHEETS) {
         let head = workbook.read(&name, TELLING_ROWS)?;
         let cells = head.columns.iter().flat_map(|column| (0..head.rows()).map(|row| column.get(row)));
         filled.push((name, cells.filter(|cell| Class::of(cell).is_data()).take(FEWEST_DATA_CELLS).count()));
