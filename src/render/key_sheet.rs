@@ -52,7 +52,8 @@ impl KeyListOptions {
         if format == ReplyFormat::Svg {
             return Err(Error::invalid("invalid_option", "keys make no chart; choose another `format`"));
         }
-        let choosing = Need::new(keys as f64 * 3e-8, keys as f64 * 8.0);
+        let scanned = if self.choice.is_filter() { keys as f64 } else { 0.0 };
+        let choosing = Need::new(scanned * 3e-8, scanned * 8.0);
         Ok(choosing.then(format.need(self.limit(format).min(keys), 7 + labels)?))
     }
 

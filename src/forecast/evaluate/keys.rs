@@ -17,7 +17,7 @@ use crate::forecast::request::Request;
 use crate::limits::Need;
 use crate::options::{OptionShape, OptionValue, one_of, option_group};
 use crate::progress::Task;
-use crate::series::{Calendar, Future, Series};
+use crate::series::{Calendar, Future, Series, Track};
 
 option_group! {
     /// Which keys to list, and in what order.
@@ -28,6 +28,12 @@ option_group! {
         search: String,
         /// Only the keys that have this flag
         flag: KeyFlag,
+    }
+}
+
+impl KeyChoice {
+    pub(crate) fn is_filter(&self) -> bool {
+        self.search.is_some() || self.flag.is_some()
     }
 }
 
@@ -125,7 +131,7 @@ impl KeyTable {
             ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
             ranked.into_iter().map(|(_, row)| row).collect()
         });
-        if choice.search.is_none() && choice.flag.is_none() {
+        if !choice.is_filter() {
             return order.clone();
         }
         let (text, flag) =
@@ -168,7 +174,7 @@ impl Model {
 
         let first_step = series.steps().map_or(0, |steps| steps.start);
         let new_from = (series.end() - 2 * request.horizon as i64).max(first_step + 1);
-        let row = |(index, track): (usize, &crate::series::Track)| {
+        let row = |(index, track): (usize, &Track)| {
             let outlook = outlooks.next_if(|&(&live, _)| live == index).and_then(|(_, outlook)| outlook);
             let (total, has_shifted, looks_sold_out) = outlook.unwrap_or((f64::NAN, false, false));
             let [wape, bias, baseline_wape, mae] = self.backtest_of(&track.key).map_or([f64::NAN; 4], errors);

@@ -28,11 +28,14 @@ impl OptionValue for Horizon {
     const SHAPE: OptionShape = OptionShape::NumberOrWord;
 
     fn parse(name: &str, value: Value) -> Result<Self> {
-        if single(name, value.clone())?.contains(char::is_alphabetic) {
-            TimeSpan::parse(name, value).map(Self::Lasting)
-        } else {
-            usize::parse(name, value).map(Self::Steps)
-        }
+        let text = single(name, value.clone())?;
+        let steps = usize::parse(name, value.clone()).map(Self::Steps);
+        steps.or_else(|_| TimeSpan::parse(name, value).map(Self::Lasting)).map_err(|_| {
+            let detail = format!(
+                "`{name}` is \"{text:.60}\", and must be a whole number of steps, or a duration such as 13w or 3mo"
+            );
+            Error::invalid("invalid_option", detail)
+        })
     }
 }
 

@@ -39,6 +39,8 @@ impl<'a> Periods<'a> {
         let grid = match summing.per {
             None | Some(Period::Horizon) => None,
             Some(Period::Week) if steps.grid.frequency() == Some(Frequency::Days(7)) => None,
+            // Days off would get rows of nothing.
+            Some(Period::Day) if steps.grid.frequency() == Some(Frequency::WorkingDays) => None,
             Some(Period::Day) => Some((0, Frequency::Days(1))),
             Some(Period::Week) => Some((A_MONDAY, Frequency::Days(7))),
             Some(Period::Month) => Some((0, Frequency::Months(1))),
@@ -141,6 +143,7 @@ mod tests {
         let months = rows(from("2024-01-10", "daily"), Period::Month, 9, 30..60);
         assert_eq!(months, "2024-01-01 22*, 2024-02-01 29, 2024-03-01 9*");
         assert_eq!(rows(from("2024-01-01", "weekdays"), Period::Week, 0, 7..15), "2024-01-08 5, 2024-01-15 5");
+        assert_eq!(rows(from("2024-01-01", "weekdays"), Period::Day, 0, 4..6), "2024-01-05 1, 2024-01-08 1");
         assert_eq!(rows(from("2024-01-04", "weekly"), Period::Week, 0, 2..3), "2024-01-18 1");
         assert_eq!(rows(from("2024-01-31", "monthly"), Period::Quarter, 0, 4..9), "2024-04-01 3, 2024-07-01 3");
         assert_eq!(rows(from("2024-01-01", "daily"), Period::Horizon, 0, 4..9), "2024-01-05 5");

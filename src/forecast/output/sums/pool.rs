@@ -7,6 +7,15 @@ use super::residuals::Residuals;
 use crate::forecast::output::quantiles::{Estimate, KNOTS, NORMAL_SCORES};
 use crate::forecast::output::rows::Band;
 
+/// How alike the errors of effects are across keys, which share most of their weights.
+const DOUBT_ACROSS_KEYS: f64 = 0.8;
+/// The same across steps. Most of it is about single dates.
+const DOUBT_ACROSS_STEPS: f64 = 0.1;
+/// One method forecasts every key, so its own faults do not cancel even where the data's do.
+const LEAST_ACROSS_KEYS: f64 = 0.002;
+/// The deviation, as a share of the mean, past which a sum is made no more skewed.
+const MOST_SKEW: f64 = 0.5;
+
 /// One key's forecast, or the sum of several. Merging costs the same however many it holds.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Pooled {
@@ -88,15 +97,18 @@ impl StepSum {
         Band { lo: self.limits[0], hi: self.limits[1] }
     }
 
-    /// As one term, once it is known how alike the errors of its terms are.
-    fn settled(&self, noise: f64, doubt: f64) -> Self {
-        let (noise, doubt) = (self.noise.at(noise), self.doubt.at(doubt));
+    /// As one term, once it is known how alike its terms' errors are. Those of effects are more alike by `doubt`.
+    fn settled(&self, correlation: f64, doubt: f64) -> Self {
+        let (noise, doubt) = (self.noise.at(correlation), self.doubt.at(correlation + (1.0 - correlation) * doubt));
         let deviation = noise.hypot(doubt);
         let together = (deviation / self.noise.sum.hypot(self.doubt.sum).max(f64::MIN_POSITIVE)).min(1.0);
-        // Between errors that all move together, whose quantiles add, and independent ones, whose sum is normal.
+        // What cannot be negative errs by a factor, so its upper tail is longer than a normal one.
+        let skew = if self.limits[0] >= 0.0 && self.mean > 0.0 { (deviation / self.mean).min(MOST_SKEW) } else { 0.0 };
+        // Between errors that all move together, whose quantiles add, and independent ones, whose sum is near normal.
         let knots = std::array::from_fn(|knot| {
-            let (skewed, normal) = (together * (self.knots[knot] - self.mean), deviation * NORMAL_SCORES[knot]);
-            self.mean + normal + together * (skewed - normal)
+            let score = NORMAL_SCORES[knot];
+            let apart = deviation * if score > 0.0 && skew > 0.0 { (skew * score).exp_m1() / skew } else { score };
+            self.mean + apart + together * (together * (self.knots[knot] - self.mean) - apart)
         });
         Self { knots, noise: Deviations::of(noise), doubt: Deviations::of(doubt), ..*self }
     }
@@ -116,7 +128,7 @@ impl Pooled {
     /// Makes a key's pool ready to be merged. `horizon` is the same for all.
     pub(super) fn weigh(&mut self, horizon: usize) {
         let deviation = self.steps.iter().map(|step| step.noise.sum / self.steps.len() as f64).sum();
-        if deviation > 0.0 && self.residuals.scale_to(1.0, horizon) {
+        if deviation > 0.0 && self.residuals.standardise(horizon) {
             self.measured = Deviations::of(deviation);
         }
     }
@@ -149,10 +161,10 @@ impl Pooled {
         }
         let apart = (self.measured.norm / self.measured.sum.max(f64::MIN_POSITIVE)).powi(2);
         let correlation = match self.measured.sum > 0.0 && apart < 0.999 {
-            true => ((self.residuals.step_variance(horizon) - apart) / (1.0 - apart)).clamp(0.0, 1.0),
+            true => ((self.residuals.step_variance(horizon) - apart) / (1.0 - apart)).clamp(LEAST_ACROSS_KEYS, 1.0),
             false => 0.5,
         };
-        self.steps.iter_mut().for_each(|step| *step = step.settled(correlation, 1.0));
+        self.steps.iter_mut().for_each(|step| *step = step.settled(correlation, DOUBT_ACROSS_KEYS));
     }
 
     /// How alike the errors of this many consecutive steps are.
@@ -160,11 +172,11 @@ impl Pooled {
         if steps > 1 { self.residuals.correlation(steps) } else { 1.0 }
     }
 
-    /// An effect that is misjudged is so on every step that has it, so none of that error cancels.
+    /// Of some steps whose errors have this `correlation`.
     pub(crate) fn sum(&self, steps: Range<usize>, correlation: f64) -> StepSum {
         let mut sum = StepSum::default();
         self.steps[steps].iter().for_each(|step| sum.add(step));
-        sum.settled(correlation, 1.0)
+        sum.settled(correlation, DOUBT_ACROSS_STEPS)
     }
 
     /// The greatest of some steps, and the range that it must keep within.
@@ -199,7 +211,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut noise = || (0..1000).map(|_| random.f32_normal(0.0, 1.0)).collect::<Vec<_>>();
         let common = noise();
-        for (shared, expected) in [(0.0f32, 10.0), (0.25, 50.7), (1.0, 100.0)] {
+        for (shared, expected) in [(0.0f32, 11.0), (0.25, 50.7), (1.0, 100.0)] {
             let mut pool = Pooled::default();
             for _ in 0..100 {
                 let mixed = noise()

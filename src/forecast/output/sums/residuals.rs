@@ -32,15 +32,15 @@ impl Residuals {
         &self.0
     }
 
-    /// In the unit of a forecast whose steps have this `deviation`. False if there is no error to scale.
-    pub(super) fn scale_to(&mut self, deviation: f64, horizon: usize) -> bool {
+    /// Makes the plain forecast's errors 1 in size. False if it has none.
+    pub(super) fn standardise(&mut self, horizon: usize) -> bool {
         let size = self.step_variance(horizon).sqrt();
         if size < 1e-9 {
             self.0.clear();
             return false;
         }
         // From its first level, so that a key that began later adds no jump to the others.
-        let (start, factor) = (stats::mean(&self.0[..self.0.len().min(8)]), (deviation / size) as f32);
+        let (start, factor) = (stats::mean(&self.0[..self.0.len().min(8)]), size.recip() as f32);
         self.0.iter_mut().for_each(|value| *value = (*value - start) * factor);
         true
     }
@@ -65,7 +65,9 @@ impl Residuals {
         let PlainErrors { of_steps, of_spans, span } = self.errors(steps);
         let (span, blocks) = (span as f64, self.0.len() as f64 / span as f64);
         let measured = ((of_spans / of_steps.max(1e-20) * span - 1.0) / (span - 1.0)).clamp(0.5 / span, 1.0);
-        (blocks * measured + 0.2) / (blocks + 0.3)
+        let plain = (blocks * measured + 0.2) / (blocks + 0.3);
+        // A model follows a slowly moving level better than the plain forecast does, and a random walk no better.
+        plain * (1.0 + plain) / 2.0
     }
 
     fn errors(&self, steps: usize) -> PlainErrors {
