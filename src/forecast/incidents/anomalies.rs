@@ -9,7 +9,7 @@ use crate::limits::{Limits, Need};
 use crate::network::extent;
 use crate::options::{InRange, OptionGroup, option_group};
 use crate::progress::Task;
-use crate::series::Series;
+use crate::series::{Series, Track};
 
 /// The level, in per cent, of the band that a point must leave to be an anomaly.
 const ANOMALY_LEVEL: f64 = 99.5;
@@ -37,6 +37,8 @@ impl Model {
         let (request, last) = self.points_to_judge(series, options, limits)?;
         let mut rows = self.hindcast(series, &request, last, task)?;
         rows.paths = rows.paths.iter().flat_map(|path| outside(path, request.levels.len())).collect();
+        rows.paths
+            .retain(|point| !series.track(&point.key).is_some_and(|track| keeps_its_pace(track, point.first_step)));
         Ok(rows)
     }
 
@@ -77,6 +79,15 @@ impl AnomalyRule {
     pub(crate) fn flags(self, actual: f64, band: Band) -> bool {
         actual < band.lo - self.slack || actual > band.hi + self.slack
     }
+}
+
+/// Whether a point moves by just as much as each of the three before it did, as an exact counter does. The band of
+/// such a series has no width, so the least error of the forecast would flag it.
+fn keeps_its_pace(track: &Track, step: i64) -> bool {
+    let at = (step - track.start) as usize;
+    let Some(points) = at.checked_sub(4).and_then(|first| track.values.get(first..=at)) else { return false };
+    let pace = points[1] - points[0];
+    points.windows(2).all(|pair| (pair[1] - pair[0] - pace).abs() < 1e-4 * pace.abs())
 }
 
 /// The rows whose actual value is outside their narrowest band, each as a path.

@@ -83,9 +83,9 @@ fn the_alert_options_are_checked_and_apply_from_the_training_that_has_them() {
 
 #[test]
 fn an_exact_counter_has_neither_anomalies_nor_incidents() {
-    let (server, counter) = (Server::start(), Vec::from_iter((0..130).map(|hour| 1e5 + 7.1 * f64::from(hour))));
-    watched(&server, &counter[..100], "");
-    server.post("/v1/series/load/points", json!(counter[100..])).json(200);
+    let (server, counter) = (Server::start(), Vec::from_iter((0..180).map(|hour| 1e5 + 7.1 * f64::from(hour))));
+    watched(&server, &counter[..150], "");
+    server.post("/v1/series/load/points", json!(counter[150..])).json(200);
     assert_eq!(server.get("/v1/models/load/anomalies?last=40").json(200)["anomalies"], json!([]));
     assert_eq!(incidents(&server, ""), json!([]));
 }
