@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-SCRIPTS = ["peers", "keyed", "sales", "adam", "reading", "replies", "serving"]
+SCRIPTS = ["peers", "keyed", "sales", "adam", "reading", "replies", "serving", "planning"]
 COMMANDS = {name: [sys.executable, f"benches/{name}.py"] for name in SCRIPTS}
 COMMANDS["arithmetic"] = ["cargo", "bench", "--quiet", "--bench", "arithmetic"]
 

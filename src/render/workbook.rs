@@ -37,7 +37,8 @@ pub(super) fn workbook(mut rows: impl RowSource, warnings: &[Warning], task: Tas
         write_rows(book.add_worksheet_with_low_memory_streaming()?.set_name("Rows")?, &mut rows, task)?;
         if !warnings.is_empty() {
             let sheet = book.add_worksheet().set_name("Warnings")?.set_column_width(0, 24)?;
-            for (row, Warning { code, message }) in (0..).zip(warnings) {
+            sheet.write_string(0, 0, "code")?.write_string(0, 1, "message")?;
+            for (row, Warning { code, message }) in (1..).zip(warnings) {
                 sheet.write_string(row, 0, &**code)?.write_string(row, 1, message)?;
             }
         }

@@ -35,7 +35,7 @@ fn a_workbook_has_real_dates_and_text_that_stays_text() {
     assert!(book.worksheet_formula("Rows").unwrap().is_empty());
     assert_eq!(
         book.worksheet_range("Warnings").unwrap().height(),
-        ask("xlsx").header("lagcast-warnings").parse::<usize>().unwrap()
+        1 + ask("xlsx").header("lagcast-warnings").parse::<usize>().unwrap()
     );
 }
 

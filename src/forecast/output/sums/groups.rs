@@ -193,6 +193,8 @@ impl Adder<'_> {
         answer
             .paths
             .extend(has_past.then_some(past).into_iter().chain(Some(path).filter(|path| !path.values.is_empty())));
+        // There may be one for each of 100,000 keys.
+        answer.paths.shrink_to_fit();
         answer
     }
 
