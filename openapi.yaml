@@ -1322,6 +1322,40 @@ paths:
       - bearer: []
       - basic: []
       - {}
+  /v1/holidays:
+    get:
+      tags:
+      - Models
+      summary: List the countries that `holidays` takes
+      operationId: list_holiday_countries
+      responses:
+        '200':
+          description: All of them
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HolidayCountries'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - bearer: []
+      - basic: []
+      - token: []
+      - {}
   /v1/models:
     get:
       tags:
@@ -2705,6 +2739,115 @@ paths:
       - basic: []
       - token: []
       - {}
+  /v1/preview:
+    post:
+      tags:
+      - Series
+      summary: See how a file would be read
+      description: It answers as an upload would, and stores nothing.
+      operationId: preview_series
+      responses:
+        '200':
+          description: The series that it would be
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SeriesSummary'
+        '400':
+          $ref: '#/components/responses/Malformed'
+        '401':
+          $ref: '#/components/responses/Unauthorized'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '408':
+          $ref: '#/components/responses/TooSlow'
+        '409':
+          $ref: '#/components/responses/Conflict'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedEncoding'
+        '422':
+          $ref: '#/components/responses/Invalid'
+        '429':
+          $ref: '#/components/responses/Busy'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      parameters:
+      - $ref: '#/components/parameters/FileOptions.entry'
+      - $ref: '#/components/parameters/FileOptions.sheet'
+      - $ref: '#/components/parameters/FileOptions.json_path'
+      - $ref: '#/components/parameters/FileOptions.separator'
+      - $ref: '#/components/parameters/FileOptions.decimal'
+      - $ref: '#/components/parameters/FileOptions.encoding'
+      - $ref: '#/components/parameters/FileOptions.header_row'
+      - $ref: '#/components/parameters/SeriesOptions.covariates'
+      - $ref: '#/components/parameters/SeriesOptions.past_covariates'
+      - $ref: '#/components/parameters/SeriesOptions.categorical'
+      - $ref: '#/components/parameters/SeriesOptions.gaps'
+      - $ref: '#/components/parameters/SeriesOptions.keep'
+      - $ref: '#/components/parameters/RowOptions.time'
+      - $ref: '#/components/parameters/RowOptions.value'
+      - $ref: '#/components/parameters/RowOptions.by'
+      - $ref: '#/components/parameters/RowOptions.layout'
+      - $ref: '#/components/parameters/RowOptions.start'
+      - $ref: '#/components/parameters/RowOptions.frequency'
+      - $ref: '#/components/parameters/RowOptions.timezone'
+      - $ref: '#/components/parameters/RowOptions.date_format'
+      - $ref: '#/components/parameters/RowOptions.duplicates'
+      - $ref: '#/components/parameters/MissingOptions.missing'
+      requestBody:
+        description: A JSON object, a bare array of the values or rows, or a file such as CSV, a workbook or Parquet, compressed or not. The format is told from the bytes.
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf:
+              - type: object
+                properties:
+                  values:
+                    type: array
+                    items:
+                      type:
+                      - number
+                      - string
+                      - 'null'
+                    description: Null is missing
+                  rows:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Row'
+                    description: Rows, under any column names
+              - $ref: '#/components/schemas/SeriesOptions'
+              - $ref: '#/components/schemas/RowOptions'
+              - $ref: '#/components/schemas/MissingOptions'
+            example:
+              values:
+              - 12
+              - 15
+              - 14
+              - 18
+              - 17
+              - 21
+              - 20
+              - 24
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+      security:
+      - bearer: []
+      - basic: []
+      - {}
   /v1/series:
     get:
       tags:
@@ -3140,6 +3283,7 @@ paths:
       - $ref: '#/components/parameters/PointOptions.after'
       - $ref: '#/components/parameters/PointOptions.key'
       - $ref: '#/components/parameters/PointOptions.last'
+      - $ref: '#/components/parameters/PointOptions.ahead'
       security:
       - bearer: []
       - basic: []
@@ -3885,6 +4029,16 @@ components:
         output_gain:
           type: number
           format: float
+    HolidayCountries:
+      type: object
+      required:
+      - countries
+      properties:
+        countries:
+          type: array
+          items:
+            type: string
+          description: ISO 3166 codes.
     Incident:
       type: object
       description: Stamps are null in a series that has none, and an index counts from 1 in its key.
@@ -6745,6 +6899,13 @@ components:
       schema:
         type: integer
         minimum: 1
+    PointOptions.ahead:
+      name: ahead
+      in: query
+      description: Also this many of the steps after each key's last value, as far as its covariates go
+      schema:
+        type: integer
+        minimum: 0
     RemovalOptions.key:
       name: key
       in: query

@@ -140,6 +140,16 @@ impl Service {
         self.put_series(new, Some(held), replace, precondition, ticket).await
     }
 
+    /// The summary, as JSON, that an upload would give.
+    pub(crate) async fn preview_series(&self, body: Body, mut options: Options) -> Result<String> {
+        let read = self.compute_growing(cost::reading(&body), move |limits, progress| {
+            let series = ingest::read_series(&body, &mut options, (limits, progress))?;
+            options.finish()?;
+            to_json(&series.summary())
+        });
+        Ok(read.await?.0)
+    }
+
     pub(super) async fn put_series(
         &self,
         NewSeries { name, reply, summary, snapshot, series, pull }: NewSeries,

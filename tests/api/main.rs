@@ -1,7 +1,6 @@
 //! The product as users reach it: the real binary, over HTTP and on the command line.
 
 mod access;
-mod browser;
 mod command_line;
 mod covariates;
 mod database;

@@ -13,6 +13,7 @@ use utoipa_axum::routes;
 use super::paging::PageOptions;
 use super::training::{self, Wait};
 use crate::error::Result;
+use crate::forecast::drivers::dates::holidays::Holidays;
 use crate::forecast::{KeyOptions, ModelWeights};
 use crate::http::extract::{Input, Name, Params, Retry};
 use crate::http::openapi::{Payload, Routes};
@@ -44,6 +45,7 @@ pub(crate) fn routes() -> Routes {
         .taking::<RetrainModelOptions>(Payload::OptionsOnly, routes!(train_model))
         .routes(routes!(cancel_model))
         .taking::<KeyOptions>(Payload::NoBody, routes!(get_model_weights))
+        .routes(routes!(list_holiday_countries))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,6 +53,21 @@ struct ModelList {
     models: Vec<ModelState>,
     /// The `after` of the next page.
     next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct HolidayCountries {
+    /// ISO 3166 codes.
+    countries: Vec<String>,
+}
+
+/// List the countries that `holidays` takes
+#[utoipa::path(get, path = "/v1/holidays", tag = "Models", responses(
+    (status = 200, description = "All of them", body = HolidayCountries),
+))]
+async fn list_holiday_countries(Params(options): Params) -> Result<Json<HolidayCountries>> {
+    options.finish()?;
+    Ok(Json(HolidayCountries { countries: Holidays::countries() }))
 }
 
 /// Train a model in the background

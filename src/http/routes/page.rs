@@ -22,10 +22,15 @@ pub(crate) fn routes() -> Routes {
     let index = ("/", "text/html; charset=utf-8", include_str!("../../../assets/page/index.html"));
     let assets = assets! {
         "image/svg+xml": "icon.svg";
-        "text/css; charset=utf-8": "base.css", "chart.css", "layout.css";
-        "text/javascript; charset=utf-8": "api.js", "backtest.js", "chart.js", "dom.js", "examples.js", "forecast.js",
-            "library.js", "main.js", "model.js", "reading.js", "share.js", "ticks.js", "training.js", "upload.js",
-            "words.js";
+        "text/css; charset=utf-8": "styles/base.css", "styles/chart.css", "styles/layout.css";
+        "text/javascript; charset=utf-8": "chart/chart.js", "chart/plot.js", "chart/ticks.js", "core/api.js",
+            "core/controls.js", "core/dialog.js", "core/dom.js", "core/messages.js", "core/replies.js", "core/state.js",
+            "core/stored.js", "core/words.js", "files/examples.js", "files/holidays.js", "files/open.js",
+            "files/questions.js", "files/reading.js", "files/review.js", "files/roles.js", "files/store.js",
+            "files/update.js", "main.js", "model/accuracy.js", "model/forecast.js", "model/horizon.js",
+            "model/incidents.js", "model/keys.js", "model/plans.js", "model/settings.js", "model/share.js",
+            "model/subject.js", "model/totals.js", "model/why.js", "screens/header.js", "screens/library.js",
+            "screens/model.js", "screens/network.js", "screens/series.js", "screens/start.js", "screens/training.js";
     };
     assets.into_iter().chain([index]).fold(Routes::new(), |routes, (path, content_type, text)| {
         let etag = ETag(xxh3_128(text.as_bytes()));

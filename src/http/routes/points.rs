@@ -51,6 +51,8 @@ option_group! {
         key: String,
         /// Only this many of each key's latest points
         last: usize where 1..=usize::MAX,
+        /// Also this many of the steps after each key's last value, as far as its covariates go
+        ahead: usize,
     }
 }
 
@@ -144,7 +146,7 @@ async fn list_points(
 
 impl PointList {
     fn new(series: Arc<Series>, options: PointOptions, most: usize) -> Result<Self> {
-        let PointOptions { limit, after, key, last } = options;
+        let PointOptions { limit, after, key, last, ahead } = options;
         limit.check_range("limit", &(1..=most))?;
         let (mut room, last) = (limit.unwrap_or(DEFAULT_LIMIT.min(most)), last.unwrap_or(usize::MAX));
         let after = after.map_or(Some((0, 0)), |text| read_cursor(&text)).ok_or_else(wrong_cursor)?;
@@ -158,8 +160,9 @@ impl PointList {
 
         let (mut runs, mut next) = (Vec::new(), None);
         for track in tracks.start.max(after.0)..tracks.end {
-            let length = series.tracks[track].values.len();
-            let start = length.saturating_sub(last).max(if track == after.0 { after.1.min(length) } else { 0 });
+            let (known, planned) = (series.tracks[track].values.len(), series.tracks[track].extent().count());
+            let length = planned.min(known.saturating_add(ahead.unwrap_or(0)));
+            let start = known.saturating_sub(last).max(if track == after.0 { after.1.min(length) } else { 0 });
             let end = length.min(start + room);
             room -= end - start;
             runs.push((track, start..end));
@@ -188,8 +191,9 @@ impl Runs {
     }
 
     fn point<'a>(&'a self, track: &'a Track, position: usize) -> Point<'a> {
+        let cell = |column: &[f64]| column.get(position).copied().unwrap_or(f64::NAN);
         let covariates = self.series.covariates.iter().zip(&track.covariates).map(|(covariate, column)| {
-            let number = column[position];
+            let number = cell(column);
             let category = covariate.categories.as_ref().filter(|_| !number.is_nan());
             (&*covariate.name, category.map_or(number.into(), |names| names[number as usize].as_str().into()))
         });
@@ -197,7 +201,7 @@ impl Runs {
             key: self.series.is_keyed().then_some(&track.key),
             index: position + 1,
             timestamp: self.series.calendar.stamp(track.start + position as i64),
-            value: track.values[position],
+            value: cell(&track.values),
             covariates: covariates.collect(),
         }
     }

@@ -15,13 +15,16 @@ use super::paging::PageOptions;
 use crate::error::Result;
 use crate::http::extract::{Conditions, Input, Name, Params, Retry, tagged};
 use crate::http::openapi::{Payload, Routes};
+use crate::http::respond;
 use crate::ingest::ReadOptions;
 use crate::options::option_group;
+use crate::series::SeriesSummary;
 use crate::service::{NameOptions, Precondition, PullOptions, SeriesInfo, Service, Stored};
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .taking::<NamedUploadOptions>(Payload::Series, routes!(create_series))
+        .taking::<ReadOptions>(Payload::Series, routes!(preview_series))
         .taking::<PageOptions>(Payload::NoBody, routes!(list_series))
         .taking::<UploadOptions>(Payload::Series, routes!(put_series))
         .routes(routes!(get_series))
@@ -66,6 +69,17 @@ struct SeriesList {
 ))]
 async fn create_series(State(service): State<Arc<Service>>, retry: Retry, input: Input) -> Result<Response> {
     store(&service, retry, input, false, &Precondition::default()).await
+}
+
+/// See how a file would be read
+///
+/// It answers as an upload would, and stores nothing.
+#[utoipa::path(post, path = "/v1/preview", tag = "Series", responses(
+    (status = 200, description = "The series that it would be", body = SeriesSummary),
+))]
+async fn preview_series(State(service): State<Arc<Service>>, input: Input) -> Result<Response> {
+    let Input { options, mut upload } = input;
+    service.preview_series(upload.take_body(), options).await.map(respond::json)
 }
 
 /// Create or replace a series

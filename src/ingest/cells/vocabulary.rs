@@ -45,6 +45,8 @@ const STARTS: &str =
 const ENDS: &str = "to until till end ending bis ende fin fim hasta al fine tot til";
 const TOTALS: &str = "total totals subtotal sum summe gesamt gesamtergebnis insgesamt totale totaal totaux somme average \
                       avg mean mittelwert durchschnitt moyenne promedio итого всего 合计 总计 小计 合計 總計 平均 합계";
+const OUTCOMES: &str = "sales sold units qty quantity demand orders volume revenue turnover value y target count absatz \
+                        menge umsatz ventes quantité ventas cantidad unidades vendite vendas verkoop 销量 销售额 数量 売上";
 
 fn holds(list: &str, word: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
@@ -57,6 +59,11 @@ pub(crate) fn folded(name: &str) -> String {
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// Whether a column's name is of what people forecast, such as `Units sold`.
+pub(crate) fn is_outcome(name: &str) -> bool {
+    words(name).any(|word| holds(OUTCOMES, &word)) && !words(name).any(|word| word == "price")
 }
 
 pub(crate) fn time_name(name: &str) -> TimeName {

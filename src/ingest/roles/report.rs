@@ -6,7 +6,7 @@ use super::assign::Roles;
 use super::candidates::Candidates;
 use super::time_column::{TimeColumns, is_aside};
 use crate::error::{ColumnRole, Preview, PreviewColumn, Warning};
-use crate::ingest::cells::{Class, number};
+use crate::ingest::cells::{Class, number, vocabulary};
 use crate::ingest::messages::listed;
 use crate::ingest::options::SeriesOptions;
 use crate::ingest::table::{TextColumn, TextTable};
@@ -81,8 +81,11 @@ fn guesses(table: &TextTable, given: &[ColumnRole]) -> Vec<Option<ColumnRole>> {
     let is_filled = |at: usize| {
         2 * (0..table.rows().min(PLAN_ROWS)).filter(|&row| is_blank(at, row)).count() < table.rows().min(PLAN_ROWS)
     };
-    let value = with_role(ColumnRole::Value)
-        .or_else(|| unused().filter(is_amount).rev().max_by_key(|&at| (is_filled(at), planned(at).count())));
+    // Failing that, its name tells, or that it varies more than a price does.
+    let likelihood = |&at: &usize| {
+        (is_filled(at), planned(at).count(), vocabulary::is_outcome(&column(at).name), distinct(column(at)))
+    };
+    let value = with_role(ColumnRole::Value).or_else(|| unused().filter(is_amount).rev().max_by_key(likelihood));
 
     let keys: Vec<usize> = (0..given.len()).filter(|&at| given[at] == ColumnRole::Key).collect();
     let twins = date.and_then(|date| twin_rows(table, date, &keys));
@@ -102,9 +105,13 @@ fn guesses(table: &TextTable, given: &[ColumnRole]) -> Vec<Option<ColumnRole>> {
     (0..given.len()).map(guess).collect()
 }
 
+fn distinct(column: &TextColumn) -> usize {
+    column.sample().collect::<HashSet<_>>().len()
+}
+
 /// A constant explains nothing, and nor do words that never come again.
 fn can_explain(column: &TextColumn, class: Class, is_filled: bool) -> bool {
-    let (distinct, cells) = (column.sample().collect::<HashSet<_>>().len(), column.sample().count());
+    let (distinct, cells) = (distinct(column), column.sample().count());
     (distinct > 1 || !is_filled) && (class == Class::Number || !is_filled || 2 * distinct <= cells)
 }
 

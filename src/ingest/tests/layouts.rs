@@ -174,6 +174,17 @@ fn a_value_is_not_passed_over_for_its_name() {
 }
 
 #[test]
+fn with_no_plan_the_value_is_guessed_by_its_name_or_its_variety() {
+    let rows: String =
+        days(20).zip(0..).map(|(day, nth)| format!("{day},{}.5,{},{}\n", nth % 2, nth % 7, nth * nth)).collect();
+    for (header, likely) in [("price,Units sold,visits", "Units sold"), ("p,q,r", "r")] {
+        let asked = refused(format!("date,{header}\n{rows}"), "", &["`value`"]).preview.unwrap();
+        let guessed = asked.columns.iter().find(|column| column.guess == Some(crate::error::ColumnRole::Value));
+        assert_eq!(guessed.unwrap().name, likely);
+    }
+}
+
+#[test]
 fn each_column_is_reported_with_its_role_or_a_guess() {
     use crate::error::ColumnRole::{self, Key, KnownAhead, PastOnly, Unused, Value};
     let row = |day: Date, shop: &str| {

@@ -38,6 +38,11 @@ fn fields(text: &str) -> impl Iterator<Item = [&str; 3]> {
 }
 
 impl Holidays {
+    /// The code of each country that the table has.
+    pub(crate) fn countries() -> Vec<String> {
+        fields(&entry("index").unwrap_or_default()).map(|[code, ..]| code.to_owned()).collect()
+    }
+
     /// `codes` are of ISO 3166: `DE`, or `US-CA`.
     pub(crate) fn of(codes: &[String]) -> Result<Self> {
         if codes.len() > MOST_PLACES {
