@@ -80,7 +80,8 @@ export function plot({ rows, steps, lines, marks = [] }, width, height) {
       el("text", { class: "time", x: Math.min(x(value), width - 3.5 * label.length), y: height - 7 }, label),
     ]),
     hasBands(lines) && LEVELS.map(band),
-    lines.map(line),
+    // The first lines lie on top, where a plan is the same as the forecast.
+    lines.toReversed().map(line),
   ];
   return { marks: drawn, x, y, top, bottom };
 }

@@ -31,9 +31,10 @@ export const OPTION_LABELS = {
   cap: "Highest possible value",
   exclude: "Dates to leave out",
 };
-const OPTION = new RegExp(`^\`(${[...Object.keys(OPTION_LABELS), "future", "errors", "key"].join("|")})(=.*)?\`$`);
+const UNLABELLED = ["future", "errors", "key", "origin", "point", "version", "layout", "categorical"];
+const OPTION = new RegExp(`^\`(${[...Object.keys(OPTION_LABELS), ...UNLABELLED].join("|")})(=.*)?\`$`);
 const ADVICE =
-  /(?:[;,.] (?:or |so also )?|^)(?:set|give|list|name|ask|use|check|if|to gather|the stamps repeat)\b[^;]*`.*/i;
+  /(?:[;,.] (?:or |so also )?|^)(?:set|give|list|name|ask|use|check|if|to gather|the stamps repeat)\b[^;]*`.*|; `\w+=.*|, and a forecast's `errors` lists them|, or PUT to replace it/gi;
 
 /** @type {[RegExp, string][]} */
 const WORDS = [
@@ -42,7 +43,7 @@ const WORDS = [
   [/\bsteps\b/g, "periods"],
   [/\bstep\b/g, "period"],
   [/\bkeys?\b(?! (?:only|was|can))(?<!needs a key)/g, "series"],
-  [/; send /g, "; it needs to be "],
+  [/; send a /g, "; it needs to be a "],
 ];
 
 /** @type {(message: string) => string} */

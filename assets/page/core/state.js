@@ -46,6 +46,16 @@ export function start(drawPage) {
 /** @type {() => Place} */
 export const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
+/** A part of the address that is JSON. A link that was cut short has lost it.
+ * @type {<T>(name: string, otherwise: T) => T} */
+export function parsed(name, otherwise) {
+  try {
+    return JSON.parse(here()[name] ?? "");
+  } catch {
+    return otherwise;
+  }
+}
+
 /** @type {(place: Place) => string} */
 export const link = (place) =>
   `#${new URLSearchParams(Object.entries(place).flatMap(([name, value]) => (value ? [[name, value]] : [])))}`;

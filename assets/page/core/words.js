@@ -34,9 +34,12 @@ export const figure = (row, field = "value") => number(row[field], Number(row.hi
 /** @type {(row: Numbers, level: number) => string} */
 export const range = (row, level) => `${figure(row, `lo_${level}`)} to ${figure(row, `hi_${level}`)}`;
 
-/** @type {(fraction: number) => string} */
+/** About two digits. @type {(fraction: number) => string} */
 export const percent = (fraction) =>
-  fraction.toLocaleString(undefined, { style: "percent", maximumFractionDigits: Math.abs(fraction) < 0.1 ? 1 : 0 });
+  fraction.toLocaleString(undefined, {
+    style: "percent",
+    maximumFractionDigits: Math.min(Math.max(-1 - magnitude(fraction), 0), 2),
+  });
 
 /** @type {(value: number, write?: (size: number) => string) => string} */
 export const signed = (value, write = number) => (value < 0 ? "−" : value > 0 ? "+" : "") + write(Math.abs(value));
@@ -66,8 +69,11 @@ export function oneStep(steps) {
 /** "24 months", or for 96 quarters of an hour "24 hours". @type {(length: number, steps: Steps) => string} */
 export function lasting(length, steps) {
   const { amount, unit, seconds } = stepOf(steps);
-  const larger = UNITS.slice(4, 6).find(([, , size]) => seconds < size && seconds && (length * seconds) % size === 0);
-  return larger ? count((length * seconds) / larger[2], larger[1]) : count(length * amount, unit);
+  const total = length * seconds;
+  const larger = UNITS.slice(3, 6).find(
+    ([, , size]) => total && seconds < size && total % size === 0 && total > 2 * size,
+  );
+  return larger ? count(total / larger[2], larger[1]) : count(length * amount, unit);
 }
 
 /** "a week", where that many steps make one. @type {(length: number, steps: Steps) => string} */

@@ -1,6 +1,6 @@
 // Where a file leads: on a model's screen it is new data for that model, and elsewhere a new forecast.
 
-import { change, go, here, hold } from "../core/state.js";
+import { change, go, here, hold, parsed } from "../core/state.js";
 
 /** @type {(file: File) => void} */
 export function openFile(file) {
@@ -15,7 +15,7 @@ export function openText(text) {
 }
 
 /** The reading options that the address holds. @type {() => Options} */
-export const answers = () => JSON.parse(here().answers ?? "{}");
+export const answers = () => parsed("answers", {});
 
 /** Each answer is a step of its own, so that Back takes it back. @type {(options: Options, more?: Place) => void} */
 export const answer = (options, more) => go({ ...here(), ...more, answers: JSON.stringify(options) });

@@ -32,7 +32,7 @@ export async function tryReading(file, options, signal) {
   }
 }
 
-/** Follows the server's guesses: first at what the file cannot be read without, and then at what may explain it.
+/** Follows the server's guesses: first at what the file cannot be read without, and then at what groups or explains it.
  * @type {(file: File, options: Options, signal: AbortSignal) => Promise<Trial>} */
 export async function guessReading(file, options, signal) {
   let trial = await tryReading(file, options, signal);
@@ -42,7 +42,7 @@ export async function guessReading(file, options, signal) {
     if (!guessed) break;
     trial = await tryReading(file, guessed, signal);
   }
-  const guessed = trial.series && guesses(trial, "known_ahead", "past_only");
+  const guessed = trial.series && guesses(trial, "key", "known_ahead", "past_only");
   const fuller = guessed && (await tryReading(file, guessed, signal));
   return { ...(fuller?.series ? fuller : trial), hasRivals };
 }

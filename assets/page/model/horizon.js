@@ -69,7 +69,7 @@ export function horizonForm(subject) {
     el(
       "div",
       { class: "horizon" },
-      el("label", {}, input, amount === 1 ? `${unit}s ahead` : `× ${count(amount, unit)}`),
+      el("label", {}, input, amount === 1 ? `${unit}s ahead` : `× ${count(amount, unit)} ahead`),
       el("button", busyWith("horizon"), "Update"),
       canSave && button("Save as default", save, { class: "link" }),
     ),

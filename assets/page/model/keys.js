@@ -8,7 +8,7 @@ import { amend, go, here, link } from "../core/state.js";
 import { count, lasting, listed, number, percent, signed } from "../core/words.js";
 import { forecastOf, report } from "./subject.js";
 
-const [PAGE, MOST] = [25, 10_000];
+const [PAGE, MOST] = [10, 10_000];
 const WORST_FIRST = "-wape";
 /** @type {Fields} */
 const FLAGS = {

@@ -22,7 +22,7 @@ import {
 import { ask } from "../core/dialog.js";
 import { el } from "../core/dom.js";
 import { get, ifThere } from "../core/replies.js";
-import { act, amend, here } from "../core/state.js";
+import { act, amend, parsed } from "../core/state.js";
 import { between, count, figure, lasting, listed, percent, range, signed, when } from "../core/words.js";
 import { openFile } from "../files/open.js";
 import { forecastOf, measured, routeOf, rowsAhead, scenario } from "./subject.js";
@@ -31,7 +31,7 @@ import { forecastOf, measured, routeOf, rowsAhead, scenario } from "./subject.js
 const RECENT = 28;
 
 /** @type {() => Plan[]} */
-const plans = () => JSON.parse(here().plans ?? "[]");
+const plans = () => parsed("plans", []);
 
 /** @type {(plans: Plan[]) => void} */
 const setPlans = (plans) => amend({ plans: plans.length ? JSON.stringify(plans) : undefined });

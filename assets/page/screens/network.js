@@ -4,7 +4,7 @@ import { json, pathOf } from "../core/api.js";
 import { actions, card, facts, field, form, muted, part, warnings } from "../core/controls.js";
 import { el } from "../core/dom.js";
 import { reply } from "../core/replies.js";
-import { amend, here } from "../core/state.js";
+import { amend, here, parsed } from "../core/state.js";
 import { trained } from "../core/stored.js";
 import { count, listed, number, percent } from "../core/words.js";
 import { deleteButton, header } from "./header.js";
@@ -31,7 +31,7 @@ function results(network) {
   const { accuracy, mae, r_squared } = report.scores;
   const { row } = here();
   /** @type {Fields} */
-  const tried = JSON.parse(row ?? "{}");
+  const tried = parsed("row", {});
   return [
     card(
       "network",

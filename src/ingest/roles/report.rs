@@ -1,6 +1,6 @@
 //! Tells what became of each column, and what the unused ones could be.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::assign::Roles;
 use super::candidates::Candidates;
@@ -99,6 +99,7 @@ fn guesses(table: &TextTable, given: &[ColumnRole]) -> Vec<Option<ColumnRole>> {
             Some(ColumnRole::Key)
         }
         class if !can_explain(column(at), class, is_filled(at)) => None,
+        Class::Text if groups_keys(table, at, &keys) => Some(ColumnRole::Key),
         _ if value.is_some_and(|value| planned(value).any(|row| !is_blank(at, row))) => Some(ColumnRole::KnownAhead),
         _ => Some(ColumnRole::PastOnly),
     };
@@ -113,6 +114,18 @@ fn distinct(column: &TextColumn) -> usize {
 fn can_explain(column: &TextColumn, class: Class, is_filled: bool) -> bool {
     let (distinct, cells) = (distinct(column), column.sample().count());
     (distinct > 1 || !is_filled) && (class == Class::Number || !is_filled || 2 * distinct <= cells)
+}
+
+/// Whether each key has one cell throughout, as a product has its category. Totals can then be had by it.
+fn groups_keys(table: &TextTable, at: usize, keys: &[usize]) -> bool {
+    let (column, mut cells) = (&table.columns[at], HashMap::default());
+    let mut rows = (0..table.rows()).step_by(table.rows() / (20 * PLAN_ROWS) + 1);
+    let compared = rows.len();
+    let is_constant = rows.all(|row| {
+        let key: Vec<&str> = keys.iter().map(|&key| table.columns[key].get(row)).collect();
+        *cells.entry(key).or_insert(column.get(row)) == column.get(row)
+    });
+    is_constant && !keys.is_empty() && 2 * cells.len() <= compared
 }
 
 fn falls(dates: &TextColumn) -> bool {

@@ -185,6 +185,19 @@ fn with_no_plan_the_value_is_guessed_by_its_name_or_its_variety() {
 }
 
 #[test]
+fn a_column_that_groups_the_keys_is_guessed_to_be_one_of_them() {
+    use crate::error::ColumnRole::{Key, PastOnly};
+    let row = |day: Date, (sku, kind): (&str, &str)| {
+        format!("{day},{sku},{kind},{},{}\n", ["dry", "wet"][day.day() as usize % 2], day.day())
+    };
+    let rows: String =
+        days(20).flat_map(|day| [("A", "tea"), ("B", "tea"), ("C", "cake")].map(|sku| row(day, sku))).collect();
+    let series = read(format!("date,sku,kind,weather,units\n{rows}"), "by=sku");
+    let guesses: Vec<_> = series.reading.preview.unwrap().columns.iter().map(|column| column.guess).collect();
+    assert_eq!(guesses, [None, None, Some(Key), Some(PastOnly), None]);
+}
+
+#[test]
 fn each_column_is_reported_with_its_role_or_a_guess() {
     use crate::error::ColumnRole::{self, Key, KnownAhead, PastOnly, Unused, Value};
     let row = |day: Date, shop: &str| {

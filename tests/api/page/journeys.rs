@@ -110,6 +110,9 @@ fn each_faulty_file_is_explained_with_a_way_on(browser: &mut Browser) {
     let server = Server::start();
     let sales = monthly(&[5.0, 7.0, 6.0, 8.0, 9.0, 7.0, 8.0, 10.0]);
     browser.open(&server.url("/"));
+    browser.click(".examples button", "Daily sales");
+    browser.see("#columns .facts", "one for each shop and product");
+    browser.click("button", "Back");
     browser.click("summary", "Type or paste");
     browser.fill("textarea", &sales.replace(",9", ",9x9"));
     browser.click("button", "Continue");
