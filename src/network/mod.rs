@@ -27,7 +27,7 @@ pub use recipe::checked::{Recipe, TrainedEnsemble};
 pub use recipe::options::{Backprop, HiddenLayers, Loss, NetworkOptions, TrainerOptions};
 pub use recipe::report::TrainingReport;
 pub use recipe::search::SearchCandidate;
-pub(crate) use simd::kernels::exp_in_place;
+pub(crate) use simd::kernels::{exp_in_place, vectors};
 pub use train::lm::{Decay, Lm, LmSettings};
 pub use train::stopping::{StopReason, TrainingOutcome};
 pub use train::trainer::{Algorithm, Genetic, GeneticSchedule, Trainer};

@@ -117,9 +117,40 @@ fn an_unfinished_last_week_is_left_out_and_trailing_zeros_are_named() {
 
 #[test]
 fn growth_that_has_levelled_off_has_a_narrow_band() {
-    let reply = forecast("P1M", noisy(48, 0.002, |month| 2000.0 / (1.0 + (5.5 - month / 5.0).exp())), 24);
-    assert_near(field(&reply, "value")[23], 2000.0, 0.12);
-    assert!(field(&reply, "lo_95")[23] > 1200.0 && field(&reply, "hi_95")[23] < 3200.0, "{reply}");
+    for scatter in [0.002, 0.01] {
+        let reply = forecast("P1M", noisy(48, scatter, |month| 2000.0 / (1.0 + (5.5 - month / 5.0).exp())), 24);
+        assert_near(field(&reply, "value")[23], 2000.0, 0.12);
+        assert!(field(&reply, "lo_95")[23] > 1200.0 && field(&reply, "hi_95")[23] < 3200.0, "{reply}");
+    }
+}
+
+#[test]
+fn a_line_goes_on_when_its_history_is_just_over_a_week() {
+    for hours in [171, 172, 173] {
+        let line: Vec<f64> = (0..hours).map(|hour| f64::from(7 * hour)).collect();
+        assert_near(field(&forecast("PT1H", line, 3), "value")[2], f64::from(7 * (hours + 2)), 0.001);
+    }
+}
+
+#[test]
+fn a_steady_climb_below_zero_goes_on() {
+    let mut total = -200_000.0;
+    let climb = noisy(336, 0.8, |_| 500.0).into_iter().map(|step| {
+        total += step;
+        total
+    });
+    let reply = forecast("PT1H", climb.collect::<Vec<_>>(), 24);
+    assert_near(field(&reply, "value")[23] - total, 24.0 * 500.0, 0.15);
+}
+
+#[test]
+fn two_years_of_hours_give_the_next_its_seasons() {
+    let year = |hour: f64| 1.0 + 0.2 * (hour * TAU / 8766.0).sin();
+    let values = field(&forecast("PT1H", noisy(17_700, 0.05, |hour| daily_cycle(hour) * year(hour)), 8760), "value");
+    for week in [12, 38] {
+        let wanted = 100.0 * year((17_700 + 168 * week + 84) as f64);
+        assert_near(mean(&values[168 * week..][..168]), wanted, 0.06);
+    }
 }
 
 #[test]

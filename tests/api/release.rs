@@ -111,6 +111,15 @@ fn warnings(reply: &Value) -> Vec<Value> {
     column(&reply["warnings"], "code")
 }
 
+/// A total's band is not stored. It follows from the steps' bands by the rule of the release that opens the model.
+fn without_bands(totals: &Value) -> Value {
+    let mut totals = totals.clone();
+    for total in totals.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        total.retain(|field, _| !field.starts_with("lo_") && !field.starts_with("hi_"));
+    }
+    totals
+}
+
 /// The first place where `now` departs from `then`. A later release may add fields and warnings, and reword those.
 fn difference(then: &Value, now: &Value, tolerance: f64) -> Option<String> {
     let agrees = match (then, now) {
@@ -124,6 +133,7 @@ fn difference(then: &Value, now: &Value, tolerance: f64) -> Option<String> {
                     let lost = warnings(then).into_iter().find(|code| !warnings(now).contains(code))?;
                     Some(format!(".warnings lack {lost}"))
                 }
+                "totals" => Some(format!(".totals{}", difference(&without_bands(value), &now[field], tolerance)?)),
                 _ => Some(format!(".{field}{}", difference(value, &now[field], tolerance)?)),
             });
         }

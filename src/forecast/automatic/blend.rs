@@ -10,8 +10,8 @@ use crate::forecast::evaluate::origins::{Refit, roll};
 use crate::forecast::lagged::small_net::{NetSettings, TrainingLog};
 use crate::forecast::output::quantiles::{Estimate, MIDDLE};
 use crate::forecast::prepare::ending::OddEnding;
-use crate::forecast::prepare::episodes;
-use crate::forecast::prepare::habits::{never_falls, without_resets};
+use crate::forecast::prepare::habits::without_resets;
+use crate::forecast::prepare::mended;
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::prepared::{Prepared, SeasonHints, Seasons};
 use crate::forecast::prepare::stats;
@@ -49,11 +49,7 @@ pub(crate) struct Blend {
 impl Blend {
     /// The prior alone, which needs no training.
     pub(crate) fn untrained(values: &[f64], hints: &SeasonHints) -> Self {
-        let joined = without_resets(values);
-        let mut seasons = Seasons::choose(&joined, &hints.suited_to(values));
-        // A running total adds up what arrives.
-        seasons.multiplicative &= !never_falls(&joined);
-        Self { seasons, per_key: None, per_key_weight: 0.0, band_factor: 1.0 }
+        Self { seasons: mended::seasons(values, hints), per_key: None, per_key_weight: 0.0, band_factor: 1.0 }
     }
 
     pub(crate) fn prepare(&self, values: &[f64]) -> Prepared {
@@ -61,21 +57,7 @@ impl Blend {
     }
 
     pub(crate) fn prepare_with_ending(&self, values: &[f64]) -> (Prepared, Option<OddEnding>) {
-        let mut values = without_resets(stats::last(values, self.seasons.context()));
-        let series = Prepared::new(&values, &self.seasons);
-        let ending = OddEnding::of(&values, &series);
-        let mut mended: Vec<(usize, f64)> =
-            episodes::find(&values, &series).into_iter().map(|at| (at, f64::NAN)).collect();
-        // The prior takes a gap at the very end for a break of unknown size.
-        if ending == Some(OddEnding::Unfinished) || series.known.last() == Some(&0.0) {
-            let level = stats::median(stats::last(&series.adjusted[..values.len() - 1], 5));
-            mended.push((values.len() - 1, series.restore(level, 0)));
-        }
-        if mended.is_empty() {
-            return (series, ending);
-        }
-        mended.into_iter().for_each(|(at, value)| values.to_mut()[at] = value);
-        (Prepared::new(&values, &self.seasons), ending)
+        mended::prepare(values, &self.seasons)
     }
 
     /// Trains the per-key networks and weighs them.
@@ -90,7 +72,7 @@ impl Blend {
         let values = &*without_resets(stats::last(values, self.seasons.context()));
         let (count, series) = (values.len(), self.prepare(values));
         // On a running total, a recursion learns the pace of the past and keeps to it after it has slowed.
-        if count < LEAST_FOR_NETWORKS || series.is_intermittent() || never_falls(values) {
+        if count < LEAST_FOR_NETWORKS || series.is_intermittent() || series.habits.only_rises() {
             task.advance(1.0);
             return Ok(None);
         }

@@ -18,7 +18,7 @@ use crate::forecast::drivers::effects::Drivers;
 /// inputs or another preparation. Stored models are then trained again. A released line is never changed or removed.
 const METHODS: &[u64] = &[
     0x3f5a_ca65_a1fa_164d, // 1
-    0x54df_141e_96c7_bf28, // 2
+    0xea68_2c2f_759e_3e36, // 2
 ];
 
 /// The version of the automatic method in this release. It only rises.

@@ -35,6 +35,10 @@ impl Habits {
         }
     }
 
+    pub(crate) fn only_rises(&self) -> bool {
+        self.rises_from.is_some()
+    }
+
     /// `estimates` are of consecutive steps from the end of the series.
     pub(crate) fn impose(&self, estimates: &mut [Estimate]) {
         for phases in &self.zero_phases {

@@ -6,13 +6,14 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::paths::{FILTERS, filter, phase_means, phase_medians, trailing_means};
+use super::paths::{FILTERS, NIMBLE_TREND, filter, phase_means, phase_medians, trailing_means};
+use super::trial::{FAR_RUN, RuleTrial};
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats::{self, Sums};
 
-const PLAIN: usize = FILTERS.len() + 9;
+const PLAIN: usize = FILTERS.len() + 10;
 pub(super) const PER_PERIOD: usize = 10;
 pub(super) const COUNT: usize = PLAIN + 2 * PER_PERIOD;
 /// The smoothed levels, which follow a series' mean and not its median.
@@ -20,9 +21,8 @@ pub(super) const MEAN_FOLLOWERS: Range<usize> = 1..4;
 
 /// The rules are scored at these distances, and between them their errors are interpolated.
 const RUNGS: [usize; 18] = [1, 2, 3, 4, 6, 8, 12, 18, 24, 36, 48, 72, 96, 144, 216, 336, 512, 768];
-/// The long look is at this many runs of origins, spread over three long cycles.
-const FAR_RUNS: usize = 24;
-const FAR_RUN: usize = 16;
+/// The share of a damped slope that is left after each step.
+const DAMPING: f32 = 0.85;
 
 /// From origin `t`, the forecast for `t + h` is `level[t] + h·slope[t] + echo[t + h − lag] − before[t − lag]`,
 /// where `lag` is the fewest whole periods that reach from `t + h` back into the history.
@@ -38,6 +38,8 @@ struct ExpertRule {
     period: usize,
     /// Whether the slope follows the latest values.
     fleeting: bool,
+    /// Whether the slope dies away.
+    damped: bool,
     /// Whether it continues the series with its seasons in, and so owes nothing to their profiles.
     raw: bool,
 }
@@ -101,6 +103,8 @@ impl Experts {
             let slope = if sloped { experts.keep(slope) } else { 0 };
             experts.add(ExpertRule { level, slope, fleeting: slope_gain > 0.0, ..plain });
         }
+        let nimble = experts.rules[NIMBLE_TREND];
+        experts.rules.push(nimble.map(|rule| ExpertRule { fleeting: false, damped: true, ..rule }));
         let (flat, sums) = (|value: f32| vec![value; count], Sums::new(values));
         let slope = experts.keep(flat(drift));
         experts.add(ExpertRule { level: SERIES, ..plain });
@@ -196,7 +200,7 @@ impl Experts {
             let (before, echoed) = (path(rule.before, origin.checked_sub(span)?), (origin + ahead).checked_sub(lag)?);
             let run = if rule.fleeting { judged } else { ahead };
             let echo = |at: usize| path(rule.echo, at) + (span / rule.period) as f32 * path(rule.trend, at);
-            let mut value = level + run as f32 * slope - before + if lag > 0 { echo(echoed) } else { 0.0 };
+            let mut value = level + rule.run(run) * slope - before + if lag > 0 { echo(echoed) } else { 0.0 };
             if ahead > judged {
                 // Further out, a rate measured lately goes on only as far as the whole history bears it out.
                 let (rate, steps) = match lag {
@@ -211,8 +215,9 @@ impl Experts {
     }
 
     fn errors(&self, distance: usize) -> Scores {
-        let scored =
-            |rung: usize| self.scores[rung].get_or_init(|| dispatch!(Level::new(), _ => self.score(RUNGS[rung])));
+        let scored = |rung: usize| {
+            self.scores[rung].get_or_init(|| dispatch!(Level::new(), simd => self.score(simd, RUNGS[rung])))
+        };
         let below = RUNGS.partition_point(|&rung| rung <= distance) - 1;
         let Some(&next) = RUNGS.get(below + 1).filter(|_| RUNGS[below] < distance) else { return *scored(below) };
         let (near, far) = (scored(below), scored(below + 1));
@@ -231,7 +236,7 @@ impl Experts {
 
     /// Inlined, with all that it calls, so that it is compiled for the widest vectors that the CPU has.
     #[inline(always)]
-    fn score(&self, distance: usize) -> Scores {
+    fn score<S: Simd>(&self, simd: S, distance: usize) -> Scores {
         let (mut scores, end) = ([None; COUNT], self.paths[SERIES].len().saturating_sub(distance));
         for (score, rule) in scores.iter_mut().zip(&self.rules) {
             let Some(rule) = *rule else { continue };
@@ -241,64 +246,45 @@ impl Experts {
                 continue;
             }
             let middle = end - (end - start).div_ceil(5);
-            let (early, late) = (self.misses(rule, distance, start..middle), self.misses(rule, distance, middle..end));
+            let earliest = end.saturating_sub(self.far_span).max(lag);
+            let trial = self.trial(rule, distance, earliest..end);
+            let [early, late] = [start..middle, middle..end].map(|run| run.start - earliest..run.end - earliest);
+            let (early, late) = (trial.misses(simd, early), trial.misses(simd, late));
             if early[1] + late[1] == 0.0 {
                 continue;
             }
             let overall = (early[0] + late[0]) / (early[1] + late[1]);
             // A mean that has few real targets, or none, leans on the overall one.
             let mean = |[sum, count]: [f32; 2]| (sum + 0.5 * overall) / (count + 0.5);
-            let (mut far, earliest) = ([0.0; 2], end.saturating_sub(self.far_span).max(lag));
-            for run in 0..if earliest + FAR_RUN < start { FAR_RUNS } else { 0 } {
-                // Steps of the golden ratio fall into no rhythm with any cycle.
-                let first = earliest + ((run as f32 * 0.618_034).fract() * (end - FAR_RUN - earliest) as f32) as usize;
-                let [sum, count] = self.misses(rule, distance, first..first + FAR_RUN);
-                far = [far[0] + sum, far[1] + count];
-            }
+            let far = if earliest + FAR_RUN < start { trial.far_misses(simd) } else { [0.0; 2] };
             *score = Some(ExpertErrors { overall, lately: mean(late), far: mean(far) });
         }
         scores
     }
 
-    /// The sum of a rule's errors from these origins, and how many of their targets are real.
     #[inline(always)]
-    fn misses(&self, rule: ExpertRule, distance: usize, origins: Range<usize>) -> [f32; 2] {
+    fn trial(&self, rule: ExpertRule, distance: usize, origins: Range<usize>) -> RuleTrial<'_> {
         let (lag, start) = (rule.lag(distance), origins.start);
         let at = |path: usize, first: usize| &self.paths[path][first..first + origins.len()];
         let echoed = |path: usize| at(path, start + distance - lag);
         let (actual, level) = (at(if rule.raw { RAW } else { SERIES }, start + distance), at(rule.level, start));
-        let (paths, factor) = match lag {
-            0 => ([actual, level, at(rule.slope, start), at(0, 0)], distance),
-            _ if rule.trend > 0 => ([actual, echoed(rule.echo), echoed(rule.trend), level], lag / rule.period),
-            _ => ([actual, level, echoed(rule.echo), at(rule.before, start - lag)], 1),
+        let ([level, added, removed], factor) = match lag {
+            0 => ([level, at(rule.slope, start), at(0, 0)], rule.run(distance)),
+            _ if rule.trend > 0 => ([echoed(rule.echo), echoed(rule.trend), level], (lag / rule.period) as f32),
+            _ => ([level, echoed(rule.echo), at(rule.before, start - lag)], 1.0),
         };
-        missed(paths, &self.known[start + distance..][..origins.len()], factor as f32)
+        let known = &self.known[start + distance..][..origins.len()];
+        RuleTrial { actual, level, added, removed, known, factor }
     }
 }
 
 impl ExpertRule {
+    /// How many times the slope is added in this many steps.
+    fn run(self, steps: usize) -> f32 {
+        if self.damped { DAMPING * (1.0 - DAMPING.powi(steps as i32)) / (1.0 - DAMPING) } else { steps as f32 }
+    }
+
     fn lag(self, ahead: usize) -> usize {
         if self.period == 0 { 0 } else { ahead.next_multiple_of(self.period) }
     }
-}
-
-/// The sums of `known · |actual − level − factor·added + removed|` and of `known`, in eight lanes.
-#[inline(always)]
-fn missed([actual, level, added, removed]: [&[f32]; 4], known: &[f32], factor: f32) -> [f32; 2] {
-    let (actual, level, known) = (actual.as_chunks::<8>(), level.as_chunks::<8>(), known.as_chunks::<8>());
-    let (added, removed) = (added.as_chunks::<8>(), removed.as_chunks::<8>());
-    let error = |actual: f32, level: f32, added: f32, removed: f32| (actual - level - factor * added + removed).abs();
-    let (mut sums, mut counts) = ([0.0; 8], [0.0; 8]);
-    for (((a, b), (c, d)), known) in actual.0.iter().zip(level.0).zip(added.0.iter().zip(removed.0)).zip(known.0) {
-        for lane in 0..8 {
-            sums[lane] += known[lane] * error(a[lane], b[lane], c[lane], d[lane]);
-            counts[lane] += known[lane];
-        }
-    }
-    let [mut sum, mut count] = [sums, counts].map(|[a, b, c, d, e, f, g, h]| ((a + e) + (b + f)) + ((c + g) + (d + h)));
-    for (at, known) in known.1.iter().enumerate() {
-        sum += known * error(actual.1[at], level.1[at], added.1[at], removed.1[at]);
-        count += known;
-    }
-    [sum, count]
 }

@@ -10,6 +10,7 @@ mod paths;
 mod predict;
 mod pretraining;
 mod tails;
+mod trial;
 mod weights_file;
 
 #[cfg(test)]

@@ -13,6 +13,8 @@ pub(super) const FILTERS: [(f32, f32, bool); 8] = [
     (0.9, 0.3, true),
     (0.35, 0.03, true),
 ];
+/// The filter whose slope is quickest to follow.
+pub(super) const NIMBLE_TREND: usize = 6;
 
 /// The median of each value and those up to four periods before it.
 pub(super) fn phase_medians(values: &[f32], period: usize) -> Vec<f32> {
@@ -23,7 +25,10 @@ pub(super) fn phase_medians(values: &[f32], period: usize) -> Vec<f32> {
     });
     let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|cycles| values.get(cycles * period..).unwrap_or_default());
     let fives = a.iter().zip(b).zip(c).zip(d).zip(e);
-    early.chain(fives.map(|((((&a, &b), &c), &d), &e)| stats::median_of_five([a, b, c, d, e]))).collect()
+    let mut medians = Vec::with_capacity(values.len());
+    medians.extend(early);
+    medians.extend(fives.map(|((((&a, &b), &c), &d), &e)| stats::median_of_five([a, b, c, d, e])));
+    medians
 }
 
 /// The level and slope after each value, for each of [`FILTERS`].

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 
-use super::demand::Demand;
 use super::embedded::NETWORK;
 use super::head::StepOutputs;
 use super::inputs::{self, PriorWindow};
@@ -50,7 +49,7 @@ pub(crate) fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<P
     let growth = if furthest > reach { growth(&series.adjusted, reach) } else { 0.0 };
     // A short history shows a rate and little more, so the plain estimate of it is kept.
     let trust = 1.0 / (1.0 + 300.0 / series.adjusted.len() as f32);
-    let (tails, demand) = (Tails::of(series), Demand::new(series));
+    let tails = Tails::of(series);
     let mut steps = Vec::with_capacity(aheads.len());
     TRACE.with_borrow_mut(|trace| {
         NETWORK.read(&window.batch, trace);
@@ -61,7 +60,7 @@ pub(crate) fn forecast(series: &Prepared, pace: Pace, aheads: &[usize]) -> Vec<P
             let outputs = NETWORK.answer(&window.batch, trace).as_chunks().0;
             for ((frame, outputs), &ahead) in frames.iter().zip(outputs).zip(aheads) {
                 let reading = StepOutputs::new(frame, *outputs);
-                let rate = demand.as_ref().map(|demand| demand.rate(series.season(series.adjusted.len() - 1 + ahead)));
+                let rate = window.plain_rate(ahead);
                 let step = PriorStep { knots: tails.limit(reading.knots()), mean: reading.mean(trust, rate) };
                 let widening = || (ahead as f32 / reach as f32).powf(growth);
                 steps.push(if ahead > reach { step.moved(series, ahead, 0.0, widening()) } else { step });

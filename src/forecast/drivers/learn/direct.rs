@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::lesson::Lesson;
 use super::recurrence::DateTable;
 use super::slopes::{Proof, SlopeFit};
+use super::year;
 use crate::error::Result;
 use crate::forecast::drivers::effects::DirectPath;
 use crate::forecast::prepare::stats;
@@ -67,6 +68,12 @@ impl DirectCourse<'_> {
             if path.is_empty() {
                 break;
             }
+        }
+        // Many keys' levels have little in common, so each gets its wave with its own weights.
+        if let (Some(table), [lesson]) = (self.dates, &*lessons)
+            && year::add_wave(&mut path, lesson, table)
+        {
+            measure(lessons, &path, &table.effects_of(&path.dates));
         }
         Ok(path)
     }

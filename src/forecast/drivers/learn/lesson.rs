@@ -95,6 +95,7 @@ pub(super) struct Lesson<'a> {
     seen: Vec<f32>,
     /// The side of the level's ratio that no effect changes: `values` smoothed for a factor, and `seen` for a sum.
     smooth: Vec<f32>,
+    level: Vec<f32>,
     cycle: Vec<f32>,
     /// The larger it is, the less a large residual is compressed. Sparse demand is all large residuals.
     softness: f32,
@@ -133,6 +134,7 @@ impl<'a> Lesson<'a> {
             values,
             weights: seen.clone(),
             seen,
+            level: Vec::new(),
             cycle: vec![f32::from(!adds); period],
             softness: 1e3,
             narrow_weights: Vec::new(),
@@ -144,7 +146,7 @@ impl<'a> Lesson<'a> {
         lesson.measure(&none);
         if !adds {
             // A ratio to next to nothing, as at night or before a launch, is mostly noise.
-            let (level, typical) = (lesson.level(lesson.seen.clone()), stats::mean(&lesson.values) + 1e-20);
+            let (level, typical) = (lesson.level_over(lesson.seen.clone()), stats::mean(&lesson.values) + 1e-20);
             lesson.weights =
                 paired(&products(&level, &lesson.seen), &repeated(&lesson.cycle, count), |level, cycle| {
                     let weight = (5.0 * level / typical).min(1.0) * cycle.min(1.0);
@@ -176,6 +178,14 @@ impl<'a> Lesson<'a> {
         self.weights.iter().zip(ages).map(|(weight, age)| weight / (1.0 + age).powi(2)).collect()
     }
 
+    /// The level at a step, on the scale of effects.
+    pub(super) fn level_as_effect(&self, at: usize) -> f32 {
+        match self.link {
+            EffectLink::Factor => self.level[at].ln(),
+            EffectLink::Sum(_) => self.level[at],
+        }
+    }
+
     /// The weighted mean square.
     pub(super) fn variance(&self, values: &[f32]) -> f32 {
         stats::sum_pairs(values, &self.weights, |value, weight| weight * value * value)
@@ -183,7 +193,7 @@ impl<'a> Lesson<'a> {
     }
 
     /// The values over `expected`, locally.
-    fn level(&self, expected: Vec<f32>) -> Vec<f32> {
+    fn level_over(&self, expected: Vec<f32>) -> Vec<f32> {
         let ratio = |above: f32, below: f32| stats::greater(above / stats::greater(below, 1e-10), 0.0);
         paired(&self.smooth, &smoothed(expected, self.spans.wide), ratio)
     }
@@ -197,7 +207,8 @@ impl<'a> Lesson<'a> {
                     effects.iter().map(|effect| effect.clamp(-LARGEST_EFFECT, LARGEST_EFFECT)).collect();
                 exp_in_place(&mut factors);
                 let factors = products(&factors, seen);
-                let plain = products(&self.level(products(&factors, &repeated(&self.cycle, count))), &factors);
+                self.level = self.level_over(products(&factors, &repeated(&self.cycle, count)));
+                let plain = products(&self.level, &factors);
                 self.cycle = phase_ratios(values, &plain, period);
                 let (expected, softness) = (products(&plain, &repeated(&self.cycle, count)), self.softness);
                 let residuals = paired(values, &expected, |value, expected| {
@@ -209,7 +220,8 @@ impl<'a> Lesson<'a> {
                 let less = |values: &[f32], parts: &[f32]| paired(values, &products(parts, seen), |a, b| a - b);
                 let rest = less(values, effects);
                 let above = smoothed(less(&rest, &repeated(&self.cycle, count)), self.spans.wide);
-                let left = less(&rest, &paired(&above, &self.smooth, |above, below| above / below.max(1e-10)));
+                self.level = paired(&above, &self.smooth, |above, below| above / below.max(1e-10));
+                let left = less(&rest, &self.level);
                 self.cycle = phase_ratios(&left, seen, period);
                 let residuals = less(&left, &repeated(&self.cycle, count));
                 (paired(values, &residuals, |value, residual| value - residual), residuals)

@@ -8,3 +8,4 @@ mod pooled;
 mod recurrence;
 pub(crate) mod school;
 mod slopes;
+mod year;

@@ -136,6 +136,14 @@ impl<'a> DateTable<'a> {
         (self.clock.period(lesson.steps.first_slot + at as i64) - self.by_period.periods.start) as usize
     }
 
+    /// For each period.
+    pub(super) fn effects_of(&self, dates: &[DateWeight]) -> Vec<f32> {
+        let mut weights = vec![0.0; self.by_period.count];
+        dates.iter().for_each(|date| weights[date.term] = date.weight);
+        let effect = |period: i64| self.by_period.of(period).map(|(term, value)| value * weights[term]).sum();
+        self.by_period.periods.clone().map(effect).collect()
+    }
+
     /// Adds each period's effect to those of a lesson's steps.
     pub(super) fn add_effects(&self, by_period: &[f32], lesson: &Lesson, effects: &mut [f32]) {
         for (at, effect) in effects.iter_mut().enumerate() {

@@ -7,7 +7,7 @@ use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::prepared::Prepared;
 use crate::forecast::prepare::stats;
 use crate::forecast::prior::demand::Demand;
-use crate::forecast::prior::experts::{self, Experts};
+use crate::forecast::prior::experts::{self, Experts, Opinion};
 use crate::forecast::prior::head::{self, CORRECTIONS, StepFrame};
 use crate::network::sequence::{SequenceBatch, SequenceShape};
 
@@ -15,6 +15,7 @@ const OF_EXPERT: usize = 4;
 const OF_STEP: usize = OF_EXPERT * experts::COUNT + CORRECTIONS + 20;
 /// A rule that is further than this many errors from the rest is held there.
 const WILDEST_OPTION: f32 = 60.0;
+const UNTRIED_REACH: f32 = WILDEST_OPTION / 3.0;
 
 pub(crate) fn shape(width: usize, layers: usize, head_width: usize) -> SequenceShape {
     SequenceShape {
@@ -37,6 +38,19 @@ pub(crate) fn reach(pace: Pace) -> usize {
         Pace::Daily => 400,
         Pace::Hourly | Pace::Minutely | Pace::Unknown => 768,
     }
+}
+
+/// The experts' mean, in which those with the least `errors` weigh most. `unit` is the least of all.
+fn reference(opinions: &[Option<Opinion>], errors: &[Option<f32>], unit: f32) -> f32 {
+    let values = || opinions.iter().zip(errors).filter_map(|(opinion, &error)| Some((opinion.as_ref()?.value, error)));
+    let best = values().find(|&(_, error)| error.is_some_and(|error| error <= unit)).map(|(value, _)| value);
+    // One that is untried must not drag the mean so far that the best is held back as wild.
+    let held =
+        |value: f32| best.map_or(value, |best| value.max(best - UNTRIED_REACH * unit).min(best + UNTRIED_REACH * unit));
+    let weighed =
+        values().map(|(value, error)| error.map_or((held(value), 0.15), |error| (value, (unit / error).powi(4))));
+    let (sum, total) = weighed.fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + weight * value, total + weight));
+    sum / total
 }
 
 pub(crate) struct PriorWindow<'a> {
@@ -67,8 +81,13 @@ impl<'a> PriorWindow<'a> {
         };
         let widths = [values.len(), (2 * periods[0].unwrap_or(1)).max(12), 5];
         let slopes = widths.map(|width| stats::slope(stats::last(values, width)));
-        let (mean, demand) = (stats::mean(values), Demand::new(series).filter(|_| series.is_intermittent()));
+        let (mean, demand) = (stats::mean(values), Demand::new(series));
         Self { series, periods, reach, experts, slopes, mean, demand, past_tokens, batch }
+    }
+
+    /// The plain estimate of the step `ahead`, for a series of small counts.
+    pub(crate) fn plain_rate(&self, ahead: usize) -> Option<f32> {
+        Some(self.demand.as_ref()?.rate(self.series.season(self.series.adjusted.len() - 1 + ahead)))
     }
 
     /// Adds the question about the step `ahead` to the batch, and gives what its outputs refer to.
@@ -85,13 +104,7 @@ impl<'a> PriorWindow<'a> {
         });
         let typical = errors.map(|errors| errors.map(|[overall, _, far]| f32::midpoint(overall, far)));
         let unit = typical.into_iter().flatten().reduce(stats::lesser).unwrap_or(1.0);
-        let (mut reference, mut total) = (0.0, 0.0);
-        for (opinion, typical) in opinions.iter().zip(typical) {
-            let weight = opinion.map_or(0.0, |_| typical.map_or(0.15, |error| (unit / error).powi(4)));
-            reference += weight * opinion.map_or(0.0, |opinion| opinion.value);
-            total += weight;
-        }
-        reference /= total;
+        let reference = reference(&opinions, &typical, unit);
 
         let mut inputs = [0.0; OF_STEP];
         let (mut options, mut excesses) = ([0.0; experts::COUNT], [None; experts::COUNT]);
@@ -126,9 +139,8 @@ impl<'a> PriorWindow<'a> {
         ];
         let corrections = terms.map(|term| squash(term / unit));
         let floor = series.zero.map(|zero| zero - season);
-        let rate = self.demand.as_ref().map(|demand| demand.rate(season));
-        let sparse = self.demand.as_ref().map_or([0.0; 3], |demand| {
-            let rate = demand.rate(season);
+        let rate = series.is_intermittent().then(|| self.plain_rate(ahead)).flatten();
+        let sparse = self.demand.as_ref().zip(rate).map_or([0.0; 3], |(demand, rate)| {
             [rate / unit, demand.recent / demand.usual, rate / demand.recent]
                 .map(|ratio| rough_log(ratio.clamp(0.03, 30.0)))
         });

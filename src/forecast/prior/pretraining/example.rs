@@ -1,13 +1,16 @@
 //! One series to learn from, with a few of its future steps, through the preparation that users' series get.
 
+use std::borrow::Cow;
+
 use super::corpus::Corpus;
 use super::kinds::{HOURLY, SeriesKind, SeriesTraits};
 use super::random::Random;
 use super::{distort, synthetic};
+use crate::forecast::prepare::habits::without_resets;
+use crate::forecast::prepare::mended;
 use crate::forecast::prepare::periods::Pace;
 use crate::forecast::prepare::plain::plain_rule;
-use crate::forecast::prepare::prepared::{Prepared, SeasonHints, Seasons};
-use crate::forecast::prepare::stats;
+use crate::forecast::prepare::prepared::SeasonHints;
 use crate::forecast::prior::head::StepFrame;
 use crate::forecast::prior::inputs::{self, PriorWindow};
 use crate::network::extent;
@@ -58,7 +61,9 @@ impl Example {
         }
         distort::leave_gaps(random, past);
         let past = &past[past.iter().position(|value| !value.is_nan())?..];
-        if past[past.len() - 1].is_nan() || plain_rule(past).is_some() {
+        // A counter is forecast as if it will not be reset again. With its later resets, it would teach that ramps end.
+        let was_reset = matches!(without_resets(past), Cow::Owned(_));
+        if past[past.len() - 1].is_nan() || plain_rule(past).is_some() || was_reset {
             return None;
         }
 
@@ -68,8 +73,7 @@ impl Example {
             periods: if unstamped { Vec::new() } else { traits.calendar },
             signed: random.chance(0.03),
         };
-        let seasons = Seasons::choose(past, &hints.suited_to(past));
-        let series = Prepared::new(stats::last(past, seasons.context()), &seasons);
+        let (series, _) = mended::prepare(past, &mended::seasons(past, &hints));
         let mut window = PriorWindow::new(&series, pace, horizon);
         let count = (horizon * 2 / 3).clamp(1, MOST_QUESTIONS);
         let mut answers = Vec::with_capacity(count);

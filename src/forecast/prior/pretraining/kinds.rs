@@ -24,9 +24,10 @@ const fn kind(step_seconds: f64, share: f64, lengths: (f64, f64), horizon: usize
 pub(super) const HOURLY: &SeriesKind = &KINDS[5];
 
 const KINDS: [SeriesKind; 12] = [
-    kind(365.25 * DAY, 0.17, (9.0, 70.0), 8, 0.07),
+    // Published yearly indicators are often interpolated, which teaches that any bend goes on.
+    kind(365.25 * DAY, 0.17, (9.0, 70.0), 8, 0.01),
     kind(365.25 / 4.0 * DAY, 0.17, (12.0, 140.0), 10, 0.08),
-    kind(365.25 / 12.0 * DAY, 0.29, (22.0, 300.0), 20, 0.15),
+    kind(365.25 / 12.0 * DAY, 0.29, (22.0, 300.0), 24, 0.15),
     kind(7.0 * DAY, 0.12, (18.0, 700.0), 20, 0.35),
     kind(DAY, 0.17, (40.0, 2400.0), 34, 0.45),
     kind(3600.0, 0.17, (150.0, 4000.0), 48, 0.55),
@@ -66,6 +67,10 @@ impl SeriesTraits {
         let usual = calendar.first().copied().unwrap_or(1);
         let period = if off_calendar { random.scale(3.0, history as f64 / 5.0) as usize } else { usual };
         Self { pace, period, calendar, off_calendar, has_working_week, step_seconds: kind.step_seconds }
+    }
+
+    pub(crate) fn years_a_step(&self) -> f64 {
+        self.step_seconds / (365.25 * DAY)
     }
 
     /// Monthly or slower: mostly economic data, which trend.

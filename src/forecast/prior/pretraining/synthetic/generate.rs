@@ -21,10 +21,17 @@ pub(crate) fn series(random: &mut Random, traits: &SeriesTraits, length: usize) 
     if matches!(traits.pace, Pace::Daily | Pace::Weekly | Pace::Monthly) && random.chance(0.06) {
         return observe::sparse_demand(random, length);
     }
-    if random.chance(if traits.pace == Pace::Daily { 0.05 } else { 0.008 }) {
+    // Growth that feeds on itself seldom lasts for as many years as a yearly or quarterly history has.
+    let (total_share, adoption_share) = match traits.pace {
+        Pace::Yearly | Pace::Quarterly => (0.0, 0.004),
+        Pace::Monthly | Pace::Weekly => (0.008, 0.025),
+        Pace::Daily => (0.05, 0.015),
+        _ => (0.008, 0.0),
+    };
+    if random.chance(total_share) {
         return growth::running_total(random, length, traits.period);
     }
-    if !traits.is_within_day() && random.chance(0.015) {
+    if random.chance(adoption_share) {
         return growth::adoption(random, length);
     }
     let (mut values, noise) = level::path(random, traits, length);

@@ -4,7 +4,7 @@ use crate::forecast::prior::pretraining::random::Random;
 
 /// A logistic curve, at any stage of its life.
 pub(super) fn adoption(random: &mut Random, length: usize) -> Vec<f64> {
-    let (middle, rate) = (random.uniform(0.2, 1.3) * length as f64, random.scale(4.0, 25.0) / length as f64);
+    let (middle, rate) = (random.uniform(0.15, 1.0) * length as f64, random.scale(4.0, 25.0) / length as f64);
     let (scatter, base) = (random.scale(0.001, 0.06), random.maybe(0.4, 0.02, 1.0));
     let level = |at: usize| base + 1.0 / (1.0 + (rate * (middle - at as f64)).exp());
     (0..length).map(|at| level(at) * (scatter * random.normal()).exp()).collect()

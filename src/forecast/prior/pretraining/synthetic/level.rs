@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use crate::forecast::prepare::periods::Pace;
+use crate::forecast::prepare::stats::mean_of_known;
 use crate::forecast::prior::pretraining::kinds::SeriesTraits;
 use crate::forecast::prior::pretraining::random::Random;
 
@@ -10,6 +11,9 @@ use crate::forecast::prior::pretraining::random::Random;
 pub(crate) fn path(random: &mut Random, traits: &SeriesTraits, length: usize) -> (Vec<f64>, f64) {
     let (mut values, noise) = fluctuation(random, traits, length);
     add_trend(random, traits, noise, &mut values);
+    if traits.is_slow() && random.chance(0.5) {
+        add_booms(random, traits, &mut values);
+    }
     add_accidents(random, traits, noise, &mut values);
     (values, noise)
 }
@@ -79,8 +83,7 @@ fn fluctuation(random: &mut Random, traits: &SeriesTraits, length: usize) -> (Ve
 
 /// A drift, mostly upwards, with a slope that wavers around it and now and then breaks.
 fn add_trend(random: &mut Random, traits: &SeriesTraits, noise: f64, values: &mut [f64]) {
-    let years = traits.step_seconds / (365.25 * 86_400.0);
-    let mut pace = noise * years.powf(0.72).max(4e-4);
+    let mut pace = noise * traits.years_a_step().powf(0.72).max(4e-4);
     // Totals, populations and disks fill with almost no noise, at any pace.
     let fills = random.chance(0.04);
     // A business that grows by a little each week has a drift that only a long look shows.
@@ -110,6 +113,25 @@ fn add_trend(random: &mut Random, traits: &SeriesTraits, noise: f64, values: &mu
             phase += TAU / cycle * (1.0 + wobble * random.normal());
             *value += size * phase.sin();
         }
+    }
+}
+
+/// Booms, and now and then slumps, that gather pace for some years and then stall or are given back.
+fn add_booms(random: &mut Random, traits: &SeriesTraits, values: &mut [f64]) {
+    let year = 1.0 / traits.years_a_step();
+    let changes = values.iter().zip(values.iter().skip(year.round() as usize)).map(|(before, after)| after - before);
+    let usual_change = mean_of_known(changes.map(f64::abs));
+    let mut start = -random.uniform(0.0, 15.0) * year;
+    while start < values.len() as f64 && usual_change > 0.0 {
+        let (rise, fall) = (random.uniform(2.0, 7.0) * year, random.uniform(1.0, 5.0) * year);
+        let height = usual_change * random.scale(1.0, 10.0) * if random.chance(0.75) { 1.0 } else { -1.0 };
+        let given_back = random.uniform(0.0, 1.0);
+        for (at, value) in values.iter_mut().enumerate() {
+            let since = at as f64 - start;
+            let (risen, fallen) = ((since / rise).clamp(0.0, 1.0), ((since - rise) / fall).clamp(0.0, 1.0));
+            *value += height * (risen * risen - given_back * fallen);
+        }
+        start += rise + fall + random.uniform(0.0, 12.0) * year;
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::prepared::Prepared;
-use super::stats;
+use crate::forecast::prepare::prepared::Prepared;
+use crate::forecast::prepare::stats;
 
 /// With this many long cycles, their median leaves an episode out by itself.
 const ENOUGH_CYCLES: usize = 4;
@@ -15,7 +15,7 @@ const COLLAPSED: f64 = 0.4;
 const RECOVERED: f64 = 0.2;
 
 /// The positions to leave out of `values`, of which `series` is the prepared form.
-pub(crate) fn find(values: &[f64], series: &Prepared) -> Vec<usize> {
+pub(super) fn find(values: &[f64], series: &Prepared) -> Vec<usize> {
     match &series.profiles[..] {
         [only] if series.zero.is_some() && series.zero_share < 0.3 => {
             collapse(values, only.period()).map_or_else(Vec::new, Vec::from_iter)
