@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Iterable, Iterator, Mapping
-from numbers import Real
 
 
 def pairs(options: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -11,7 +10,11 @@ def pairs(options: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str
         if isinstance(value, Mapping):
             yield from pairs(value, f"{prefix}{name}.")
         elif value is not None:
-            yield prefix + name.removesuffix("_"), text(value)
+            written = text(value)
+            # `lags=24,` is one lag, and `lags=24` is a count.
+            is_list = isinstance(value, Iterable) and not isinstance(value, str)
+            is_one_number = name == "lags" and is_list and written.isdigit()
+            yield prefix + name.removesuffix("_"), written + "," * is_one_number
 
 
 def text(value: object) -> str:
@@ -23,6 +26,4 @@ def text(value: object) -> str:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return str(value)
     items = list(value)
-    # `lags=24,` is one lag, and `lags=24` is a count.
-    end = "," if len(items) == 1 and isinstance(items[0], Real) else ""
-    return ",".join(map(text, items)) + end if items else "none"
+    return ",".join(map(text, items)) if items else "none"

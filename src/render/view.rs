@@ -3,16 +3,16 @@
 use std::ops::{Range, RangeInclusive};
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 
 use super::{parquet, workbook};
 use crate::error::{Error, Result};
 use crate::forecast::output::sums::options::Period;
+use crate::forecast::plan::excluded::{Excluded, moment};
 use crate::forecast::{KeyOptions, Origin, Path, Request};
 use crate::limits::{Limits, Need};
 use crate::options::{option_group, option_words};
-use crate::series::{Calendar, Series, Track};
+use crate::series::civil::MILLISECOND;
+use crate::series::{Calendar, Series, StampStyle, Track};
 
 /// The most keys that a chart shows.
 pub(super) const MOST_PANELS: usize = 12;
@@ -220,18 +220,18 @@ fn instant(name: &str, text: &Option<String>, calendar: &Calendar) -> Result<Opt
     // The `+` of an offset arrives as a space unless the query string encodes it.
     let text = if text.contains('T') { text.replace(' ', "+") } else { text.clone() };
     let absolute = text.parse().map_or_else(|_| text.parse(), Timestamp::from_millisecond).ok();
-    let found = absolute.map(|time| time.as_millisecond()).or_else(|| on_the_series_clock(&text, calendar));
+    let found =
+        absolute.map(|time| time.as_millisecond()).or_else(|| on_the_series_clock(&text, calendar, name == "to"));
     found.map(Some).ok_or_else(|| {
         let detail = format!("`{name}` must be epoch milliseconds, or a time such as 2024-01-31T08:00:00Z");
         Error::invalid("invalid_option", detail)
     })
 }
 
-/// Reads a date or a time with no zone as the series' own stamps are meant.
-fn on_the_series_clock(text: &str, calendar: &Calendar) -> Option<i64> {
-    let as_utc = |text: &str| Some(Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok()?.as_millisecond());
-    let wall = as_utc(text)?;
-    let near = calendar.step_at_or_before(wall)?;
-    let offset = as_utc(calendar.stamp(near)?.trim_end_matches('Z'))? - calendar.epoch_ms(near)?;
-    Some(wall - offset)
+/// Reads a date or a time with no zone as the series' own stamps are meant. A date that ends a range is included whole.
+fn on_the_series_clock(text: &str, calendar: &Calendar, is_end: bool) -> Option<i64> {
+    let Excluded { first, last } = moment(text, calendar)?;
+    let wall = if is_end { last } else { first };
+    let time = if calendar.style == StampStyle::Local { wall } else { calendar.zone.instant_at(wall) };
+    Some(time.div_euclid(MILLISECOND))
 }

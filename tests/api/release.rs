@@ -98,7 +98,7 @@ fn check_automatic(server: &Server, name: &str, then: &Value) {
         Some(server.get(&path).json(200)).filter(|state| !warnings(state).contains(&json!("outdated_model")))
     });
     for field in ["status", "options", "error", "horizon", "floor", "cap", "backtest", "seed", "repeats"] {
-        assert_eq!(state[field], then["state"][field], "{name}: {field}");
+        assert_eq!(difference(&then["state"][field], &state[field], 0.0), None, "{name}: {field}");
     }
     let twin = server.train(then["options"].clone());
     for (part, field) in [("forecast", "forecast"), ("backtest", "metrics")] {

@@ -88,7 +88,14 @@ fn from_and_to_are_inclusive_and_reach_into_the_past() {
 fn a_bound_with_no_zone_is_on_the_series_clock() {
     let series = json!({"values": hourly_values(48), "start": "2024-01-01T00:00:00+08:00", "frequency": "PT1H"});
     let rows = Server::start().post("/v1/forecast?format=rows&from=2024-01-02&to=2024-01-02", series).json(200);
-    assert_eq!(json!(column(&rows, "timestamp")), json!(["2024-01-02T00:00:00+08:00"]));
+    let stamps = column(&rows, "timestamp");
+    assert_eq!((stamps.len(), &stamps[0]), (24, &json!("2024-01-02T00:00:00+08:00")));
+
+    // The clocks went back the night before.
+    let days =
+        json!({"values": hourly_values(30), "start": "2026-10-01", "frequency": "P1D", "timezone": "America/New_York"});
+    let rows = Server::start().post("/v1/forecast?format=rows&from=2026-11-02&to=2026-11-02", days).json(200);
+    assert_eq!(column(&rows, "index"), [json!(33)]);
 }
 
 #[test]

@@ -48,6 +48,12 @@ impl<'a> Peers<'a> {
             (track, stats::mean_of_known(latest.iter().map(|value| value.abs())).max(f64::MIN_POSITIVE).ln())
         };
         let mut keys: Vec<(usize, f64)> = lenders.map(size).collect();
+        // Returns would cancel sales.
+        let is_negative = |&(track, _): &(usize, f64)| {
+            stats::mean_of_known(stats::last(&series.tracks[track].values, SIZE_STEPS).iter().copied()) < 0.0
+        };
+        let are_most_negative = 2 * keys.iter().filter(|key| is_negative(key)).count() > keys.len();
+        keys.retain(|key| is_negative(key) == are_most_negative);
         // One that sells nothing says nothing of how much another will.
         let least = keys.iter().map(|&(_, size)| size).fold(f64::MIN, f64::max) - 30.0;
         keys.retain(|&(_, size)| size >= least);

@@ -45,7 +45,8 @@ impl Excluded {
     }
 }
 
-fn moment(text: &str, calendar: &Calendar) -> Option<Excluded> {
+/// A time, or the whole day of a date.
+pub(crate) fn moment(text: &str, calendar: &Calendar) -> Option<Excluded> {
     // The `+` of an offset arrives as a space unless the query string encodes it.
     let text = if text.contains('T') { text.trim().replace(' ', "+") } else { text.trim().to_owned() };
     let pieces = Pieces::parse(&text).ok()?;

@@ -211,7 +211,7 @@ impl DateFields {
         let join = JOINS.into_iter().find(|join| rest.starts_with(join))?;
         let end = &rest[join.len()..];
         // A dash may also stand between a date and its time, or between the fields of one date.
-        let is_time = end.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
+        let is_time = end.contains(':') || ["AM", "PM", "am", "pm"].iter().any(|half| end.ends_with(half));
         let is_range = self.time.is_some() || join != "/" && !is_time && end.len() > 4;
         (is_range && end.contains(|c: char| c.is_ascii_digit())).then_some(end)
     }

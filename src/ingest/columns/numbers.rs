@@ -21,6 +21,8 @@ pub(crate) struct NumberContext<'a> {
     given: Option<u8>,
     /// From the other columns, or from the series that these rows add to.
     shown: Option<u8>,
+    /// Whether only other columns speak for decimal commas, in a file where `1,2` could as well be a list.
+    doubts_commas: bool,
     separator: Option<Separator>,
     has_dotted_dates: bool,
     pub missing: &'a [String],
@@ -65,6 +67,7 @@ impl<'a> NumberContext<'a> {
         Self {
             given: given.map(DecimalMark::byte),
             shown: shown.or(earlier.map(DecimalMark::byte)),
+            doubts_commas: separator == Some(Separator::Comma) && shown.is_some() && earlier.is_none(),
             separator,
             has_dotted_dates: foreign
                 && cells()
@@ -212,7 +215,8 @@ fn decimal_mark(column: &TextColumn, rows: usize, context: &NumberContext) -> Re
         _ => cell.contains(['$', '£']).then_some(b'.'),
     };
     let by_size = || groups_thousands(column, rows, mark).map(|groups| if groups { other } else { mark });
-    context.shown.or_else(by_size).or(by_custom).map(Some).ok_or_else(|| {
+    let is_clear = |_: &u8| !(context.doubts_commas && mark == b',');
+    context.shown.filter(is_clear).or_else(by_size).or(by_custom.filter(is_clear)).map(Some).ok_or_else(|| {
         let detail = format!(
             "in column {}, the {} in {} may be a decimal mark or may separate thousands; set `decimal` to point or comma",
             quoted(&column.name),

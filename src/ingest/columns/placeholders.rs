@@ -86,10 +86,12 @@ pub(crate) fn unusual(column: &[f64], rows: &[u32]) -> impl Iterator<Item = f64>
             return false;
         }
         let is_far = match value {
-            ..0.0 => least >= 0.0 || least - value > 3.0 * (most - least),
+            // A few units below zero are returns.
+            ..0.0 => least >= 0.0 && value <= -50.0 || least - value > 3.0 * (most - least),
             // Where a counter of 8 or 16 bits stops, or one digit many times.
             255.0 | 32_767.0 | 65_535.0 | 7_777.0 | 8_888.0 | 88_888.0 => value > 3.0 * most.abs().max(least.abs()),
-            _ => value > 50.0 * most.abs().max(least.abs()),
+            // A timeout or a bulk order can be a hundred times the rest.
+            _ => value > 10_000.0 * most.abs().max(least.abs()),
         };
         is_far && values().filter(|&other| other == value).count() >= FEWEST_REPEATS && !recurs(values(), value) && {
             let mut levels: Vec<f64> =

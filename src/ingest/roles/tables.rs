@@ -35,9 +35,10 @@ pub(crate) fn keep_one(table: &mut TextTable, header_line: Option<usize>) -> Res
         _ => choose(table, &blocks)?,
     };
     let block = blocks.remove(at);
-    let mut others = blocks
-        .iter()
-        .filter(|other| other.header.is_some() && (other.end > block.end || other.data().len() >= FEWEST_ROWS));
+    let mut others = blocks.iter().filter(|other| {
+        other.header.is_some()
+            && (other.end > block.end || other.data().len() >= FEWEST_ROWS || other.has_stamps(table))
+    });
     if let Some(other) = others.next() {
         let message = format!("another table was left out, from {}", other.described(table));
         table.warnings.push(Warning::new("rows_skipped", message));

@@ -387,7 +387,7 @@ fn is_index(columns: &Candidates, at: usize) -> bool {
     let sample = columns.table.columns[at].sample().map(|cell| digits(cell).parse::<u64>().ok());
     let Some(numbers) = sample.collect::<Option<Vec<u64>>>() else { return false };
     match vocabulary::folded(name).as_str() {
-        "column1" if columns.table.reading.header_row.is_some() || columns.table.is_named => true,
+        "column1" if at == 0 && (columns.table.reading.header_row.is_some() || columns.table.is_named) => true,
         "unnamed0" => true,
         "id" | "idx" | "rowid" | "row" | "nr" if numbers.is_sorted() || numbers.iter().rev().is_sorted() => true,
         _ => is_run(columns.table, at),

@@ -111,6 +111,20 @@ fn one_session_on_a_sunday_is_left_out_of_a_working_week() {
 }
 
 #[test]
+fn a_shop_that_has_begun_to_open_on_saturdays_keeps_them() {
+    let open =
+        days(700).filter(|day| day.weekday().to_monday_one_offset() < if *day < date(2025, 11, 10) { 6 } else { 7 });
+    let series = read(csv("date,sales", open), "");
+    assert_eq!(series.summary().end.unwrap(), "2025-11-29");
+}
+
+#[test]
+fn a_list_in_another_column_does_not_turn_thousands_into_decimals() {
+    let text = lines(|day, _| format!("{day},\"9,5{:02}\",\"1,2\"", day.day()));
+    refused(format!("date,visits,sites\n{text}"), "value=visits", &["`decimal`"]);
+}
+
+#[test]
 fn a_late_change_of_step_is_named() {
     let text = |first: i64, then: i64| {
         let minutes = (0..910).map(|row: i64| first * row.min(900) + then * (row - 900).max(0));

@@ -102,7 +102,13 @@ fn working_week(pairs: &[(i64, i64)], days: &[i64], keeps_all: bool) -> Option<D
     let weeks = counts.into_iter().max()?;
     // One session on a Sunday does not make a week of seven days.
     let rare = if keeps_all || weeks < 6 { 0 } else { (weeks / 20).max(1) };
-    let mask = (0..7).filter(|&weekday| counts[weekday] > rare).fold(0u8, |mask, weekday| mask | 1 << weekday);
+    // Two in a row are a shop that has begun to open then.
+    let is_habit = |weekday: usize| {
+        days.iter().any(|&day| weekday_of(day) as usize == weekday && days.binary_search(&(day + 7)).is_ok())
+    };
+    let mask = (0..7)
+        .filter(|&weekday| counts[weekday] > rare || is_habit(weekday))
+        .fold(0u8, |mask, weekday| mask | 1 << weekday);
     let grid = TimeGrid::Dated { days: Days::Weekdays(mask), time: 0 };
     let span = days.last()? - days[0];
     // Over a short stretch, the days that are absent may only be gaps.

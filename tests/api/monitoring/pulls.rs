@@ -168,9 +168,9 @@ fn a_wrong_order_is_refused_and_leaves_the_series_as_it_was() {
     let server = pulling(&source, "1m");
     server.put("/v1/series/s", json!({"query": "up", "keep": "1h"})).problem(422, "missing_option");
     server.put("/v1/series/s", json!({"query": "up", "keep": "9y", "frequency": "P1M"})).problem(422, "invalid_option");
-    server.put("/v1/series/s", order("365d")).problem(413, "too_large");
+    server.put("/v1/series/t", order("365d")).problem(413, "too_large");
     source.answer(|_| failure("400 Bad Request", "bad_data", "parse error"));
-    assert!(server.put("/v1/series/s", order("2m")).problem(422, "query_refused").contains("parse error"));
+    assert!(server.put("/v1/series/t", order("2m")).problem(422, "query_refused").contains("parse error"));
 
     let again = server.put("/v1/series/s", order("1m"));
     assert!(again.status < 300 && again.json(again.status)["length"] == 60, "the same order changes nothing");
@@ -183,6 +183,8 @@ fn an_upload_or_a_deletion_ends_the_pulls() {
     let server = pulling(&source, "1m");
     server.put("/v1/series/gone", json!({"query": "gone", "frequency": "PT1S", "keep": "1m"})).json(201);
     server.put("/v1/series/clock", json!({"query": "clock", "frequency": "PT1S", "keep": "1m"})).json(201);
+    let longer = json!({"query": "clock", "frequency": "PT1S", "keep": "2m"});
+    server.put("/v1/series/clock", longer).problem(409, "would_lose_points");
     assert_eq!(server.delete("/v1/series/gone").status, 204);
     assert!(server.put("/v1/series/s", json!([1, 2, 3])).json(200).get("query").is_none());
 

@@ -45,9 +45,32 @@ fn every_level_adds_up_with_the_actuals_of_a_period_that_has_begun() {
     assert_eq!(json!(column(months, "store")), json!(["north", "south", "north", "south"]));
     assert_eq!(json!(column(months, "partial")), json!([false, false, true, true]));
     assert!(warning(&reply, "partial_period").contains("2026-04-01") && months[0]["sku"].is_null());
-    let parts = ["so_far", "baseline", "effect_calendar", "effect_holidays", "effect_promo"];
+    let parts = ["baseline", "effect_calendar", "effect_holidays", "effect_promo"];
     assert_same(parts.map(|part| sum(months, part)).iter().sum(), sum(months, "value"));
     assert_same(sum(&reply["totals"], "value"), ahead);
+}
+
+#[test]
+fn a_key_with_no_plan_keeps_its_sales_and_one_with_a_short_plan_is_partial() {
+    let server = Server::start();
+    let sales = |sku: &str| shop::lines("north", sku, 0..DAYS, Some(30.0));
+    shop::model(&server, &[sales("oil"), sales("nut"), shop::lines("north", "nut", DAYS..DAYS + 4, None)].concat());
+    let rates = KEYS.map(|key| key.2).into_iter().chain([30.0, 30.0]);
+    let sold: f64 = rates.flat_map(|rate| (0..DAYS).map(move |step| sold(step, rate))).sum();
+    let months = rows(&server, "group=none&per=month&history=9");
+    assert_same(sum(&months, "actual") + sum(&months, "so_far"), sold);
+    assert_eq!(rows(&server, "key=north/nut&per=horizon")[0]["partial"], true);
+    assert_eq!(rows(&server, "key=north/jam&per=horizon")[0]["partial"], false);
+}
+
+#[test]
+fn a_sum_crosses_a_threshold_from_the_side_that_its_history_lay_on() {
+    let file: String =
+        (0..100).flat_map(|step| ["a", "b"].map(|key| format!("{},{key},{}\n", day(step), 101 + step))).collect();
+    let query = "/v1/forecast?by=key&group=none&horizon=30&threshold=407";
+    let reply = Server::start().post(query, format!("date,key,used\n{file}").as_str()).json(200);
+    assert_eq!(reply["crossings"][0]["direction"], "up");
+    assert_eq!(reply["crossings"][0]["expected"], day(103).to_string());
 }
 
 #[test]

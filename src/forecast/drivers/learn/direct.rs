@@ -70,9 +70,12 @@ impl DirectCourse<'_> {
             }
         }
         // Many keys' levels have little in common, so each gets its wave with its own weights.
-        if let (Some(table), [lesson]) = (self.dates, &*lessons)
-            && year::add_wave(&mut path, lesson, table)
-        {
+        // A level is smoothed, so it shows a fifth too little of the wave at first.
+        for _ in 0..2 {
+            let (Some(table), [lesson]) = (self.dates, &*lessons) else { break };
+            if !year::add_wave(&mut path, lesson, table) {
+                break;
+            }
             measure(lessons, &path, &table.effects_of(&path.dates));
         }
         Ok(path)

@@ -19,6 +19,8 @@ use crate::forecast::request::Request;
 
 /// The steps that contend for a peak lie close together, so their errors are as alike as those of this many.
 const PEAK_STEPS: usize = 4;
+/// The history that tells on which side of a threshold a sum usually lies.
+const STEPS_FOR_DIRECTION: i64 = 2048;
 
 /// What has been added up of one group.
 #[derive(Default)]
@@ -116,8 +118,9 @@ impl Adder<'_> {
         let (tracks, horizon) = (&self.query.source.series.tracks, self.request.horizon);
         let mut answer = GroupAnswer { paths: Vec::new(), total: None, crossing: None };
         let has_failed = members.iter().any(|&track| self.states[track] == KeyState::Failed);
-        let members: Vec<usize> =
-            members.iter().copied().filter(|&track| self.states[track] != KeyState::Failed).collect();
+        // A key that cannot be forecast has still sold what it has, unless its rows could not be read.
+        let (members, broken): (Vec<usize>, Vec<usize>) =
+            members.iter().partition(|&&track| tracks[track].error.is_none());
         let Some(start) = members.iter().map(|&track| tracks[track].start).min().filter(|_| self.query.check().is_ok())
         else {
             return answer;
@@ -127,7 +130,8 @@ impl Adder<'_> {
             Some(_) => (labels.join("/").into(), method::SUM),
             None => (tracks[members[0]].key.as_str().into(), sum.method),
         };
-        let (origin, has_ended) = (self.origin(members[0]), sum.pool.keys == 0);
+        let live = members.iter().copied().find(|&track| self.states[track] == KeyState::Live);
+        let (origin, has_ended) = (self.origin(live.unwrap_or(members[0])), sum.pool.keys == 0);
         sum.pool.settle(horizon);
         let limiter = Limiter::new(Band { lo: f64::MIN, hi: f64::MAX }, !sum.has_fractions, sum.span);
         answer.total = (!has_ended).then(|| paths::total(key.clone(), method, &sum.pool, &limiter, &self.scores));
@@ -154,7 +158,8 @@ impl Adder<'_> {
         let mut past = path_from(0);
         for (row, actuals) in over.iter().map(|row| (row, actuals_of(row))) {
             past.actuals.push(self.aggregate(&actuals));
-            past.periods.push(PeriodNote { so_far: f64::NAN, is_partial: row.is_cut || actuals.has_gap || has_failed });
+            past.periods
+                .push(PeriodNote { so_far: f64::NAN, is_partial: row.is_cut || actuals.has_gap || !broken.is_empty() });
         }
         let (mut path, mut edges) = (path_from(over.len()), Path::default());
         let longest =
@@ -165,6 +170,7 @@ impl Adder<'_> {
             longest
         });
         let crossing_scores = NormalScores::new(&[CROSSING_LEVEL], &[]);
+        let lacks_steps = is_horizon && !has_ended && self.summing.to.is_none() && sum.pool.steps.len() < horizon;
         // Keys that have ended keep a row for the period in which they last sold, so that the levels add up.
         for (row, actuals) in
             coming.iter().map(|row| (row, actuals_of(row))).take_while(|(_, actuals)| !has_ended || actuals.steps > 0)
@@ -176,18 +182,24 @@ impl Adder<'_> {
             if self.request.threshold.is_some() {
                 limiter.add_row(estimate.value, &estimate, &crossing_scores, &mut edges);
             }
-            let part =
-                |part: usize| without_float_error(steps.clone().map(|step| sum.parts[step * self.parts + part]).sum());
+            let part = |part: usize| {
+                let so_far = if part == 0 && actuals.steps > 0 { actuals.value } else { 0.0 };
+                without_float_error(so_far + steps.clone().map(|step| sum.parts[step * self.parts + part]).sum::<f64>())
+            };
             path.parts.extend((0..self.parts).map(part));
             let lacks_keys = has_failed || sum.pool.steps[steps].iter().any(|step| step.keys < sum.pool.keys);
             path.periods.push(PeriodNote {
                 so_far: self.aggregate(&actuals),
-                is_partial: row.is_cut || actuals.has_gap || lacks_keys,
+                is_partial: row.is_cut || actuals.has_gap || lacks_keys || lacks_steps,
             });
         }
         answer.crossing = self.request.threshold.filter(|_| !has_ended).map(|threshold| {
             let edges = Path { values: edges.values, bands: edges.bands, ..path_from(over.len()) };
-            paths::crossing(&edges, threshold, &edges.values)
+            let steps = self.actuals(&members, start.max(origin - STEPS_FOR_DIRECTION).min(origin)..origin);
+            let length = coming.iter().map(|row| row.steps.clone().count()).fold(1, usize::max);
+            let history = steps.chunks_exact(length).map(|steps| self.aggregate(&self.past_period(steps)));
+            let history: Vec<f64> = history.filter(|value| !value.is_nan()).collect();
+            paths::crossing(&edges, threshold, if history.is_empty() { &edges.values } else { &history })
         });
         let has_past = past.actuals.iter().any(|actual| !actual.is_nan());
         answer

@@ -116,9 +116,12 @@ impl Service {
         if replace
             && let Some((head, info)) = self.series_info_if_any(&name).await?
             && info.query.as_ref() == Some(&query)
-            && info.is_read_like(&summary)
         {
             precondition.check(&name, Some(head))?;
+            if !info.is_read_like(&summary) {
+                let detail = "this query is pulled with other options, and Prometheus may no longer have all its points; delete the series first, or use another name";
+                return Err(Error::conflict("would_lose_points", detail));
+            }
             return Ok(Stored { info, is_new: false, head: Some(head) });
         }
 

@@ -142,6 +142,7 @@ pub(super) fn refusal(status: StatusCode, body: &[u8]) -> PullFault {
         "bad_data" => PullFault::Refused(Error::invalid("query_refused", detail)),
         "execution" => PullFault::TooHeavy(Error::invalid("query_refused", detail)),
         "timeout" => PullFault::TooHeavy(unavailable(detail)),
+        _ if status == StatusCode::UNPROCESSABLE_ENTITY => PullFault::TooHeavy(Error::invalid("query_refused", detail)),
         _ => PullFault::Passing(unavailable(detail)),
     }
 }

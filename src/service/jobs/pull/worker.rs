@@ -111,7 +111,10 @@ impl Service {
                     self.metrics.count_pull("done");
                     return Ok(run.is_current().then(|| name.clone()));
                 }
-                Err(PullFault::TooHeavy(error)) if self.ease(&run, &mut state, &error).await => {
+                // Some servers refuse a long range as they do a wrong query.
+                Err(PullFault::TooHeavy(error) | PullFault::Refused(error))
+                    if self.ease(&run, &mut state, &error).await =>
+                {
                     self.metrics.count_pull("shortened");
                     return self.store.finish_pull(claim, &to_json(&state)?, 0).await.map(|()| None);
                 }
