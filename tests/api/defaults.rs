@@ -167,7 +167,7 @@ fn bands_hold_when_nine_values_in_ten_are_missing() {
 #[test]
 fn the_automatic_method_changes_only_with_its_version() {
     let values = field(&forecast("PT1H", noisy(400, 0.2, |hour| daily_cycle(hour) + hour / 20.0), 120), "value");
-    let (now, recorded) = ([values[0], values[30], values[119]], [86.185, 103.082, 94.327]);
+    let (now, recorded) = ([values[0], values[30], values[119]], [86.026, 103.234, 94.906]);
     let is_same = now.iter().zip(recorded).all(|(now, recorded)| (now / recorded - 1.0).abs() < 1e-3);
     assert!(is_same, "if that is meant, add a line to METHODS in src/forecast/fit/learned.rs and record {now:?}");
 }

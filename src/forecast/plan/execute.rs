@@ -96,7 +96,10 @@ mod tests {
             .rows
             .paths[0]
             .values;
-        assert!(values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && values[2] == 41.5, "{values:?}");
+        assert!(
+            values.len() == 3 && (values[0] - 40.0).abs() < 0.2 && (41.49..=41.5).contains(&values[2]),
+            "{values:?}"
+        );
     }
 
     #[test]

@@ -42,14 +42,18 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn start() -> Self {
-        let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
-        let mut driver = Process(driver.expect("chromedriver on PATH (Debian: chromium-driver)"));
-        let mut lines = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port =
-            lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
+        let launch = |_| {
+            let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+            let mut driver = Process(driver.expect("chromedriver on PATH (Debian: chromium-driver)"));
+            let port = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().find_map(|line| {
+                Some(line.unwrap().split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+            });
+            Some((driver, port?))
+        };
+        // The port that it finds free for IPv6 is now and then taken for IPv4.
+        let (driver, port) = (0..5).find_map(launch).expect("chromedriver starts");
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let mut chromium =
-            Self { agent, session: format!("http://127.0.0.1:{}/session", port.unwrap()), _driver: driver };
+        let mut chromium = Self { agent, session: format!("http://127.0.0.1:{port}/session"), _driver: driver };
 
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --lang=en-US --window-size=1280,900";

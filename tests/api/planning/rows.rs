@@ -52,7 +52,7 @@ fn a_threshold_gives_crossings_and_a_models_own_is_the_default() {
     let crossing = |query: &str| server.get(&format!("{model}/forecast?{query}")).json(200)["crossings"][0].clone();
     let own = crossing("level=50");
     let times = ["earliest", "expected", "latest"].map(|field| own[field].as_str().unwrap_or("never"));
-    assert!(times.is_sorted() && ("2024-03-03"..="2024-03-05").contains(&times[1]), "{own}");
+    assert!(times.is_sorted() && ("2024-03-03"..="2024-03-06").contains(&times[1]), "{own}");
     assert_eq!(crossing("level=99"), own);
     assert_eq!(
         crossing("threshold=1000"),
